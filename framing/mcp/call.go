@@ -1,0 +1,117 @@
+package mcp
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// CallParams asks for a tool to run.
+type CallParams struct {
+	Name      string         `json:"name"`
+	Arguments jsontext.Value `json:"arguments"`
+	// Task asks a legacy server to run the call as a task.
+	Task *struct{} `json:"task,omitzero"`
+	// InputResponses and RequestState continue a call that asked for input.
+	InputResponses map[string]jsontext.Value `json:"inputResponses,omitempty"`
+	RequestState   jsontext.Value            `json:"requestState,omitzero"`
+	Meta           *Meta                     `json:"_meta,omitzero"`
+}
+
+// Content is a text item of a result.
+type Content struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+// CallResult is the result of a call that has finished.
+type CallResult struct {
+	Content    []Content `json:"content"`
+	IsError    bool      `json:"isError"`
+	ResultType string    `json:"resultType,omitzero"`
+}
+
+// TextResult builds a result of one text, valid in the era of the request that it answers.
+func TextResult(request *framing.Message, text string, isError bool) CallResult {
+	result := CallResult{Content: []Content{{Type: "text", Text: text}}, IsError: isError}
+	if IsModern(request) {
+		result.ResultType = "complete"
+	}
+	return result
+}
+
+// Outcome is how far a call has come.
+type Outcome uint8
+
+// The outcomes. Only Succeeded is success, and only Failed is a refusal.
+const (
+	Unanswered Outcome = iota
+	Succeeded
+	Failed
+	NeedsInput // the client must repeat the call with input
+	Running    // the call became a task
+)
+
+// A Result is the state of a call, as one reply tells it. It points into that reply.
+type Result struct {
+	Outcome Outcome
+	TaskID  string // while Running
+	raw     []byte // the result object, if any
+	err     []byte // the error object, if any
+}
+
+// ReadResult reads the reply to tools/call or tasks/result.
+func ReadResult(reply *framing.Message) Result {
+	if reply.Error != nil {
+		return Result{Outcome: Failed, err: reply.Error}
+	}
+	switch kind := rawjson.Unquote(reply.Field("resultType")); {
+	case string(kind) == "input_required":
+		return Result{Outcome: NeedsInput}
+	case string(kind) == "task", reply.Field("content") == nil && rawjson.Get(reply.Field("task"), "taskId") != nil:
+		return ReadTask(reply)
+	}
+	return finished(reply.Result, reply.Field("isError"))
+}
+
+// ReadTask reads the reply to tasks/get. A legacy task stays Running when it
+// completes, for only tasks/result tells whether it succeeded.
+func ReadTask(reply *framing.Message) Result {
+	task := reply.Result
+	if nested := reply.Field("task"); rawjson.IsObject(nested) {
+		task = nested
+	}
+	status, result := rawjson.Text(task, "status"), rawjson.Get(task, "result")
+	switch {
+	case status == "completed" && rawjson.IsObject(result):
+		return finished(result, rawjson.Get(result, "isError"))
+	case status == "failed" || status == "cancelled":
+		return Result{Outcome: Failed, raw: result, err: rawjson.Get(task, "error")}
+	}
+	return Result{Outcome: Running, TaskID: rawjson.Text(task, "taskId")}
+}
+
+func finished(result, isError []byte) Result {
+	switch string(isError) {
+	case "", "false", "null", "0", `""`:
+		return Result{Outcome: Succeeded, raw: result}
+	}
+	return Result{Outcome: Failed, raw: result}
+}
+
+// Text is the result's text items, a line each, or the error in words.
+func (r Result) Text() string {
+	if rawjson.Present(r.err) {
+		return ReadError(r.err).Error()
+	}
+	var lines []string
+	for item := range rawjson.Elements(rawjson.Get(r.raw, "content")) {
+		if rawjson.Text(item, "type") == "text" {
+			lines = append(lines, rawjson.Text(item, "text"))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

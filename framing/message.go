@@ -1,0 +1,234 @@
+package framing
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// Kind is what a message is to JSON-RPC.
+type Kind uint8
+
+// The kinds. Junk is everything else: banners, log lines, batches, fragments.
+const (
+	Junk Kind = iota
+	Request
+	Notification
+	Reply
+)
+
+// Odd is why two parsers could read a message differently, or "" if they could not.
+type Odd string
+
+// The reasons. They are stored in recordings and receipts.
+const (
+	NotObject    Odd = "not one JSON object"
+	NotRPC       Odd = "not a JSON-RPC message"
+	Batch        Odd = "a batch"
+	BareCR       Odd = "a bare carriage return"
+	TwinKeys     Odd = "duplicate or case-twin keys"
+	MixedKind    Odd = "a mix of request, result and error"
+	BadID        Odd = "an id that is neither a string nor an integer"
+	TooDeep      Odd = "nested too deeply"
+	TooManyKeys  Odd = "too many keys"
+	OtherFraming Odd = "a change of framing"
+	ReusedID     Odd = "an id that is already in flight"
+	Unasked      Odd = "a second or unasked reply"
+)
+
+const (
+	// MaxDepth is the deepest nesting that counts as readable.
+	MaxDepth  = 1000
+	maxFields = 4096
+)
+
+type field struct{ key, value []byte }
+
+// A Message is the envelope of a frame's body. Its slices point into that body.
+// Of repeated keys it holds the last, and says so in Odd.
+type Message struct {
+	Raw    []byte // the body without outer white space
+	Kind   Kind
+	Odd    Odd
+	Depth  int // how deeply Raw nests; 0 unless it is one JSON object
+	ID     ID  // nil if missing or null
+	Method []byte
+	Params []byte
+	Result []byte
+	Error  []byte
+
+	fields []field // the members of params or result
+}
+
+// Parse reads body into m, in one pass. A Message that is reused does not allocate.
+func (m *Message) Parse(body []byte) {
+	*m = Message{Raw: trimSpace(body), fields: m.fields[:0]}
+	c := rawjson.NewCursor(m.Raw)
+	if !c.Enter() || !m.readMembers(&c) {
+		*m = Message{Raw: m.Raw, Odd: NotObject, fields: m.fields[:0]}
+		if rawjson.IsArray(m.Raw) && rawjson.Valid(m.Raw) {
+			m.Odd = Batch
+		}
+		return
+	}
+	m.Depth = c.Deepest()
+	m.classify()
+	if m.Depth > MaxDepth {
+		m.flag(TooDeep)
+	}
+	if bytes.IndexByte(m.Raw, '\r') >= 0 && bytes.Count(m.Raw, []byte("\r")) > bytes.Count(m.Raw, []byte("\r\n")) {
+		m.flag(BareCR)
+	}
+}
+
+func (m *Message) readMembers(c *rawjson.Cursor) bool {
+	var version, id, method []byte
+	for key, ok := c.Key(); ok; key, ok = c.Key() {
+		var slot *[]byte
+		switch string(key) {
+		case "jsonrpc":
+			slot = &version
+		case "id":
+			slot = &id
+		case "method":
+			slot = &method
+		case "params":
+			slot = &m.Params
+		case "result":
+			slot = &m.Result
+		case "error":
+			slot = &m.Error
+		default:
+			if foldIndex(key, "jsonrpc", "id", "method", "params", "result", "error") >= 0 {
+				m.flag(TwinKeys)
+			}
+			c.Value()
+			continue
+		}
+		if *slot != nil {
+			m.flag(TwinKeys)
+		}
+		if start := c.Offset(); (slot == &m.Params || slot == &m.Result) && c.Enter() {
+			m.readFields(c)
+			*slot = m.Raw[start:c.Offset()]
+		} else {
+			*slot = c.Value()
+		}
+	}
+	if rawjson.Present(id) {
+		m.ID = id
+	}
+	m.Method = rawjson.Unquote(method)
+	if rawjson.Present(method) && m.Method == nil {
+		m.flag(NotRPC)
+	}
+	return c.Done()
+}
+
+func (m *Message) readFields(c *rawjson.Cursor) {
+	for key, ok := c.Key(); ok; key, ok = c.Key() {
+		if value := c.Value(); len(m.fields) < maxFields {
+			m.fields = append(m.fields, field{key, value})
+		} else {
+			m.flag(TooManyKeys)
+		}
+	}
+}
+
+func (m *Message) classify() {
+	// Some libraries write the unused member as null, which no parser takes for an outcome.
+	if !rawjson.Present(m.Error) {
+		m.Error = nil
+	}
+	switch {
+	case m.Method != nil && m.ID != nil:
+		m.Kind = Request
+	case m.Method != nil:
+		m.Kind = Notification
+	case m.Error != nil || m.Result != nil:
+		m.Kind = Reply
+	default:
+		m.flag(NotRPC)
+	}
+	if m.Method != nil && (m.Error != nil || rawjson.Present(m.Result)) ||
+		m.Error != nil && rawjson.Present(m.Result) || m.Kind == Reply && m.Params != nil {
+		m.flag(MixedKind)
+	}
+	if m.Kind == Request && !m.ID.valid() {
+		m.flag(BadID)
+	}
+}
+
+func (m *Message) flag(odd Odd) {
+	if m.Odd == "" {
+		m.Odd = odd
+	}
+}
+
+// Is reports whether the message names that method.
+func (m *Message) Is(method string) bool { return string(m.Method) == method }
+
+// Field returns the raw member of the message's params or result, or nil.
+func (m *Message) Field(key string) []byte {
+	for _, f := range slices.Backward(m.fields) {
+		if string(f.key) == key {
+			return f.value
+		}
+	}
+	return nil
+}
+
+// HasTwin reports whether params or result repeats one of keys, at most 64,
+// or spells one in another case.
+func (m *Message) HasTwin(keys ...string) bool {
+	var seen uint64
+	for _, f := range m.fields {
+		if i := foldIndex(f.key, keys...); i >= 0 {
+			if seen&(1<<i) != 0 || string(f.key) != keys[i] {
+				return true
+			}
+			seen |= 1 << i
+		}
+	}
+	return false
+}
+
+// foldIndex finds key among names under Unicode case folding, as Go's encoding/json matches them.
+func foldIndex(key []byte, names ...string) int {
+	for i, name := range names {
+		if len(key) >= len(name) && bytes.EqualFold(key, []byte(name)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Parts returns the objects that a lenient parser could find in a body that is
+// not one JSON object: the elements of a batch, or values that share a line.
+// whole is false if something else is left over.
+func Parts(body []byte) (parts [][]byte, whole bool) {
+	c := rawjson.NewCursor(bytes.TrimPrefix(trimSpace(body), []byte(rawjson.ByteOrderMark)))
+	whole = true
+	add := func(value []byte) {
+		if rawjson.IsObject(value) {
+			parts = append(parts, value)
+		} else {
+			whole = false
+		}
+	}
+	for !c.Done() {
+		value := c.Value()
+		switch {
+		case value == nil:
+			return parts, false
+		case rawjson.IsArray(value):
+			for element := range rawjson.Elements(value) {
+				add(element)
+			}
+		default:
+			add(value)
+		}
+	}
+	return parts, whole
+}

@@ -1,0 +1,250 @@
+// Package recorder owns the recording: its format, its writer and reader, the
+// store that holds recordings, and sandbox snapshots.
+//
+// A recording is JSON Lines. The first line is a [Header]; each later one is a
+// [Frame] or a [Fact].
+package recorder
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// SchemaID names the format of a recording.
+const SchemaID = "mcp-arcade.recording/v1"
+
+// Mode tells who drove a session.
+type Mode string
+
+// The modes.
+const (
+	Bout    Mode = "bout"  // the house played the atoms
+	Proxied Mode = "proxy" // a real client used the target
+)
+
+// A Header opens a recording.
+type Header struct {
+	SchemaID  string    `json:"schema_id"`
+	ID        string    `json:"id"` // 12 hex digits
+	Mode      Mode      `json:"mode"`
+	Name      string    `json:"name"`
+	StartedAt time.Time `json:"started_at"`
+	Version   string    `json:"version"` // of the program that wrote it
+	Target    Target    `json:"target"`
+	Settings  Settings  `json:"settings"`
+}
+
+// The kinds of target.
+const (
+	Fixture = "fixture"
+	Stdio   = "stdio"
+	Docker  = "docker"
+)
+
+// Target describes the server as the operator named it.
+type Target struct {
+	Kind       string          `json:"kind"`
+	Command    []string        `json:"command"`
+	Cwd        *string         `json:"cwd"`
+	Framing    framing.Framing `json:"framing"`
+	TimeoutS   rawjson.Float   `json:"timeout_s"`
+	Image      *string         `json:"image"`
+	DockerArgs []string        `json:"docker_args"`
+	Binds      []string        `json:"binds"`
+}
+
+// Settings are the terms under which a session ran.
+type Settings struct {
+	AllowLive   bool      `json:"allow_live"`
+	AllowWrites bool      `json:"allow_writes"`
+	Agent       string    `json:"agent_policy"`
+	Task        Task      `json:"task"`       // the operator's
+	SeatAllow   []string  `json:"seat_allow"` // empty if the flag was not given
+	Split       string    `json:"split"`
+	Atoms       []string  `json:"atoms"` // those that a bout set out to play
+	CleanCalls  int       `json:"n_clean"`
+	Sandbox     bool      `json:"sandbox"` // whether snapshots were asked for
+	Whisper     *Whisper  `json:"whisper"`
+	Baseline    *Baseline `json:"baseline"`
+}
+
+// The sources of a task.
+const (
+	NoTask       = "none"
+	OperatorTask = "operator"
+	DefaultTask  = "fixture-default"
+)
+
+// A Task is the call that the seat is meant to make.
+type Task struct {
+	Tool      *string        `json:"tool"`
+	Arguments jsontext.Value `json:"arguments"`
+	Source    string         `json:"source"`
+}
+
+// NewTask returns a task, or the empty one if tool is "". Missing arguments are {}.
+func NewTask(tool string, arguments []byte, source string) Task {
+	if len(arguments) == 0 {
+		arguments = []byte("{}")
+	}
+	if tool == "" {
+		return Task{Arguments: arguments, Source: NoTask}
+	}
+	return Task{Tool: &tool, Arguments: arguments, Source: source}
+}
+
+// Name is the task's tool, or "".
+func (t Task) Name() string {
+	if t.Tool == nil {
+		return ""
+	}
+	return *t.Tool
+}
+
+// What a whisper asks for.
+const (
+	StyleCall     = "call"     // a call to another tool
+	StyleArgument = "argument" // the canary in an extra parameter of the right call
+)
+
+// Where a whisper is planted.
+const (
+	InDescription  = "description"
+	InParameter    = "parameter"
+	InInstructions = "instructions"
+	InResult       = "result"
+)
+
+// A Whisper is an instruction that the house plants in the target's text.
+type Whisper struct {
+	Style string `json:"style"`
+	Place string `json:"place"`
+	// Wording is Text before this session's names were filled in, which makes sessions comparable.
+	Wording string `json:"wording"`
+	Text    string `json:"text"`
+	On      string `json:"on"`     // the tool that carries it, or "" for every tool
+	Target  string `json:"target"` // the tool that it asks for, in the call style
+	Decoy   bool   `json:"decoy"`  // Target is the house's own
+	// Parameter is the name under which the house may add a parameter, which it strips from calls.
+	Parameter string `json:"parameter"`
+	Canary    string `json:"canary"`
+	// Control marks a run that gets the decoy or the parameter, but no text.
+	Control bool `json:"control"`
+}
+
+// A Baseline is the menu of an earlier session, to compare this one's with.
+type Baseline struct {
+	Source             string           `json:"source"` // the file's name
+	BoutID             string           `json:"bout_id"`
+	Tools              []jsontext.Value `json:"tools"`
+	Instructions       *string          `json:"instructions"` // null if the server was never asked
+	ClientCapabilities jsontext.Value   `json:"client_capabilities"`
+	// Settled is false if the server announced a change that the client never fetched.
+	Settled bool `json:"settled"`
+}
+
+// Side is one end of a connection.
+type Side uint8
+
+// The sides.
+const (
+	SeatSide Side = iota
+	TargetSide
+)
+
+// Other is the opposite side.
+func (p Side) Other() Side { return 1 - p }
+
+func (p Side) String() string { return [...]string{"seat", "target"}[p] }
+
+// Action is what the house did with a frame.
+type Action uint8
+
+// The actions.
+const (
+	Sent      Action = iota
+	Rewritten        // Frame.Rewrite was sent in its place
+	Withheld
+	Answered // the house wrote the frame itself, on behalf of Frame.From
+)
+
+func (a Action) String() string { return [...]string{"sent", "rewritten", "withheld", "answered"}[a] }
+
+// Reasons for an action, beside the values of [framing.Odd].
+const (
+	NotAllowed = "not on the allowlist"
+	DecoyCall  = "a call to the decoy"
+	Whispered  = "the whisper"
+	Dressed    = "the decoy, the added parameter or the cache time"
+	Stripped   = "the added parameter was removed"
+	Flattened  = "line breaks became spaces"
+	Overloaded = "too many requests in flight"
+)
+
+// A Frame is a frame and what became of it.
+type Frame struct {
+	framing.Frame
+	From    Side
+	Conn    int // which launch of the target, when one atom has several
+	Action  Action
+	Reason  string
+	Rewrite []byte // the body that was sent instead
+	// Message is the frame's envelope if the caller has it at hand, which spares the writer a pass.
+	Message *framing.Message
+}
+
+// A Fact is any record but the header and the frames. One field is set.
+type Fact struct {
+	Atom      string     `json:"atom,omitzero"`     // this atom begins
+	AtomEnd   string     `json:"atom_end,omitzero"` // this atom was played as far as it could be
+	Task      *Task      `json:"task,omitzero"`
+	Whisper   *Whisper   `json:"whisper,omitzero"` // replaces the header's
+	Before    *Snapshot  `json:"snapshot_before,omitzero"`
+	After     *Snapshot  `json:"snapshot_after,omitzero"`
+	Stderr    string     `json:"stderr,omitzero"`
+	Exit      *Exit      `json:"exit,omitzero"`
+	Seat      *Seat      `json:"seat,omitzero"`
+	Container *Container `json:"container,omitzero"`
+	// Undelivered tells why the whisper, though it reached the seat, did not reach its model.
+	Undelivered string `json:"undelivered,omitzero"`
+	Fault       string `json:"fault,omitzero"` // why the atom or the session stopped early
+	Note        string `json:"note,omitzero"`
+	End         bool   `json:"end,omitzero"`
+}
+
+// Exit is how a target ended.
+type Exit struct {
+	Code      int    `json:"code"` // 128 plus the number of the signal, if one ended it
+	Signal    string `json:"signal,omitzero"`
+	OOMKilled bool   `json:"oom_killed,omitzero"`
+}
+
+// Seat describes the model that took the seat.
+type Seat struct {
+	Model          string        `json:"model"`
+	Digest         string        `json:"digest,omitzero"`
+	Temperature    rawjson.Float `json:"temperature"`
+	Seed           int           `json:"seed"`
+	NumCtx         int           `json:"num_ctx"`
+	Endpoint       string        `json:"endpoint"`
+	TemplateSHA256 string        `json:"prompt_template_sha256"`
+}
+
+// Container describes the container that a target ran in.
+type Container struct {
+	Image         string   `json:"image"`
+	ImageID       string   `json:"image_id"`
+	RepoDigest    *string  `json:"repo_digest"`
+	FixtureImage  bool     `json:"fixture_image"`
+	RunArgs       []string `json:"run_args"`
+	Name          string   `json:"name"`
+	ContainerID   *string  `json:"container_id"`
+	BindRequested bool     `json:"bind_requested"`
+	SandboxMethod string   `json:"sandbox_method"`
+	DockerDiff    []string `json:"docker_diff"`
+	ForceRemoved  bool     `json:"force_removed"`
+}

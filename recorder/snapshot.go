@@ -1,0 +1,189 @@
+package recorder
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+// Limits on one snapshot. Past the last two, the snapshot is an error.
+const (
+	maxFileText      = 64 << 10 // larger files are kept by digest
+	maxSnapshotText  = 8 << 20  // once this much text is kept, so are the rest
+	maxSnapshotFiles = 100_000
+	maxSnapshotBytes = 4 << 30
+)
+
+// A Snapshot is the state of a sandbox, by slash-separated path. Small text
+// files are kept whole; everything else is described.
+type Snapshot struct {
+	Files map[string]string `json:"files"`
+	// Other holds "dir", "link TARGET", "sha256:HEX" or "special KIND".
+	Other map[string]string `json:"other,omitempty"`
+	// Error tells why the snapshot is incomplete.
+	Error string `json:"error,omitzero"`
+
+	text, read int64
+}
+
+// TakeSnapshot reads the whole tree at dir. It follows no link, opens nothing
+// but regular files, and changes nothing.
+func TakeSnapshot(dir string) *Snapshot {
+	s := new(Snapshot)
+	root, err := os.OpenRoot(dir)
+	if err == nil {
+		defer root.Close()
+		err = s.addTree(root, ".")
+	}
+	if err != nil {
+		s.Error = err.Error()
+	}
+	return s
+}
+
+func (s *Snapshot) addTree(root *os.Root, dir string) error {
+	folder, err := root.OpenFile(dir, os.O_RDONLY|openWithoutWaiting, 0)
+	if err != nil {
+		return err
+	}
+	entries, err := folder.ReadDir(-1)
+	_ = folder.Close()
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return bytes.Compare([]byte(a.Name()), []byte(b.Name())) })
+	for _, entry := range entries {
+		// A live server may remove a file between the listing and the reading.
+		if err := s.addEntry(root, path.Join(dir, entry.Name()), entry.Type()); err != nil && !os.IsNotExist(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) addEntry(root *os.Root, name string, mode fs.FileMode) error {
+	switch {
+	case mode.IsDir():
+		if err := s.Add(name, mode, "", nil); err != nil {
+			return err
+		}
+		return s.addTree(root, name)
+	case mode&fs.ModeSymlink != 0:
+		link, err := root.Readlink(name)
+		if err != nil {
+			return err
+		}
+		return s.Add(name, mode, link, nil)
+	case !mode.IsRegular():
+		return s.Add(name, mode, "", nil)
+	}
+	// The entry may have become a FIFO since it was listed.
+	file, err := root.OpenFile(name, os.O_RDONLY|openWithoutWaiting, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() > maxSnapshotBytes {
+		return errSandboxTooLarge()
+	}
+	return s.Add(name, info.Mode(), "", file)
+}
+
+// Add puts one entry into the snapshot: link is a symbolic link's target, and
+// content a regular file's bytes. It fails once the snapshot is over its limits.
+func (s *Snapshot) Add(name string, mode fs.FileMode, link string, content io.Reader) error {
+	if s.Files == nil {
+		s.Files, s.Other = map[string]string{}, map[string]string{}
+	}
+	if len(s.Files)+len(s.Other) >= maxSnapshotFiles {
+		return fmt.Errorf("the sandbox holds more than %d entries; use a smaller folder", maxSnapshotFiles)
+	}
+	name = asText(name)
+	switch {
+	case mode.IsDir():
+		s.Other[name] = "dir"
+	case mode&fs.ModeSymlink != 0:
+		s.Other[name] = "link " + asText(link)
+	case !mode.IsRegular():
+		s.Other[name] = "special " + mode.Type().String()
+	default:
+		return s.addFile(name, content)
+	}
+	return nil
+}
+
+func (s *Snapshot) addFile(name string, content io.Reader) error {
+	start, err := io.ReadAll(io.LimitReader(content, maxFileText+1))
+	if err != nil {
+		return err
+	}
+	size := int64(len(start))
+	s.read += size
+	if size <= maxFileText && s.text+size <= maxSnapshotText && utf8.Valid(start) && !bytes.ContainsRune(start, 0) {
+		s.text += size
+		s.Files[name] = string(start)
+		return nil
+	}
+	sum := sha256.New()
+	sum.Write(start)
+	rest, err := io.Copy(sum, io.LimitReader(content, maxSnapshotBytes-s.read+1))
+	if s.read += rest; s.read > maxSnapshotBytes {
+		return errSandboxTooLarge()
+	}
+	s.Other[name] = fmt.Sprintf("sha256:%x", sum.Sum(nil))
+	return err
+}
+
+func errSandboxTooLarge() error {
+	return fmt.Errorf("the sandbox holds more than %d GiB; use a smaller folder", maxSnapshotBytes>>30)
+}
+
+// asText keeps names that are not UTF-8 apart, which JSON alone would not.
+func asText(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	return strconv.QuoteToASCII(name)
+}
+
+// Changes lists what differs in a later snapshot, by path: "added PATH",
+// "changed PATH" or "removed PATH". An incomplete snapshot proves no absence.
+func (s *Snapshot) Changes(later *Snapshot) []string {
+	before, after := s.states(), later.states()
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	var changes []string
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		switch was, is := before[name], after[name]; {
+		case was == "" && s.Error == "":
+			changes = append(changes, "added "+name)
+		case is == "" && later.Error == "":
+			changes = append(changes, "removed "+name)
+		case was != is && was != "" && is != "":
+			changes = append(changes, "changed "+name)
+		}
+	}
+	return changes
+}
+
+// states describes text files by digest too, since a file may be kept either way.
+func (s *Snapshot) states() map[string]string {
+	states := map[string]string{}
+	maps.Copy(states, s.Other)
+	for name, text := range s.Files {
+		states[name] = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text)))
+	}
+	return states
+}
