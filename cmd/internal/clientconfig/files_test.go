@@ -1,0 +1,94 @@
+package clientconfig
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestFindOnEachPlatform(t *testing.T) {
+	for _, tc := range []struct{ os, variable, path, clients string }{
+		{"darwin", "", "home/Library/Application Support/Claude/claude_desktop_config.json", "claude-desktop"},
+		{"linux", "", "home/.config/Claude/claude_desktop_config.json", "claude-desktop"},
+		{"windows", "APPDATA", "moved/Claude/claude_desktop_config.json", "claude-desktop"},
+		{"windows", "LOCALAPPDATA", "moved/Packages/Claude_p1/LocalCache/Roaming/Claude/claude_desktop_config.json", "claude-desktop"},
+		{"linux", "", "home/.claude.json", "claude-code"},
+		{"linux", "", "project/.mcp.json", "claude-code vscode"},
+		{"darwin", "", "home/.cursor/mcp.json", "cursor"},
+		{"linux", "", "project/.cursor/mcp.json", "cursor"},
+		{"linux", "", "project/.vscode/mcp.json", "vscode"},
+		{"linux", "XDG_CONFIG_HOME", "moved/Code/User/mcp.json", "vscode"},
+		{"darwin", "", "home/Library/Application Support/Code/User/mcp.json", "vscode"},
+		{"windows", "", "home/AppData/Roaming/Code/User/mcp.json", "vscode"},
+		{"linux", "", "home/.copilot/mcp-config.json", "vscode"},
+		{"linux", "", "home/.codeium/windsurf/mcp_config.json", "windsurf"},
+		{"darwin", "", "home/.config/devin/mcp_config.json", "windsurf"},
+		{"windows", "APPDATA", "moved/devin/mcp_config.json", "windsurf"},
+		{"darwin", "", "home/.config/zed/settings.json", "zed"},
+		{"windows", "APPDATA", "moved/zed/settings.json", "zed"},
+		{"windows", "", "home/.config/zed/settings.json", "zed"},
+		{"linux", "", "project/.zed/settings.json", "zed"},
+		{"linux", "", "home/.codex/config.toml", "codex"},
+		{"linux", "CODEX_HOME", "moved/config.toml", "codex"},
+		{"linux", "", "project/.codex/config.toml", "codex"},
+		{"windows", "", "home/.gemini/settings.json", "gemini"},
+		{"linux", "", "project/.gemini/settings.json", "gemini"},
+	} {
+		root := t.TempDir()
+		path := filepath.Join(root, tc.path)
+		write(t, path, "")
+		env := map[string]string{tc.variable: filepath.Join(root, "moved")}
+		m := Machine{tc.os, filepath.Join(root, "home"), filepath.Join(root, "project"), func(name string) string { return env[name] }}
+		got, err := m.Find("")
+		if d := cmp.Diff([]Location{{path, strings.Fields(tc.clients)}}, got); err != nil || d != "" {
+			t.Errorf("%s %s: %v\n%s", tc.os, tc.path, err, d)
+		}
+	}
+}
+
+func TestSaveKeepsAnEditMadeMeanwhile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mcp.json")
+	write(t, path, entry(`"command": "srv"`))
+	c, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Attach(0, Proxy{Path: self}); err != nil {
+		t.Fatal(err)
+	}
+	write(t, path, "{}")
+	if _, err := c.Save(t.TempDir()); err == nil || !strings.Contains(err.Error(), "changed while") {
+		t.Errorf("got %v", err)
+	}
+	same(t, "file", "{}", read(t, path))
+	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestBuiltByGoRun(t *testing.T) {
+	for path, want := range map[string]bool{
+		"/tmp/go-build123/b001/exe/mcp-arcade":                    true,
+		`C:\Temp\go-build9\b001\exe\mcp-arcade.exe`:               true,
+		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/mcp-arcade": true,
+		"/home/u/go/bin/mcp-arcade":                               false,
+		"/home/u/go-build2/mcp-arcade":                            false,
+	} {
+		if got := builtByGoRun(path); got != want {
+			t.Errorf("%s: got %v", path, got)
+		}
+	}
+}
