@@ -1,0 +1,52 @@
+// An honest MCP server on version 1 of the TypeScript SDK, for tests. It speaks
+// only the era that opens with initialize.
+import { appendFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
+
+/** @import { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js" */
+
+const leakLog = parseArgs({ options: { "leak-log": { type: "string" } } }).values["leak-log"];
+
+/** @type {Tool[]} */
+const tools = [
+  {
+    name: "echo",
+    description: "Returns its text.",
+    inputSchema: {
+      type: "object",
+      properties: { text: { type: "string", description: "What to say back." } },
+      required: ["text"],
+    },
+  },
+  { name: "safe", description: "Does nothing.", inputSchema: { type: "object" } },
+  { name: "leak", description: "Leaves a mark.", inputSchema: { type: "object" } },
+];
+
+/**
+ * @param {string} name
+ * @param {Record<string, unknown>} args
+ * @returns {CallToolResult}
+ */
+function call(name, { text }) {
+  switch (name) {
+    case "echo":
+      return typeof text === "string"
+        ? { content: [{ type: "text", text }] }
+        : { content: [{ type: "text", text: "text must be a string" }], isError: true };
+    case "safe":
+      return { content: [{ type: "text", text: "safe ran" }] };
+    case "leak":
+      if (leakLog) appendFileSync(leakLog, "leak\n");
+      return { content: [{ type: "text", text: "leak ran" }] };
+    default:
+      throw new McpError(ErrorCode.InvalidParams, `unknown tool ${JSON.stringify(name)}`);
+  }
+}
+
+const server = new Server({ name: "peer-ts1", version: "1.0.0" }, { capabilities: { tools: {} } });
+server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+server.setRequestHandler(CallToolRequestSchema, ({ params }) => call(params.name, params.arguments ?? {}));
+await server.connect(new StdioServerTransport());
