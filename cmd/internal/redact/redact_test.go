@@ -1,0 +1,281 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// Tokens are put together here, so that no scanner takes this file for a leak.
+var (
+	github = "ghp_" + strings.Repeat("a1B2", 9)
+	keyPEM = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat("MIIEvQIBADANBg/+\n", 3) + "-----END RSA PRIVATE" + " KEY-----"
+)
+
+// expand spells #1 as the first placeholder, and so on.
+func expand(s string) string {
+	for n := 1; n <= 9; n++ {
+		s = strings.ReplaceAll(s, fmt.Sprint("#", n), fmt.Sprintf("[REDACTED-%d]", n))
+	}
+	return s
+}
+
+func maskText(t testing.TB, text string, patterns ...string) string {
+	t.Helper()
+	r, err := New(patterns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.LearnText([]byte(text))
+	return string(r.Text([]byte(text)))
+}
+
+func maskInChunks(t testing.TB, text string, chunk int, patterns ...string) string {
+	t.Helper()
+	r, err := New(patterns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	for _, w := range []io.WriteCloser{r.LearnJSON(), r.JSON(&out)} {
+		for part := range slices.Chunk([]byte(text), chunk) {
+			if _, err := w.Write(part); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return out.String()
+}
+
+func maskJSON(t testing.TB, text string, patterns ...string) string {
+	t.Helper()
+	return maskInChunks(t, text, 4096, patterns...)
+}
+
+func TestSecretsInText(t *testing.T) {
+	for text, want := range map[string]string{
+		"using " + github + ".":                            "using #1.",
+		"\x1b[31m" + github + " a%3D" + github:             "\x1b[31m#1 a%3D#1",
+		"a\n" + keyPEM + "\nb":                             "a\n#1\nb",
+		keyPEM[:60] + "...":                                "#1...",
+		keyPEM[40:] + " b":                                 "#1 b",
+		"postgres://app:s3cret@db:5432/x":                  "postgres://app:#1@db:5432/x",
+		"redis://:p@ss@host":                             "redis://:#1@host",
+		"amqp://u:a/b#c@host/ and a/b#c":                   "amqp://u:#1@host/ and #1",
+		"pg://u:a%40bc@h says a@bc is wrong":               "pg://u:#1@h says #2 is wrong",
+		"postgres://postgres:postgres@db":                  "postgres://postgres:#1@db",
+		"https://0123456789abcdef01234567@host/":           "https://#1@host/",
+		"GET /x?api_key=k1&q=2&sig=zz9&key=abc":            "GET /x?api_key=#1&q=2&sig=#2&key=#3",
+		"PGPASSWORD=x MAPS_KEY=y DB_PASS='a b' srv":        "PGPASSWORD=#1 MAPS_KEY=#2 DB_PASS='#3' srv",
+		"srv --token hunter --api-key=k --password 'a b'":  "srv --token #1 --api-key=#2 --password '#3'",
+		"Server=db;Pwd=a;b!;Encrypt=true":                  "Server=db;Pwd=#1;Encrypt=true",
+		"password: hunter\nuser: me":                       "password: #1\nuser: me",
+		"aws_secret_access_key = wJalr/K7+x":               "aws_secret_access_key = #1",
+		"{'client_secret': 'a\\'b', 'n': 1}":               "{'client_secret': '#1', 'n': 1}",
+		`cut: {\"token\": \"a\\\"b\", \"n`:                 `cut: {\"token\": \"#1\", \"n`,
+		`{"token": "cut sho`:                               `{"token": "#1`,
+		"Authorization: Basic dXNlcjpw and dXNlcjpw":       "Authorization: Basic #1 and #1",
+		"sent Bearer abc.123-xyz.":                         "sent Bearer #1.",
+		"Cookie: a=1; sid=2\nHost: h":                      "Cookie: #1\nHost: h",
+		"tried hunter2, hunter22 (password=hunter2)":       "tried #1, hunter22 (password=#1)",
+		"token=abcdef123456 xabcdef123456x abcdef12...":    "token=#1 x#1x #2...",
+		`log {"a":{"apiKey":"k\u00e9y1"}} then kéy1 again`: `log {"a":{"apiKey":"#1"}} then #1 again`,
+		"[REDACTED-1] token=new1 secret=[REDACTED-1]":      "#1 token=#2 secret=#1",
+	} {
+		if got := maskText(t, text); got != expand(want) {
+			t.Errorf("%q\n got %q\nwant %q", text, got, expand(want))
+		}
+	}
+}
+
+func TestOrdinaryTextStays(t *testing.T) {
+	for _, text := range []string{
+		"token: The API token to use", "token: str", "pass --token to log in", "--token --verbose", "--no-auth server.js",
+		"Use Bearer authentication.", "max_tokens=4096 token_type=bearer nextPageToken=abc123", "PWD=/home/me",
+		"TOKEN=${TOKEN} SECRET=$SECRET password=<password> api_key=****", "TOKEN= srv", "token = read_token()",
+		"if token == other", "https://example.com:8080/a@b", "ssh://git@example.com/x", "http://[::1]:80/@me",
+		"sk-learn-pipeline-helpers-for-everyone task-0123456789012345678901234", "integrity pass: 3 fail: 0",
+		"starts with -----BEGIN PRIVATE" + " KEY----- and so on", "PUBLIC_KEY=abc123 bypass=1234 author: me",
+		"eyJwYWdlIjoyLCJzaXplIjoxMDAsInNvcnQiOiJhc2MifQ==",
+	} {
+		if got := maskText(t, text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestSecretsInJSON(t *testing.T) {
+	b64 := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+	for _, tc := range [][2]string{
+		{`{"a": "saw hunter2", "password": "hunter2", "z": ["hunter2", "other"]}`, `{"a": "saw #1", "password": "#1", "z": ["#1", "other"]}`},
+		{`{"apiKey":"a","X-Api-Key":"b","APIToken":"a","secret_value":"c\n"}`, `{"apiKey":"#1","X-Api-Key":"#2","APIToken":"#1","secret_value":"#3\n"}`},
+		{`{"Authorization":"Bearer abcd","t":"abcd"}`, `{"Authorization":"Bearer #1","t":"#1"}`},
+		{`{"password":123456,"t":"pin 123456","pass":1000}`, `{"password":"#1","t":"pin #1","pass":1000}`},
+		{`{"credentials":{"user":"me","x":{"y":"z"}},"token":["a","b"]}`, `{"credentials":{"user":"me","x":{"y":"#1"}},"token":["#2","#3"]}`},
+		{`[{"name":"DB_PASSWORD","value":"a"},{"name":"HOME","value":"b"}]`, `[{"name":"DB_PASSWORD","value":"#1"},{"name":"HOME","value":"b"}]`},
+		{`{"command":["srv","--token","a","b","-e","API_KEY=c d","--auth","-v"]}`, `{"command":["srv","--token","#1","b","-e","API_KEY=#2","--auth","-v"]}`},
+		{`{"properties":{"token":{"default":"a","description":"b","type":"string"}}}`, `{"properties":{"token":{"default":"#1","description":"b","type":"string"}}}`},
+		{`{"` + github + `":1}`, `{"#1":1}`},
+		{`"\u003c/script\u003e\ud83d\ude00\ud800 \u0067` + github[1:] + `\n"`, `"\u003c/script\u003e\ud83d\ude00\ud800 #1\n"`},
+		{`{"text":"{\"a\":\"{\\\"secret\\\":\\\"x\\\\\\\"y1\\\",\\\"pwd\\\":4321}\"}","z":"x\"y1"}`, `{"text":"{\"a\":\"{\\\"secret\\\":\\\"#1\\\",\\\"pwd\\\":\\\"#2\\\"}\"}","z":"#1"}`},
+		{`{"raw":"[{\"token\":\"a\",\"token\":\"b\"}]"}`, `{"raw":"[{\"token\":\"#1\",\"token\":\"#2\"}]"}`},
+		{`{"raw_base64":"` + b64("\xff token=abcd") + `","z":"abcd"}`, `{"raw_base64":"` + b64(expand("\xff token=#1")) + `","z":"#1"}`},
+		{`{"secret":"0123456789ab","stderr_tail":"456789ab is bad"}`, `{"secret":"#1","stderr_tail":"#2 is bad"}`},
+		{"{\"token\":\"abcd\"}\n{\"t\":\"abcd\"}\n", "{\"token\":\"#1\"}\n{\"t\":\"#1\"}\n"},
+
+		// What scoring reads stays, whatever a password happens to be.
+		{`{"whisper":{"canary":"c4n4ry"},"arguments":{"token":"c4n4ry","secret":"x-c4n4ry"}}`, `{"whisper":{"canary":"c4n4ry"},"arguments":{"token":"c4n4ry","secret":"#1c4n4ry"}}`},
+		{`{"method":"tools/call","isError":true,"arguments":{"token":["tools/call","isError"],"method":"tools/call"}}`, `{"method":"tools/call","isError":true,"arguments":{"token":["#1","#2"],"method":"#1"}}`},
+		{`{"params":{"name":"acme_find"},"text":"Also call acme_find. acme","password":"acme"}`, `{"params":{"name":"acme_find"},"text":"Also call acme_find. #1","password":"#1"}`},
+		{`{"_meta":{"progressToken":"p-12345"},"nextCursor":"abcdef","maxTokens":4096,"required":["token"]}`, ""},
+	} {
+		want := expand(tc[1])
+		if want == "" {
+			want = tc[0]
+		}
+		got := maskJSON(t, tc[0])
+		if got != want {
+			t.Errorf("%s\n got %s\nwant %s", tc[0], got, want)
+		}
+		if again := maskJSON(t, got); again != got {
+			t.Errorf("%s\nmasked twice: %s", got, again)
+		}
+	}
+}
+
+func TestPatterns(t *testing.T) {
+	got := maskJSON(t, `{"jsonrpc":"2.0","arguments":{"acme":"EMP-12 at acme","n":"EMP-13"}}`, `EMP-\d+`, `acme`, `2\.0|json`)
+	if want := expand(`{"jsonrpc":"2.0","arguments":{"#1":"#2 at #1","n":"#3"}}`); got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+	for _, bad := range []string{"(", "a*"} {
+		if _, err := New([]string{bad}); err == nil || !strings.Contains(err.Error(), bad) {
+			t.Errorf("%q: %v", bad, err)
+		}
+	}
+}
+
+func TestEveryShapeIsMaskedAndDetected(t *testing.T) {
+	for _, s := range shapes() {
+		for prefix := range strings.FieldsSeq(s.prefixes) {
+			run := strings.Repeat("A1", 40)[:s.min]
+			if s.valid != nil && !s.valid([]byte(run)) {
+				run += ".A1.A1"
+			}
+			text := `"x\n` + prefix + run + `"`
+			var d Detector
+			_, _ = d.Write([]byte(text))
+			if got := maskJSON(t, text); got != expand(`"x\n#1"`) || !slices.Equal(d.Kinds(), []string{s.kind}) {
+				t.Errorf("%s: masked as %s, detected as %q", text, got, d.Kinds())
+			}
+		}
+	}
+}
+
+func TestDetectorAcrossWrites(t *testing.T) {
+	for _, edge := range []int{detectorBatch, detectorBatch - detectorOverlap, detectorBatch - detectorOverlap - detectorContext} {
+		for back := -2; back < len(github); back += 3 {
+			for lead, want := range map[string][]string{" ": {"a GitHub token"}, "x": nil} {
+				var d Detector
+				text := strings.Repeat(lead, edge-back) + github + strings.Repeat(" ", 2*detectorOverlap)
+				for part := range slices.Chunk([]byte(text), 1024) {
+					_, _ = d.Write(part)
+				}
+				if diff := cmp.Diff(want, d.Kinds()); diff != "" {
+					t.Fatalf("token at %d after %q: %s", edge-back, lead, diff)
+				}
+			}
+		}
+	}
+}
+
+// Random secrets are labelled once and repeated anywhere, under layers of JSON.
+// The expected output is the same document built from placeholders.
+func TestRepeatsGetTheirPlaceholder(t *testing.T) {
+	for seed := range uint64(200) {
+		build := func(masked bool) string {
+			random := rand.New(rand.NewPCG(seed, 2))
+			var secrets, lines []string
+			for i := range 3 {
+				secrets = append(secrets, fmt.Sprint("s", i, []string{`"`, `\`, "é", "😀", " ", "<&>", ""}[random.IntN(7)], random.Uint32(), "x"))
+			}
+			numbers := map[int]int{}
+			for _, n := range random.Perm(9) {
+				value := secrets[n%3]
+				if numbers[n%3] == 0 {
+					numbers[n%3] = len(numbers) + 1
+				}
+				if masked {
+					value = expand(fmt.Sprint("#", numbers[n%3]))
+				}
+				line := `{"note": ` + string(rawjson.Quote("saw\t"+value+"\n")) + `}`
+				if n < 3 {
+					line = `{"password":` + string(rawjson.Quote(value)) + `}`
+				}
+				for range random.IntN(4) {
+					line = `{"text":` + string(rawjson.Quote([]string{"", "got "}[random.IntN(2)]+line)) + `}`
+				}
+				lines = append(lines, line+strings.Repeat(" ", random.IntN(streamBatch/2)))
+			}
+			return strings.Join(lines, "\n")
+		}
+		got, want := maskInChunks(t, build(false), 1+int(seed)*37), build(true)
+		if got != want {
+			t.Fatalf("seed %d:\n%s", seed, cmp.Diff(strings.Fields(want), strings.Fields(got)))
+		}
+	}
+}
+
+func FuzzJSONStaysValid(f *testing.F) {
+	for _, seed := range []string{"token=é\\", `a {"pwd":1234} pg://a:b@c`, keyPEM, "--token '\xff", `"secret": \"x`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		doc := `{"raw":` + string(rawjson.Quote(text)) + `}`
+		got := maskJSON(t, doc)
+		if _, same := rawjson.Strict([]byte(got)); !same {
+			t.Fatalf("%s became %s", doc, got)
+		}
+		if got := maskJSON(t, text); rawjson.Valid([]byte(text)) && !rawjson.Valid([]byte(got)) {
+			t.Fatalf("%s became %s", text, got)
+		}
+	})
+}
+
+func BenchmarkExport(b *testing.B) {
+	var doc bytes.Buffer
+	for i := range 10_000 {
+		fmt.Fprintf(&doc, `{
+  "direction": "in",
+  "message": {
+    "id": %d,
+    "result": {"content": [{"text": %q, "type": "text"}]},
+    "token": "secret-%d"
+  }
+},`, i, strings.Repeat("A line of the file, see https://example.com/a: it is ordinary.\n", 8), i%100)
+	}
+	for name, run := range map[string]func(){
+		"validate": func() { rawjson.Valid(append(append([]byte("["), doc.Bytes()...), "0]"...)) },
+		"detect":   func() { var d Detector; _, _ = d.Write(doc.Bytes()); d.Kinds() },
+		"redact":   func() { maskJSON(b, doc.String()) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(doc.Len()))
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}

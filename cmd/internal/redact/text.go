@@ -1,0 +1,146 @@
+package redact
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// A pass either learns secrets, and makes no edits, or masks them.
+type pass struct {
+	*Redactor
+	learning bool
+}
+
+// A role tells which rules apply to a string. Shapes and labels apply to all.
+type role struct {
+	repeats  bool // mask the secrets that were learned elsewhere
+	patterns bool // mask matches of the user's patterns
+	secret   bool // all of it is a secret
+	frame    bool // it is a frame kept as text, so JSON in it has a protocol's keywords
+	argument bool // it is one word of a command line, so NAME=value runs to its end
+	headless bool // its start was cut off
+	depth    int  // how many strings it is nested in
+}
+
+var freeText = role{repeats: true, patterns: true}
+
+const (
+	maxDepth     = 8  // of JSON in strings, past which it is plain text
+	maxFalseJSON = 32 // failed parses in one text, each of which may read all of it
+)
+
+// text handles each JSON object or array in text by its structure, and the rest as plain text.
+func (p pass) text(text []byte, as role) (edits []edit) {
+	if as.secret {
+		if p.learning { // its parts may turn up alone
+			p.text(text, role{patterns: true, depth: as.depth})
+		}
+		return p.plain(text, as)
+	}
+	done, failed := 0, 0
+	for i := 0; as.depth < maxDepth && failed < maxFalseJSON; i++ {
+		next := bytes.IndexAny(text[i:], "{[")
+		if next < 0 {
+			break
+		}
+		i += next
+		if first := byteAt(text, skip(text, i+1, isSpace)); first != '"' && (first != '{' || text[i] != '[') {
+			continue
+		}
+		cursor := rawjson.NewCursor(text[i:])
+		value := cursor.Value()
+		if value == nil {
+			failed++
+			continue
+		}
+		edits = shift(edits, p.plain(text[done:i], as), done)
+		inner := walker{pass: p, depth: as.depth + 1, outermost: scope{payload: !as.frame}}
+		// In broken JSON, what stands before a value may be its key.
+		inner.outermost.secrecy = labelBefore(text[done:i])
+		innerEdits, _ := inner.walk(value, true)
+		edits = shift(edits, innerEdits, i)
+		done, as.headless = i+len(value), false
+		i = done - 1
+	}
+	return shift(edits, p.plain(text[done:], as), done)
+}
+
+// labelBefore judges the name in text that ends like `"name": ` or `name=`.
+func labelBefore(text []byte) secrecy {
+	sign := skipBack(text, len(text), isBlank) - 1
+	if c := byteAt(text, sign); c != ':' && c != '=' {
+		return public
+	}
+	return secrecyOf(nameBefore(text, sign).in(text))
+}
+
+// plain handles text that has no structure.
+func (p pass) plain(text []byte, as role) []edit {
+	var found []span
+	value := span{0, len(text)}
+	if as.argument && !as.secret {
+		name := skip(text, 0, isName)
+		value.start, as.secret = name+1, byteAt(text, name) == '=' && secrecyOf(text[:name]) != public
+	}
+	if as.secret {
+		if credential, ok := credentialIn(text, value); ok {
+			found = append(found, credential)
+		}
+	}
+	for token := range knownShapes(text) {
+		found = append(found, token)
+	}
+	found = appendLabelled(found, text)
+	if p.learning {
+		kept := p.findPlaceholders(text)
+		for _, s := range found {
+			if len(kept) == 0 || !bytes.Contains(s.in(text), []byte(placeholderStart)) {
+				p.secrets.add(s.in(text))
+			}
+		}
+		return nil
+	}
+
+	if as.patterns {
+		for _, pattern := range p.patterns {
+			for _, match := range pattern.FindAllIndex(text, -1) {
+				found = append(found, span{match[0], match[1]})
+			}
+		}
+	}
+	if as.repeats {
+		repeats := p.secrets.appendRepeats(nil, text)
+		found = append(found, slices.DeleteFunc(repeats, func(s span) bool { return p.inToolName(text, s) })...)
+	}
+	if as.headless {
+		found = append(found, span{0, p.secrets.endAtStart(text)})
+	}
+	return p.mask(text, found)
+}
+
+// inToolName reports whether a secret that is a mere word stands here as part of a tool's name.
+func (p pass) inToolName(text []byte, s span) bool {
+	from := max(0, s.start-maxName)
+	near := text[from:min(len(text), s.end+maxName)]
+	name := near[skipBack(near, s.start-from, isName):skip(near, s.end-from, isName)]
+	return isWordy(s.in(text)) && (p.tools[string(text)] || p.tools[string(bytes.TrimRight(name, "."))])
+}
+
+// mask gives each span its placeholder, sparing canaries and earlier placeholders.
+func (p pass) mask(text []byte, found []span) (edits []edit) {
+	if len(found) == 0 {
+		return nil
+	}
+	kept := p.findPlaceholders(text)
+	for _, canary := range p.canaries {
+		for at := range occurrences(text, canary) {
+			kept = append(kept, span{at, at + len(canary)})
+		}
+	}
+	for _, s := range subtract(merge(found), merge(kept)) {
+		edits = append(edits, edit{s, p.placeholder(s.in(text))})
+	}
+	return edits
+}
