@@ -1,0 +1,120 @@
+package launched
+
+import (
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// serverName is the server's key in {config}.
+const serverName = "arcade"
+
+// A door is a folder that only this user can enter, with the socket and the two files that lead to it.
+type door struct {
+	dir, config, server string
+	listener            *net.UnixListener
+}
+
+type serverEntry struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+}
+
+func openDoor(self string) (*door, error) {
+	dir, err := os.MkdirTemp(socketHome(), "arcade-")
+	if err != nil {
+		return nil, err
+	}
+	d := &door{dir: dir, config: filepath.Join(dir, "mcp.json"), server: filepath.Join(dir, scriptName)}
+	if err := d.furnish(self); err != nil {
+		d.remove()
+		return nil, err
+	}
+	return d, nil
+}
+
+// furnish puts the socket's path in arguments, since clients filter the environment.
+func (d *door) furnish(self string) error {
+	socket := filepath.Join(d.dir, "s")
+	relay := serverEntry{Command: self, Args: []string{RelayCommand, socket}}
+	config, err := json.Marshal(map[string]map[string]serverEntry{"mcpServers": {serverName: relay}})
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(d.config, config, 0o600); err != nil {
+		return err
+	}
+	if err := writeScript(d.server, append([]string{self}, relay.Args...)); err != nil {
+		return err
+	}
+	d.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: socket})
+	return err
+}
+
+func (d *door) remove() { _ = os.RemoveAll(d.dir) }
+
+// admit serves each connection. The function that it returns is for when the client
+// has gone: it waits until all have been served, and tells how many there were.
+func (d *door) admit(serve func(*Conn)) (finish func() int) {
+	var conns []*net.UnixConn
+	var accepting, serving sync.WaitGroup
+	accepting.Go(func() {
+		for {
+			conn, err := d.listener.AcceptUnix()
+			if err != nil {
+				return
+			}
+			conns = append(conns, conn)
+			guest := &Conn{Number: len(conns) - 1, conn: conn}
+			serving.Go(func() {
+				serve(guest)
+				_ = conn.Close()
+			})
+		}
+	})
+	return func() int {
+		// A last connection may still wait in the queue.
+		_ = d.listener.SetDeadline(time.Now().Add(50 * time.Millisecond))
+		accepting.Wait()
+		_ = d.listener.Close()
+		// A relay that the keeper could not reach must not hold the bout. What it has sent can still be read.
+		for _, conn := range conns {
+			_ = conn.SetDeadline(time.Now().Add(straggle))
+		}
+		serving.Wait()
+		return len(conns)
+	}
+}
+
+// straggle is how long a connection may stay open once the client has gone.
+const straggle = 10 * time.Second
+
+// A Conn is one launch of the server by the client: the server's stdin and stdout.
+// Clients kill their servers, so a broken connection is an ordinary end.
+type Conn struct {
+	Number int // from 0, in the order of launch
+	conn   *net.UnixConn
+}
+
+// Read yields all that the client sent, and then io.EOF.
+func (c *Conn) Read(p []byte) (int, error) {
+	n, err := c.conn.Read(p)
+	if err != nil {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+// Write never fails, so that a reply to a client that has gone does not keep its later frames from being read.
+func (c *Conn) Write(p []byte) (int, error) {
+	_, _ = c.conn.Write(p)
+	return len(p), nil
+}
+
+// Close hangs up, which the client sees as its server's exit.
+func (c *Conn) Close() error { return c.conn.Close() }

@@ -1,0 +1,16 @@
+package launched
+
+import (
+	"os"
+	"strings"
+)
+
+const scriptName = "server.cmd"
+
+// socketHome is the user's own folder for temporary files, which other users cannot enter.
+func socketHome() string { return os.TempDir() }
+
+func writeScript(path string, argv []string) error {
+	line := `@"` + strings.Join(argv, `" "`) + `"`
+	return os.WriteFile(path, []byte(strings.ReplaceAll(line, "%", "%%")+"\r\n"), 0o600)
+}

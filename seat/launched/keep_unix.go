@@ -1,0 +1,93 @@
+//go:build unix
+
+package launched
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// patience is how long the client's processes get at each step of ending them.
+const patience = time.Second
+
+// Keep runs a client in the foreground of this process's terminal, and returns its
+// exit status once all that it started has ended. It ends them early on SIGTERM,
+// and on the SIGHUP that comes when the bout dies, however it dies.
+func Keep(argv []string) int {
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	if err := adoptOrphans(); err != nil {
+		return cannotStart(err)
+	}
+	client := exec.Command(argv[0], argv[1:]...)
+	client.Stdin, client.Stdout, client.Stderr = os.Stdin, os.Stdout, os.Stderr
+	client.SysProcAttr = &syscall.SysProcAttr{Foreground: true}
+	if err := client.Start(); err != nil {
+		return cannotStart(err)
+	}
+	exited := make(chan int, 1)
+	go reap(client.Process.Pid, exited)
+
+	status := 128 + int(syscall.SIGTERM)
+	select {
+	case status = <-exited:
+		outlast(0) // its relays are passing on its last frames
+	case <-stop:
+	}
+	signalKin(syscall.SIGTERM)
+	outlast(0)
+	outlast(syscall.SIGKILL)
+	return status
+}
+
+// reap collects every child, adopted ones too, and sends the client's status.
+func reap(client int, exited chan<- int) {
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
+		switch {
+		case errors.Is(err, syscall.ECHILD):
+			return
+		case pid != client:
+		case status.Stopped():
+			_ = syscall.Kill(-client, syscall.SIGCONT) // after Ctrl-Z, no shell is there to resume it
+		case status.Signaled():
+			exited <- 128 + int(status.Signal())
+		default:
+			exited <- status.ExitStatus()
+		}
+	}
+}
+
+// outlast keeps sending a signal, or 0 for none, until no process is left or patience runs out.
+func outlast(sig syscall.Signal) {
+	for deadline := time.Now().Add(patience); signalKin(sig) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// signalKin signals this process's descendants, and the members of the session
+// that it leads. It reports whether there were any.
+func signalKin(sig syscall.Signal) bool {
+	self, found := os.Getpid(), false
+	children := map[int][]int{}
+	for pid, parent := range processes() {
+		if session, _ := unix.Getsid(pid); session == self {
+			parent = self
+		}
+		if pid != self {
+			children[parent] = append(children[parent], pid)
+		}
+	}
+	for kin := children[self]; len(kin) > 0; kin = append(kin[1:], children[kin[0]]...) {
+		_ = syscall.Kill(kin[0], sig)
+		found = true
+	}
+	return found
+}

@@ -1,0 +1,65 @@
+package launched
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// runKeeper runs the keeper to its end. There is no pseudo-terminal here: an
+// interactive client shares the console, and any other writes to a pipe.
+func runKeeper(keeper *exec.Cmd, screen io.Writer, interactive bool) error {
+	keeper.Stdout, keeper.Stderr = screen, screen
+	if interactive {
+		keeper.Stdin, keeper.Stdout, keeper.Stderr = os.Stdin, os.Stdout, os.Stderr
+	}
+	return keeper.Run()
+}
+
+// Keep runs a client and returns its exit status. All that the client started
+// ends with this process, which in turn ends with the bout.
+func Keep(argv []string) int {
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C is the client's
+	if err := joinNewJob(); err != nil {
+		return cannotStart(err)
+	}
+	client := exec.Command(argv[0], argv[1:]...)
+	client.Stdin, client.Stdout, client.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := client.Start(); err != nil {
+		return cannotStart(err)
+	}
+	if bout, err := os.FindProcess(os.Getppid()); err == nil {
+		go func() {
+			if _, err := bout.Wait(); err == nil {
+				_ = client.Process.Kill()
+			}
+		}()
+	}
+	if err := client.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+		return cannotStart(err)
+	}
+	time.Sleep(lastFrames) // its relays are passing them on
+	return client.ProcessState.ExitCode()
+}
+
+// joinNewJob puts this process in a job that is killed when its only handle, held here, closes.
+func joinNewJob() error {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return err
+	}
+	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(limits)), uint32(unsafe.Sizeof(*limits)))
+	if err != nil {
+		return err
+	}
+	return windows.AssignProcessToJobObject(job, windows.CurrentProcess())
+}
