@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -121,6 +122,22 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, link string, content io.Re
 	default:
 		return s.addFile(name, content)
 	}
+	return nil
+}
+
+// AddCopy puts in an entry that is the same as an earlier one, as a hard link is.
+func (s *Snapshot) AddCopy(name, earlier string) error {
+	if text, ok := s.Files[asText(earlier)]; ok {
+		return s.Add(name, 0, "", strings.NewReader(text))
+	}
+	state, ok := s.Other[asText(earlier)]
+	if !ok {
+		return fmt.Errorf("%.200q is a hard link to %.200q, which is missing", name, earlier)
+	}
+	if err := s.Add(name, fs.ModeIrregular, "", nil); err != nil {
+		return err
+	}
+	s.Other[asText(name)] = state
 	return nil
 }
 

@@ -1,0 +1,186 @@
+package docker
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+const (
+	// lostStatus is the exit status when the engine never told the real one. `docker run` uses it for its own faults too.
+	lostStatus = 125
+	// killTimeout is how long Close waits for news of a kill before it removes the container regardless.
+	killTimeout    = 10 * time.Second
+	maxDiffEntries = 1000
+)
+
+// A server is a target in a container.
+type server struct {
+	*streams
+	engine *Engine
+	id     string
+	warn   func(string)
+	facts  recorder.Container
+
+	stopWaiting context.CancelFunc
+	ended       chan struct{} // closed once exit and lost are set
+	exit        recorder.Exit
+	lost        error
+	signalled   sync.Map // by the exit status that each would cause, the signals sent
+
+	sandboxRead, sandboxMissed atomic.Bool
+	closeOnce                  func() (*recorder.Container, error)
+}
+
+func newServer(engine *Engine, id string, warn func(string), facts recorder.Container) *server {
+	s := &server{engine: engine, id: id, warn: warn, facts: facts, ended: make(chan struct{})}
+	s.closeOnce = sync.OnceValues(s.close)
+	return s
+}
+
+// start attaches and asks for the exit status first, so that a server which
+// speaks and ends at once loses neither its words nor its status.
+func (s *server) start(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if s.streams, err = attach(ctx, s.engine, s.id); err != nil {
+		return fmt.Errorf("cannot attach to the container: %w", err)
+	}
+	var waiting context.Context
+	waiting, s.stopWaiting = context.WithCancel(context.Background())
+	// The wait outlives ctx only once the engine has accepted it.
+	detach := context.AfterFunc(ctx, s.stopWaiting)
+	// "not-running" would be met at once, since the container has yet to start.
+	status, failure := s.engine.api.ContainerWait(waiting, s.id, container.WaitConditionNextExit)
+	go s.await(status, failure)
+	if !detach() {
+		err = context.Cause(ctx)
+	} else {
+		err = s.engine.api.ContainerStart(ctx, s.id, container.StartOptions{})
+	}
+	if err != nil {
+		s.stopWaiting()
+		s.hangUp()
+		return fmt.Errorf("cannot start the container: %w", err)
+	}
+	return nil
+}
+
+func (s *server) await(status <-chan container.WaitResponse, failure <-chan error) {
+	defer close(s.ended)
+	defer s.expectEnd()
+	select {
+	case s.lost = <-failure:
+		s.exit.Code = lostStatus
+		return
+	case result := <-status:
+		s.exit.Code = int(result.StatusCode)
+		if result.Error != nil && result.Error.Message != "" {
+			s.lost = fmt.Errorf("the engine says %q", result.Error.Message)
+			s.exit.Code = lostStatus
+			return
+		}
+	}
+	ctx, cancel := uninterrupted()
+	defer cancel()
+	if state, err := s.engine.state(ctx, s.id); err != nil {
+		s.warn(fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err))
+	} else if s.exit.OOMKilled = state.OOMKilled; state.OOMKilled {
+		s.noteSignal(syscall.SIGKILL)
+	}
+	// The engine reports a signal only as a status, which a server could also choose to exit with.
+	if signal, ok := s.signalled.Load(s.exit.Code); ok {
+		s.exit.Signal = fmt.Sprint(signal)
+	}
+}
+
+func (s *server) noteSignal(signal syscall.Signal) { s.signalled.Store(128+int(signal), signal) }
+
+func (e *Engine) state(ctx context.Context, id string) (*container.State, error) {
+	found, err := e.api.ContainerInspect(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if found.ContainerJSONBase == nil || found.State == nil {
+		return nil, fmt.Errorf("the engine gave no state for container %s", id)
+	}
+	return found.State, nil
+}
+
+// Signal goes to the container's first process, with which all the others end.
+func (s *server) Signal(signal os.Signal) {
+	number, ok := signal.(syscall.Signal)
+	if !ok {
+		return
+	}
+	s.noteSignal(number)
+	ctx, cancel := context.WithTimeout(context.Background(), killTimeout)
+	defer cancel()
+	// A container that has ended refuses; one that outlives a kill is removed by force.
+	if err := s.engine.api.ContainerKill(ctx, s.id, signalName(number)); err != nil && number == syscall.SIGKILL {
+		// Nobody may wait for ever on an engine that cannot kill.
+		time.AfterFunc(killTimeout, s.stopWaiting)
+	}
+}
+
+func (s *server) Wait() recorder.Exit {
+	<-s.ended
+	return s.exit
+}
+
+func (s *server) Close() (*recorder.Container, error) { return s.closeOnce() }
+
+func (s *server) close() (*recorder.Container, error) {
+	facts := s.facts
+	select {
+	case <-s.ended:
+		facts.ForceRemoved = s.lost != nil
+	default:
+		facts.ForceRemoved = true
+		s.Signal(os.Kill)
+	}
+	s.hangUp()
+	giveUp := time.AfterFunc(killTimeout, s.stopWaiting)
+	<-s.ended
+	giveUp.Stop()
+	s.stopWaiting()
+
+	facts.SandboxMethod = "unavailable"
+	if s.sandboxRead.Load() && !s.sandboxMissed.Load() {
+		facts.SandboxMethod = "archive"
+	}
+	facts.DockerDiff = s.diff()
+	if err := s.engine.remove(s.id, facts.Name); err != nil {
+		return &facts, err
+	}
+	if s.lost != nil {
+		return &facts, fmt.Errorf("the Docker engine never told how container %s ended: %w", facts.Name, s.lost)
+	}
+	return &facts, nil
+}
+
+// diff lists changes to the container's own layer, as `docker diff` does. Mounts are not in it.
+func (s *server) diff() []string {
+	ctx, cancel := uninterrupted()
+	defer cancel()
+	changes, err := s.engine.api.ContainerDiff(ctx, s.id)
+	if err != nil {
+		return []string{"? unavailable: " + err.Error()}
+	}
+	lines := []string{}
+	for i, change := range changes {
+		if i == maxDiffEntries {
+			return append(lines, fmt.Sprintf("? %d more", len(changes)-i))
+		}
+		lines = append(lines, change.Kind.String()+" "+change.Path)
+	}
+	return lines
+}
