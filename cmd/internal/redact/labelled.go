@@ -87,20 +87,21 @@ func assigned(text []byte, sign int) (span, bool) {
 	if bytes.HasSuffix(bytes.ToLower(name), []byte("cookie")) && !tight {
 		return span{start, skip(text, start, func(c byte) bool { return c >= ' ' && c != '"' && c != '\'' })}, true
 	}
+	// What is no secret must show in its first word, or hostile text could be read again and again.
+	first, word := byteAt(text, start), span{start, skip(text, start, isName)}
+	switch {
+	case !tight && (first == '{' || first == '['):
+		return span{}, false
+	case !tight && byteAt(text, word.end) == '(' && isWordy(word.in(text)): // a call, in source code
+		return span{}, false
+	case bytes.EqualFold(name, []byte("pwd")) && first == '/': // the shell's directory
+		return span{}, false
+	case bytes.EqualFold(name, []byte("pass")) && !inQuery && (!tight || isDigit(first) && word.end-start < minRepeated): // a test's result
+		return span{}, false
+	}
 	afterScheme := skipScheme(text, start)
 	value := bare(text, afterScheme, inQuery)
-	word := value.in(text)
-	switch {
-	case len(word) == 0, !tight && (word[0] == '{' || word[0] == '['):
-		return value, false
-	case bytes.EqualFold(name, []byte("pwd")) && word[0] == '/': // the shell's directory
-		return value, false
-	case bytes.EqualFold(name, []byte("pass")) && !inQuery && (!tight || len(word) < minRepeated): // a test's result
-		return value, false
-	case tight || afterScheme > start:
-		return value, true
-	}
-	return value, !isProse(text, value)
+	return value, tight || afterScheme > start || !isProse(text, value)
 }
 
 // isSecretParameter knows the names that label a secret only in a URL's query.
@@ -109,12 +110,9 @@ func isSecretParameter(name []byte) bool {
 	return string(name) == "key" || string(name) == "sig" || bytes.HasSuffix(name, []byte("signature"))
 }
 
-// isProse tells "token: the one to use" and "token = read()" from "token: hunter".
+// isProse tells "token: the one to use" from "token: hunter".
 func isProse(text []byte, value span) bool {
 	word := value.in(text)
-	if call := bytes.IndexByte(word, '('); call > 0 && isWordy(word[:call]) {
-		return true
-	}
 	next := skip(text, value.end, isBlank)
 	return skip(word, 0, isLetter) == len(word) && len(word) < 16 && next > value.end && isLetter(byteAt(text, next))
 }
