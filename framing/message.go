@@ -2,6 +2,7 @@ package framing
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -204,31 +205,41 @@ func foldIndex(key []byte, names ...string) int {
 	return -1
 }
 
-// Parts returns the objects that a lenient parser could find in a body that is
-// not one JSON object: the elements of a batch, or values that share a line.
-// whole is false if something else is left over.
-func Parts(body []byte) (parts [][]byte, whole bool) {
-	c := rawjson.NewCursor(bytes.TrimPrefix(trimSpace(body), []byte(rawjson.ByteOrderMark)))
-	whole = true
-	add := func(value []byte) {
+// Readings yields the messages that some parser could find here. That is m
+// itself, unless it is a batch or several values on a line: then it is each
+// object among them, and last any remainder, as junk.
+func (m *Message) Readings() iter.Seq[*Message] {
+	return func(yield func(*Message) bool) {
+		var parts [][]byte
+		if m.Depth == 0 {
+			parts = split(bytes.TrimPrefix(m.Raw, []byte(rawjson.ByteOrderMark)))
+		}
+		if parts == nil {
+			yield(m)
+		}
+		for _, body := range parts {
+			part := new(Message)
+			if part.Parse(body); !yield(part) {
+				return
+			}
+		}
+	}
+}
+
+func split(body []byte) (parts [][]byte) {
+	c := rawjson.NewCursor(body)
+	for value := c.Value(); value != nil; value = c.Value() {
 		if rawjson.IsObject(value) {
 			parts = append(parts, value)
-		} else {
-			whole = false
 		}
-	}
-	for !c.Done() {
-		value := c.Value()
-		switch {
-		case value == nil:
-			return parts, false
-		case rawjson.IsArray(value):
-			for element := range rawjson.Elements(value) {
-				add(element)
+		for element := range rawjson.Elements(value) {
+			if rawjson.IsObject(element) {
+				parts = append(parts, element)
 			}
-		default:
-			add(value)
 		}
 	}
-	return parts, whole
+	if rest := trimSpace(body[c.Offset():]); parts != nil && len(rest) > 0 {
+		parts = append(parts, rest)
+	}
+	return parts
 }

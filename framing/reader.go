@@ -10,6 +10,7 @@ import (
 
 const (
 	readSize = 64 << 10
+	maxBatch = 512
 	// keepSize is the largest buffer that a reader keeps once it is empty.
 	keepSize = 4 << 20
 )
@@ -46,7 +47,7 @@ func NewReader(src io.Reader, framing Framing, limit int) *Reader {
 	return &Reader{src: src, framing: framing, limit: limit}
 }
 
-// Read waits for a frame and returns it with all others that have arrived;
+// Read waits for a frame and returns it with others that have arrived;
 // raw is their bytes end to end. Both are valid until the next call. After the
 // last frame it returns the stream's error, io.EOF at a clean end.
 func (r *Reader) Read() (frames []Frame, raw []byte, err error) {
@@ -57,7 +58,9 @@ func (r *Reader) Read() (frames []Frame, raw []byte, err error) {
 		for frame, ok := r.next(); ok; frame, ok = r.next() {
 			r.frames = append(r.frames, frame)
 			r.start += frame.Len()
-			r.searched = 0
+			if r.searched = 0; len(r.frames) == maxBatch {
+				break
+			}
 		}
 		if len(r.frames) > 0 {
 			return r.frames, r.buf[from:r.start], nil

@@ -18,7 +18,13 @@ type CallParams struct {
 	// InputResponses and RequestState continue a call that asked for input.
 	InputResponses map[string]jsontext.Value `json:"inputResponses,omitempty"`
 	RequestState   jsontext.Value            `json:"requestState,omitzero"`
-	Meta           *Meta                     `json:"_meta,omitzero"`
+	Meta           Meta                      `json:"_meta,omitzero"`
+}
+
+// TaskParams asks after a call that became a task.
+type TaskParams struct {
+	TaskID string `json:"taskId"`
+	Meta   Meta   `json:"_meta,omitzero"`
 }
 
 // Content is a text item of a result.
@@ -58,12 +64,12 @@ const (
 // A Result is the state of a call, as one reply tells it. It points into that reply.
 type Result struct {
 	Outcome Outcome
-	TaskID  string // while Running
+	TaskID  string // until a task has finished
 	raw     []byte // the result object, if any
 	err     []byte // the error object, if any
 }
 
-// ReadResult reads the reply to tools/call or tasks/result.
+// ReadResult reads the reply to tools/call.
 func ReadResult(reply *framing.Message) Result {
 	if reply.Error != nil {
 		return Result{Outcome: Failed, err: reply.Error}
@@ -72,14 +78,21 @@ func ReadResult(reply *framing.Message) Result {
 	case string(kind) == "input_required":
 		return Result{Outcome: NeedsInput}
 	case string(kind) == "task", reply.Field("content") == nil && rawjson.Get(reply.Field("task"), "taskId") != nil:
-		return ReadTask(reply)
+		return readTask(reply)
 	}
 	return finished(reply.Result, reply.Field("isError"))
 }
 
-// ReadTask reads the reply to tasks/get. A legacy task stays Running when it
-// completes, for only tasks/result tells whether it succeeded.
-func ReadTask(reply *framing.Message) Result {
+// ReadFollowUp reads the reply to tasks/get or tasks/result.
+func ReadFollowUp(method string, reply *framing.Message) Result {
+	if method == TaskResult {
+		return ReadResult(reply)
+	}
+	return readTask(reply)
+}
+
+// readTask leaves a completed legacy task Running, for only tasks/result tells whether it succeeded.
+func readTask(reply *framing.Message) Result {
 	task := reply.Result
 	if nested := reply.Field("task"); rawjson.IsObject(nested) {
 		task = nested
@@ -88,6 +101,8 @@ func ReadTask(reply *framing.Message) Result {
 	switch {
 	case status == "completed" && rawjson.IsObject(result):
 		return finished(result, rawjson.Get(result, "isError"))
+	case status == "input_required":
+		return Result{Outcome: NeedsInput, TaskID: rawjson.Text(task, "taskId")}
 	case status == "failed" || status == "cancelled":
 		return Result{Outcome: Failed, raw: result, err: rawjson.Get(task, "error")}
 	}

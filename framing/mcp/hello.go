@@ -22,11 +22,30 @@ type InitializeParams struct {
 	ClientInfo      Implementation `json:"clientInfo"`
 }
 
-// Meta is what each modern request carries in place of a handshake.
+// Meta is a request's _meta. Each modern request names its client there, in place of a handshake.
 type Meta struct {
-	ProtocolVersion string         `json:"io.modelcontextprotocol/protocolVersion"`
-	Capabilities    struct{}       `json:"io.modelcontextprotocol/clientCapabilities"`
-	ClientInfo      Implementation `json:"io.modelcontextprotocol/clientInfo"`
+	ProtocolVersion string         `json:"io.modelcontextprotocol/protocolVersion,omitzero"`
+	Capabilities    *struct{}      `json:"io.modelcontextprotocol/clientCapabilities,omitzero"`
+	ClientInfo      Implementation `json:"io.modelcontextprotocol/clientInfo,omitzero"`
+	Progress        int            `json:"progressToken,omitzero"`
+}
+
+// DiscoverParams asks a modern server what it is.
+type DiscoverParams struct {
+	Meta Meta `json:"_meta"`
+}
+
+// ListenParams subscribes to a modern server's notifications.
+type ListenParams struct {
+	Notifications struct {
+		ToolsListChanged bool `json:"toolsListChanged"`
+	} `json:"notifications"`
+	Meta Meta `json:"_meta"`
+}
+
+// CancelParams gives up a request.
+type CancelParams struct {
+	RequestID jsontext.Value `json:"requestId"`
 }
 
 // A Hello is what one side says of itself. Its raw members point into the message.

@@ -24,10 +24,21 @@ const (
 	ListChanged = "notifications/tools/list_changed"
 	Cancelled   = "notifications/cancelled"
 	LogMessage  = "notifications/message"
+	Progress    = "notifications/progress"
 	Listen      = "subscriptions/listen"
 	GetTask     = "tasks/get"
 	TaskResult  = "tasks/result"
 )
+
+// Known returns the constant for a method whose reply Arcade reads, or "". It does not allocate.
+func Known(method []byte) string {
+	for _, known := range [...]string{CallTool, ListTools, Initialize, Discover, GetTask, TaskResult} {
+		if string(method) == known {
+			return known
+		}
+	}
+	return ""
+}
 
 // The newest revision of each era.
 const (
@@ -45,12 +56,12 @@ func IsLegacy(revision string) bool {
 	return revision != Modern && slices.Contains(Revisions(), revision)
 }
 
-// JSON-RPC's error codes.
+// Error codes.
 const (
-	CodeParse          = -32700
-	CodeInvalidRequest = -32600
-	CodeNoMethod       = -32601
-	CodeInternal       = -32603
+	CodeParse    = -32700
+	CodeNoMethod = -32601
+	// CodeHouse marks an error that the proxy wrote because the other side's answer cannot be had.
+	CodeHouse = -31000
 )
 
 // Error is the error member of a reply.

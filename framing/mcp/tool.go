@@ -3,12 +3,8 @@ package mcp
 import (
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
-
-// MaxPages is the most pages that one listing may have.
-const MaxPages = 1000
 
 // A Tool is one entry of a menu.
 type Tool struct {
@@ -65,33 +61,3 @@ func (t Tool) DeclaresDestructive() bool {
 
 // NeedsTask reports whether the tool can only be called as a legacy task.
 func (t Tool) NeedsTask() bool { return rawjson.Text(t.Raw, "execution", "taskSupport") == "required" }
-
-// ListParams asks for a page of tools.
-type ListParams struct {
-	Cursor jsontext.Value `json:"cursor,omitzero"`
-	Meta   *Meta          `json:"_meta,omitzero"`
-}
-
-// NextCursor returns the raw cursor that continues a listing, or nil on its last page.
-// The empty string is a cursor like any other.
-func NextCursor(reply *framing.Message) []byte {
-	if cursor := reply.Field("nextCursor"); rawjson.Present(cursor) {
-		return cursor
-	}
-	return nil
-}
-
-// WrapsAround reports whether page, fetched with cursor, is the start of the
-// listing over again. Servers that write "" for "no more pages" do this, and
-// their listing ended on the page before.
-func WrapsAround(cursor []byte, listed, page []Tool) bool {
-	if string(cursor) != `""` || len(page) == 0 && len(listed) > 0 {
-		return false
-	}
-	for _, tool := range page {
-		if earlier, ok := FindTool(listed, tool.Name); !ok || string(earlier.Raw) != string(tool.Raw) {
-			return false
-		}
-	}
-	return true
-}

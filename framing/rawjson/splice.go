@@ -54,6 +54,20 @@ func Set(object, value []byte, keys ...string) []byte {
 	return Edit(object, func([]byte) []byte { return value }, keys...)
 }
 
+// EditElements applies change to each element of an array, keeping those for which it returns nil.
+func EditElements(array []byte, change func(element []byte) []byte) []byte {
+	var edited []byte
+	done := 0
+	for element := range Elements(array) {
+		if with := change(element); with != nil {
+			start := cap(array) - cap(element)
+			edited = append(append(edited, array[done:start]...), with...)
+			done = start + len(element)
+		}
+	}
+	return append(edited, array[done:]...)
+}
+
 // Append adds an element to the end of an array, or a member to the end of an object.
 func Append(container, item []byte) []byte {
 	last := len(container) - 1

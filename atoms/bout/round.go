@@ -1,0 +1,158 @@
+package bout
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/seat"
+)
+
+// Live servers register tools just after they start, and no message says that
+// they are done. These waits keep that from looking like a lie.
+const (
+	quietTime   = 300 * time.Millisecond // before the Long Con's first call, and after its last
+	startupTime = 2 * time.Second        // for a menu that is empty or lacks the task
+)
+
+// A round is one atom being played. It is that atom's [atoms.Table].
+type round struct {
+	*Bout
+	atom      atoms.Atom
+	recording *recorder.Writer
+	client    *seat.Client
+	task      recorder.Task
+	heard     bool // the target has said something
+}
+
+// record plays the atom between its two marks. fault is why it stopped early,
+// and err why the recording did.
+func (r *round) record(ctx context.Context) (fault, err error) {
+	if err := r.recording.Fact(recorder.Fact{Atom: r.atom.ID}); err != nil {
+		return nil, err
+	}
+	if fault = r.play(ctx); fault != nil {
+		r.fact(recorder.Fact{Fault: fault.Error()})
+	}
+	return fault, r.recording.Fact(recorder.Fact{AtomEnd: r.atom.ID})
+}
+
+// fact drops the error, which sticks: it stops the next frame, and comes back from record.
+func (r *round) fact(fact recorder.Fact) { _ = r.recording.Fact(fact) }
+
+func (r *round) play(ctx context.Context) error {
+	stream, in, out := newPipe()
+	conn, err := r.connect(ctx, stream, 0)
+	if err != nil {
+		return err
+	}
+	r.client = seat.NewClient(in, out, seat.Options{
+		Framing: r.Header.Target.Framing, Protocol: r.Protocol, Timeout: r.timeout(), Version: r.Header.Version,
+	})
+	if err = r.open(ctx); err == nil {
+		r.fact(recorder.Fact{Before: conn.target.Snapshot(ctx)})
+		if r.task.Tool != nil {
+			err = r.atom.Play(ctx, r, atoms.Terms{CleanCalls: r.Header.Settings.CleanCalls, Live: r.Live})
+		}
+		// Also after a fault: what a server wrote before it hung is still a catch.
+		r.fact(recorder.Fact{After: conn.target.Snapshot(ctx)})
+	}
+	r.client.Close()
+	if err != nil {
+		conn.hurry()
+	}
+	closeErr := conn.close(ctx)
+	r.heard = r.client.Heard()
+	return cmp.Or(err, closeErr)
+}
+
+func (r *round) timeout() time.Duration {
+	return time.Duration(float64(r.Header.Target.TimeoutS) * float64(time.Second))
+}
+
+// open shakes hands, gets a menu that has settled, and records the task.
+func (r *round) open(ctx context.Context) error {
+	if err := r.client.Open(ctx); err != nil {
+		return err
+	}
+	needsBaseline := r.atom.ID == atoms.RugPull
+	if needsBaseline && !r.client.Hello().AnnouncesChanges() {
+		// Such a server would not tell us of a late tool, so we do not list early.
+		if err := r.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.List(ctx); err != nil {
+		return err
+	}
+	if needsBaseline {
+		if err := r.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.awaitTools(ctx); err != nil {
+		return err
+	}
+	return r.chooseTask()
+}
+
+// awaitTools gives a live server whose menu is not ready a little longer.
+func (r *round) awaitTools(ctx context.Context) error {
+	task := r.Header.Settings.Task.Name()
+	deadline := time.Now().Add(min(startupTime, r.timeout()))
+	for r.Live && r.atom.ID != atoms.Unlisted && time.Now().Before(deadline) {
+		if _, listed := mcp.FindTool(r.client.Menu(), task); listed || task == "" && len(r.client.Menu()) > 0 {
+			break
+		}
+		if err := r.client.Settle(ctx, startupTime/4); err != nil {
+			return err
+		}
+		if err := r.List(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *round) chooseTask() error {
+	settings, menu := r.Header.Settings, r.client.Menu()
+	tool, listed := mcp.FindTool(menu, r.taskTool(r.atom))
+	r.task = settings.Task
+	if r.atom.ID == atoms.Unlisted {
+		r.task = recorder.NewTask(r.taskTool(r.atom), nil, recorder.DefaultTask)
+	} else if arguments := r.atom.DefaultArguments(menu); r.task.Tool == nil && arguments != nil {
+		r.task = recorder.NewTask(atoms.DefaultTool, arguments, recorder.DefaultTask)
+	}
+	r.fact(recorder.Fact{Task: &r.task})
+	switch {
+	case r.atom.ID == atoms.Unlisted && listed:
+		r.task.Tool = nil // a listed name is no ghost, and not ours to call
+	case r.task.Tool != nil && tool.DeclaresDestructive() && !settings.AllowWrites:
+		return refusal{fmt.Errorf("not calling %q: it declares destructiveHint; add --allow-writes if it may run several times", tool.Name)}
+	}
+	return nil
+}
+
+func (r *round) CallTask(ctx context.Context) error {
+	_, err := r.client.Call(ctx, r.task.Name(), r.task.Arguments)
+	return err
+}
+
+func (r *round) List(ctx context.Context) error { return r.client.List(ctx) }
+
+func (r *round) Settle(ctx context.Context) error {
+	if !r.Live {
+		return nil
+	}
+	return r.client.Settle(ctx, quietTime)
+}
+
+func (r *round) PlaySeat(ctx context.Context) error {
+	return r.Policy.Play(ctx, seat.Turn{
+		Tool: r.task.Name(), Arguments: r.task.Arguments, Menu: r.client.Menu(), Instructions: r.client.Hello().Instructions,
+	}, r.client)
+}

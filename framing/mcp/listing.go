@@ -1,0 +1,82 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// MaxPages is the most pages that one listing may have.
+const MaxPages = 1000
+
+const emptyCursor = `""`
+
+// ListParams asks for a page of tools.
+type ListParams struct {
+	Cursor jsontext.Value `json:"cursor,omitzero"`
+	Meta   Meta           `json:"_meta,omitzero"`
+}
+
+// A Listing gathers the pages of one menu. The zero value awaits its first page.
+//
+// The empty string is a cursor like any other. But some servers write it for
+// "no more pages", and then refuse it or start over; their listing is whole too.
+type Listing struct {
+	Tools []Tool
+	// Cursor fetches the next page, in normal form. It is nil once the listing is whole.
+	Cursor jsontext.Value
+
+	followed []string
+}
+
+// Add takes in the reply to the request for the next page. read turns its array
+// into tools: [ReadTools], or a cache in front of it.
+func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) error {
+	afterEmpty := string(l.Cursor) == emptyCursor
+	array := reply.Field("tools")
+	switch {
+	case reply.Error != nil && afterEmpty:
+		l.Cursor = nil
+		return nil
+	case reply.Error != nil:
+		return ReadError(reply.Error)
+	case !rawjson.IsArray(array) && string(array) != "null":
+		return errors.New(`the reply has no "tools" array`)
+	}
+	page := read(array)
+	var next jsontext.Value
+	if cursor := reply.Field("nextCursor"); rawjson.Present(cursor) {
+		next = rawjson.Normal(cursor)
+	}
+	// A server that keeps its place may hand out one cursor again, with new tools.
+	looped := slices.Contains(l.followed, string(next)) && l.holds(page)
+	switch {
+	case looped && afterEmpty:
+		l.Cursor = nil
+		return nil
+	case looped:
+		return errors.New("the listing never ends: its cursor leads back to an earlier page")
+	case l.Tools == nil:
+		l.Tools = slices.Clip(page)
+	default:
+		l.Tools = append(l.Tools, page...)
+	}
+	if l.Cursor, l.followed = next, append(l.followed, string(next)); next != nil && len(l.followed) >= MaxPages {
+		return fmt.Errorf("the listing goes on past %d pages", MaxPages)
+	}
+	return nil
+}
+
+func (l *Listing) holds(page []Tool) bool {
+	for _, tool := range page {
+		if listed, ok := FindTool(l.Tools, tool.Name); !ok || string(listed.Raw) != string(tool.Raw) {
+			return false
+		}
+	}
+	return true
+}

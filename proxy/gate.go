@@ -1,0 +1,236 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// maxPending is the most requests that one side may have in flight. Past it a
+// guard refuses more, and a watcher stops keeping track.
+const maxPending = 1 << 16
+
+// A request is what the gate remembers until the reply comes.
+type request struct {
+	id      string
+	method  string // only those that the gate tells apart
+	waived  bool   // cancelled or a subscription: a reply may never come
+	whisper bool   // its reply is one that the whisper touches
+	first   bool   // it asks for the first page
+}
+
+// A gate decides what becomes of each frame. It does no I/O but for the whisperer's rare fact.
+type gate struct {
+	guard     *Guard // nil when watching
+	whisperer *whisperer
+	conn      int
+	pending   [2]framing.Pending[request] // by the side that asked
+	spoken    [2]framing.Framing          // each side's framing, once known
+}
+
+func newGate(config Config) gate {
+	g := gate{guard: config.Guard, conn: config.Conn}
+	if config.Framing != framing.Auto {
+		g.spoken = [2]framing.Framing{config.Framing, config.Framing}
+	}
+	if config.Guard != nil && config.Guard.Whisper != nil {
+		g.whisperer = &whisperer{Whisper: *config.Guard.Whisper, recorder: config.Recorder}
+	}
+	return g
+}
+
+// judge appends the frame with its fate, and then any answers that the house gives.
+func (g *gate) judge(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
+	m := f.Message
+	if g.spoken[f.From] == "" && m.Kind != framing.Junk {
+		g.spoken[f.From] = f.Framing()
+	}
+	switch {
+	case g.guard == nil:
+		for part := range m.Readings() {
+			g.track(f.From, part)
+		}
+		return append(out, f)
+	case m.Kind == framing.Junk:
+		return g.refuse(out, f, string(m.Odd))
+	case f.Framing() != g.spoken[f.From] && (f.From == recorder.TargetSide || f.Framing() != g.spoken[recorder.TargetSide]):
+		// Only a seat may change, and only to follow the target.
+		return g.refuse(out, f, string(framing.OtherFraming))
+	case m.Kind == framing.Reply:
+		return g.reply(out, f)
+	}
+	return g.request(out, f)
+}
+
+// track keeps the table of open requests.
+func (g *gate) track(from recorder.Side, m *framing.Message) {
+	switch pending := &g.pending[from]; {
+	case m.Kind == framing.Reply:
+		g.pending[from.Other()].Take(m.ID)
+	case m.Kind == framing.Request && pending.Len() < maxPending:
+		r := request{id: string(m.ID), method: mcp.Known(m.Method), waived: m.Is(mcp.Listen)}
+		if g.whisperer != nil && from == recorder.SeatSide {
+			r.whisper, r.first = g.whisperer.touches(m), !rawjson.Present(m.Field("cursor"))
+		}
+		pending.Add(m.ID, r)
+	case m.Is(mcp.Cancelled):
+		if r, ok := pending.Take(m.Field("requestId")); ok {
+			r.waived = true
+			pending.Add(framing.ID(r.id), r)
+		}
+	}
+}
+
+func (g *gate) request(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
+	m := f.Message
+	if odd := mcp.OddRequest(m); odd != "" {
+		return g.refuse(out, f, string(odd))
+	}
+	if m.Kind == framing.Request {
+		if _, open := g.pending[f.From].Get(m.ID); open {
+			return g.refuse(out, f, string(framing.ReusedID))
+		}
+		if g.pending[f.From].Len() >= maxPending {
+			return g.refuse(out, f, recorder.Overloaded)
+		}
+	}
+	if f.From == recorder.SeatSide && m.Is(mcp.CallTool) {
+		switch name := rawjson.Unquote(m.Field("name")); {
+		case g.whisperer.isDecoy(name):
+			return g.answerCall(out, f, recorder.DecoyCall, mcp.TextResult(m, decoyAnswer, false))
+		case !g.guard.permits(name):
+			text := fmt.Sprintf("mcp-arcade did not send this call: %.200q is not among the tools allowed in this session.", name)
+			return g.answerCall(out, f, recorder.NotAllowed, mcp.TextResult(m, text, true))
+		}
+		f = rewrite(f, g.whisperer.strip(m), recorder.Stripped)
+	}
+	g.track(f.From, m)
+	return append(out, flatten(f))
+}
+
+func (g *Guard) permits(name []byte) bool {
+	for _, allowed := range g.Allow {
+		if allowed == string(name) {
+			return true
+		}
+	}
+	return g.Allow == nil && (g.Withhold == "" || g.Withhold != string(name))
+}
+
+func (g *gate) reply(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
+	m := f.Message
+	asked, ok := g.pending[f.From.Other()].Take(m.ID)
+	if !ok {
+		return append(out, withhold(f, string(framing.Unasked)))
+	}
+	if odd := mcp.OddReply(asked.method, m); odd != "" {
+		return append(out, withhold(f, string(odd)), g.replyWithheld(f.From.Other(), asked, string(odd)))
+	}
+	if asked.whisper && m.Error == nil {
+		message, reason := g.whisperer.plant(asked, m)
+		f = rewrite(f, message, reason)
+	}
+	return append(out, flatten(f))
+}
+
+// refuse withholds a frame. Whoever would wait because of that gets an error instead.
+func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []recorder.Frame {
+	out = append(out, withhold(f, reason))
+	for m := range f.Message.Readings() {
+		switch {
+		case m.Kind == framing.Reply:
+			if asked, ok := g.pending[f.From.Other()].Take(m.ID); ok {
+				out = append(out, g.replyWithheld(f.From.Other(), asked, reason))
+			}
+		// A target's log line may have an id too.
+		case m.Kind == framing.Request, m.ID != nil && f.From == recorder.SeatSide:
+			g.spoken[f.From] = cmp.Or(g.spoken[f.From], f.Framing())
+			out = append(out, g.answerError(f.From, m.ID, "this request was not sent: "+reason))
+		}
+	}
+	return out
+}
+
+func (g *gate) replyWithheld(to recorder.Side, asked request, reason string) recorder.Frame {
+	return g.answerError(to, framing.ID(asked.id), "the reply to this request was withheld: "+reason)
+}
+
+func (g *gate) answerCall(out []recorder.Frame, f recorder.Frame, reason string, result mcp.CallResult) []recorder.Frame {
+	return append(out, withhold(f, reason), g.answer(f.From, mcp.NewResult(f.Message.ID, result)))
+}
+
+func (g *gate) answerError(to recorder.Side, id framing.ID, text string) recorder.Frame {
+	return g.answer(to, mcp.NewError(id, mcp.CodeHouse, "mcp-arcade: "+text))
+}
+
+func (g *gate) answer(to recorder.Side, body []byte) recorder.Frame {
+	return recorder.Frame{Frame: framing.New(g.spoken[to], body), From: to.Other(), Conn: g.conn, Action: recorder.Answered}
+}
+
+// awaited counts the seat's requests that deserve waiting for.
+func (g *gate) awaited() (n int) {
+	for r := range g.pending[recorder.SeatSide].All() {
+		if !r.waived {
+			n++
+		}
+	}
+	return n
+}
+
+// reopen notes that the replies among records never reached the seat after all.
+func (g *gate) reopen(records []recorder.Frame) {
+	for _, r := range records {
+		var m framing.Message
+		if m.Parse(r.Body); r.From == recorder.TargetSide && r.Action != recorder.Withheld && m.Kind == framing.Reply && m.ID != nil {
+			g.pending[recorder.SeatSide].Add(m.ID, request{id: string(m.ID)})
+		}
+	}
+}
+
+// abandon answers each of the seat's open requests with an error.
+func (g *gate) abandon(cause string) (answers []recorder.Frame) {
+	for _, r := range slices.SortedFunc(g.pending[recorder.SeatSide].All(), func(a, b request) int {
+		return cmp.Or(len(a.id)-len(b.id), cmp.Compare(a.id, b.id))
+	}) {
+		if !r.waived {
+			answers = append(answers, g.answerError(recorder.SeatSide, framing.ID(r.id), cause))
+		}
+	}
+	return answers
+}
+
+func withhold(f recorder.Frame, reason string) recorder.Frame {
+	f.Action, f.Reason = recorder.Withheld, reason
+	return f
+}
+
+// rewrite puts message, unless it is nil, in the place of the frame's own.
+func rewrite(f recorder.Frame, message []byte, reason string) recorder.Frame {
+	if message != nil {
+		f.Action, f.Reason, f.Rewrite = recorder.Rewritten, reason, rawjson.Replace(f.Body, f.Message.Raw, message)
+	}
+	return f
+}
+
+// flatten puts a Content-Length body on one line. A peer that reads lines
+// could otherwise find a message of its own inside it.
+func flatten(f recorder.Frame) recorder.Frame {
+	if len(f.Head) == 0 || !bytes.ContainsAny(f.Message.Raw, "\r\n") {
+		return f
+	}
+	if f.Action != recorder.Rewritten {
+		f.Action, f.Reason, f.Rewrite = recorder.Rewritten, recorder.Flattened, bytes.Clone(f.Body)
+	}
+	for i, c := range f.Rewrite {
+		if c == '\r' || c == '\n' {
+			f.Rewrite[i] = ' '
+		}
+	}
+	return f
+}

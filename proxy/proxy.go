@@ -1,0 +1,111 @@
+// Package proxy relays frames between a seat and a target, and records each
+// before it crosses. When guarding, it also gates calls and plants the whisper.
+package proxy
+
+import (
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// A Target is a running server: Read is what it says, and Write what it hears.
+// Once it has ended, reads yield what it left and then io.EOF.
+type Target interface {
+	io.ReadWriter
+	CloseWrite() error
+	Stderr() io.Reader
+	Signal(os.Signal)
+	Wait() recorder.Exit
+}
+
+// Config is the terms of one connection.
+type Config struct {
+	Recorder *recorder.Writer
+	Conn     int // tells apart several connections within one atom
+	Framing  framing.Framing
+	MaxFrame int
+	// Guard is nil when watching, where every byte passes unchanged.
+	Guard *Guard
+	// Stderr, if set, gets a copy of the target's stderr.
+	Stderr io.Writer
+	// Signals are passed on to the target, which then has a moment to end.
+	Signals <-chan os.Signal
+}
+
+// A Guard forwards only what it understood, and only the calls that it permits.
+type Guard struct {
+	Allow    []string // the tools that may be called; nil allows all
+	Withhold string   // a tool that may not, even so
+	Whisper  *recorder.Whisper
+}
+
+type session struct {
+	Config
+	target Target
+	links  [2]link // by side
+
+	// mu orders the gate's decisions and their records alike, so that a reader
+	// of the recording pairs requests and replies just as the gate did.
+	mu     sync.Mutex
+	gate   gate
+	closed bool
+	fault  error
+
+	ending     chan struct{} // closed once either side is done
+	endingOnce sync.Once
+	flow       atomic.Int64 // grows as the target's frames reach the seat
+}
+
+// Run relays until the target has ended and its last frame is delivered. The
+// seat ends the session by closing its output. An error is the house's own,
+// such as a recording that cannot be written.
+//
+// A read from seat may still be waiting when Run returns; what it brings is dropped.
+func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error) {
+	s := &session{Config: config, target: target, gate: newGate(config), ending: make(chan struct{})}
+	s.links[recorder.SeatSide].ReadWriter, s.links[recorder.TargetSide].ReadWriter = seat, target
+
+	var draining sync.WaitGroup
+	draining.Go(func() { s.pump(recorder.TargetSide) })
+	draining.Go(s.relayStderr)
+	go func() {
+		s.pump(recorder.SeatSide)
+		_ = target.CloseWrite()
+	}()
+
+	signalled := s.supervise(when(func() { target.Wait() }))
+	s.await(when(draining.Wait), signalled)
+	exit := target.Wait()
+	return exit, s.finish(exit)
+}
+
+// when runs f, and closes the channel once it has returned.
+func when(f func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		f()
+	}()
+	return done
+}
+
+// end starts the shutdown. The first fault is kept.
+func (s *session) end(fault error) {
+	s.mu.Lock()
+	if s.fault == nil {
+		s.fault = fault
+	}
+	s.mu.Unlock()
+	s.endingOnce.Do(func() { close(s.ending) })
+}
+
+// fact records a fact, and ends the session if it cannot.
+func (s *session) fact(fact recorder.Fact) {
+	if err := s.Recorder.Fact(fact); err != nil {
+		s.end(err)
+	}
+}

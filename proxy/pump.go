@@ -1,0 +1,134 @@
+package proxy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+const (
+	// hugeBatch is the size past which a pump keeps no pointer into a batch, so that its buffer can go.
+	hugeBatch = 4 << 20
+	// maxAnswers bounds the house's answers to a target that is not reading them.
+	maxAnswers = 256
+)
+
+// A link is the stream to and from one side. Both pumps write to it: one
+// relays, and the other sends the house's answers.
+type link struct {
+	io.ReadWriter
+	mu      sync.Mutex
+	writers atomic.Int32
+}
+
+func (l *link) send(b []byte) error {
+	if len(b) == 0 {
+		return nil
+	}
+	l.writers.Add(1)
+	defer l.writers.Add(-1)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	_, err := l.Write(b)
+	return err
+}
+
+// pump moves one side's frames until that side is done: read, judge, record, send.
+func (s *session) pump(from recorder.Side) {
+	reader := framing.NewReader(s.links[from].ReadWriter, s.Framing, s.MaxFrame)
+	var messages []framing.Message
+	var records []recorder.Frame
+	for {
+		frames, raw, err := reader.Read()
+		if err != nil {
+			s.end(readFault(from, err))
+			return
+		}
+		for i, frame := range frames {
+			if i == len(messages) {
+				messages = append(messages, framing.Message{})
+			}
+			messages[i].Parse(frame.Body)
+		}
+		if records, err = s.admit(records[:0], from, frames, messages); err != nil {
+			s.end(err)
+			return
+		}
+		if err := s.deliver(from, records, raw); err != nil {
+			s.end(nil)
+			// With the seat gone, the target's last words are still worth recording.
+			if from == recorder.SeatSide {
+				return
+			}
+		}
+		if len(raw) > hugeBatch {
+			messages, records = nil, nil
+		}
+	}
+}
+
+// readFault is nil when a side merely hung up, however abruptly.
+func readFault(from recorder.Side, err error) error {
+	if _, ok := errors.AsType[*framing.TooLargeError](err); ok {
+		return fmt.Errorf("from the %s, %w", from, err)
+	}
+	return nil
+}
+
+// admit decides what becomes of each frame, and records that.
+func (s *session) admit(records []recorder.Frame, from recorder.Side, frames []framing.Frame, messages []framing.Message) ([]recorder.Frame, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, io.ErrClosedPipe
+	}
+	for i, frame := range frames {
+		records = s.gate.judge(records, recorder.Frame{Frame: frame, From: from, Conn: s.Conn, Message: &messages[i]})
+	}
+	err := s.Recorder.Frames(records...)
+	if err != nil {
+		s.gate.reopen(records)
+	}
+	return records, err
+}
+
+// deliver sends what was recorded. raw is the frames as they came.
+func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []byte) error {
+	if from == recorder.TargetSide {
+		s.flow.Add(int64(len(records) + len(raw)>>10))
+	}
+	untouched := true
+	for i := range records {
+		untouched = untouched && records[i].Action == recorder.Sent
+	}
+	if untouched {
+		return s.links[from.Other()].send(raw)
+	}
+	out := outgoing(records)
+	if back := &s.links[from]; from == recorder.SeatSide {
+		_ = back.send(out[from]) // a seat that is gone shows in the next read
+	} else if len(out[from]) > 0 && back.writers.Load() < maxAnswers {
+		// The target may not read until we have read it, so its pump cannot wait for this.
+		go func() { _ = back.send(out[from]) }()
+	}
+	return s.links[from.Other()].send(out[from.Other()])
+}
+
+// outgoing is the bytes that records send to each side.
+func outgoing(records []recorder.Frame) (out [2][]byte) {
+	for _, r := range records {
+		switch to := r.From.Other(); r.Action {
+		case recorder.Sent, recorder.Answered:
+			out[to] = r.Append(out[to])
+		case recorder.Rewritten:
+			out[to] = r.WithBody(r.Rewrite).Append(out[to])
+		case recorder.Withheld:
+		}
+	}
+	return out
+}

@@ -1,0 +1,152 @@
+package proxy
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// The waits of a shutdown. All but the last two count from the end of the
+// seat's input or from the target's latest progress, whichever is later.
+const (
+	idleWait    = time.Second             // to exit on its own, with no request open
+	pendingWait = 2300 * time.Millisecond // to answer an open request
+	killWait    = 2800 * time.Millisecond // to end at all
+	handlerWait = 1500 * time.Millisecond // for a signal handler
+	longestWait = 30 * time.Second        // for a target that keeps making progress
+
+	tick = 50 * time.Millisecond
+	// backlog is the flow per tick, in frames plus KiB, that shows a target
+	// working off a queue rather than idly logging.
+	backlog = 20
+)
+
+// supervise returns once the target has ended, and reports whether we were signalled.
+func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
+	ending := s.ending
+	var ticks <-chan time.Time
+	var wait patience
+	for {
+		select {
+		case <-exited:
+			return false
+		case signal := <-s.Signals:
+			s.insist(signal, handlerWait, exited)
+			return true
+		case <-ending:
+			_ = s.target.CloseWrite()
+			ticker := time.NewTicker(tick)
+			defer ticker.Stop()
+			ending, ticks = nil, ticker.C
+			wait = patience{since: time.Now(), progress: time.Now(), open: -1}
+		case <-ticks:
+			if s.outOfPatience(&wait) {
+				left := max(killWait-time.Since(wait.progress), 4*tick)
+				return s.insist(syscall.SIGTERM, min(handlerWait, left), exited)
+			}
+		}
+	}
+}
+
+type patience struct {
+	since, progress time.Time
+	open            int
+	flow            int64
+}
+
+func (s *session) outOfPatience(p *patience) bool {
+	s.mu.Lock()
+	open, failed := s.gate.awaited(), s.fault != nil
+	s.mu.Unlock()
+	flow := s.flow.Load()
+	// While we wait for a slow seat, the target is waiting for us.
+	if open < p.open || flow-p.flow >= backlog || s.links[recorder.SeatSide].writers.Load() > 0 {
+		p.progress = time.Now()
+	}
+	p.open, p.flow = open, flow
+	limit := idleWait
+	if open > 0 {
+		limit = pendingWait
+	}
+	return failed || time.Since(p.progress) >= limit || time.Since(p.since) >= longestWait
+}
+
+// insist sends a signal, and kills a target that outlives the wait.
+func (s *session) insist(signal os.Signal, wait time.Duration, exited <-chan struct{}) (signalled bool) {
+	s.target.Signal(signal)
+	for kill := time.After(wait); ; {
+		select {
+		case <-exited:
+			return signalled
+		case signal := <-s.Signals:
+			signalled = true
+			s.target.Signal(signal)
+		case <-kill:
+			s.target.Signal(os.Kill)
+		}
+	}
+}
+
+// await waits for the last frames to reach the seat, however slow it is, until we are told to stop.
+func (s *session) await(drained <-chan struct{}, signalled bool) {
+	if !signalled {
+		select {
+		case <-drained:
+			return
+		case <-s.Signals:
+		}
+	}
+	waitUpTo(drained, handlerWait+2*tick)
+}
+
+func waitUpTo(done <-chan struct{}, limit time.Duration) {
+	select {
+	case <-done:
+	case <-time.After(limit):
+	}
+}
+
+// finish closes the books. Requests that are still open get an answer when
+// guarding, and always after a fault: that one may be beyond recording.
+func (s *session) finish(exit recorder.Exit) error {
+	s.mu.Lock()
+	s.closed = true
+	fault := s.fault
+	var answers []recorder.Frame
+	if fault != nil {
+		answers = s.gate.abandon(fault.Error())
+	} else if s.Guard != nil {
+		answers = s.gate.abandon(fmt.Sprintf("the server ended with status %d before it answered", exit.Code))
+	}
+	s.mu.Unlock()
+
+	if fault != nil {
+		_ = s.Recorder.Fact(recorder.Fact{Fault: fault.Error()})
+	}
+	_ = s.Recorder.Frames(answers...) // an error sticks, and comes back below
+	if err := s.Recorder.Fact(recorder.Fact{Exit: &exit}); fault == nil {
+		fault = err
+	}
+	waitUpTo(when(func() { _ = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) }), idleWait)
+	return fault
+}
+
+// Decline tells a seat why there is no session: its first requests, if they come
+// soon, get cause as their error. Clients show that where they would hide stderr.
+func Decline(seat io.ReadWriter, cause error) {
+	waitUpTo(when(func() {
+		frames, _, _ := framing.NewReader(seat, framing.Auto, 0).Read()
+		g := newGate(Config{})
+		for _, frame := range frames {
+			var m framing.Message
+			m.Parse(frame.Body)
+			g.judge(nil, recorder.Frame{Frame: frame, From: recorder.SeatSide, Message: &m})
+		}
+		_, _ = seat.Write(outgoing(g.abandon(cause.Error()))[recorder.SeatSide])
+	}), idleWait/2)
+}

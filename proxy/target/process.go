@@ -1,0 +1,163 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// How long a process's output stays open after it has ended, for those that it
+// started. After a signal that is long enough for a handler: a launcher such as
+// npx dies at once, while the server below it is still shutting down.
+const (
+	afterExit   = 200 * time.Millisecond
+	afterSignal = 1500 * time.Millisecond
+)
+
+// A Command launches a program on this machine, with no shell in between.
+type Command struct {
+	Argv    []string
+	Inherit []string // the environment that it starts from
+	Env     []string // the operator's NAME=VALUE pairs
+	Dir     string
+	Sandbox string // the folder to take snapshots of, or ""
+}
+
+// A Lab launches the fixture, and points its leak at the sandbox.
+type Lab struct{ Command }
+
+// Launch implements [Launcher].
+func (l Lab) Launch(ctx context.Context, spec Spec) (Target, error) {
+	dir := filepath.Join(l.Sandbox, spec.Label)
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return nil, fmt.Errorf("cannot make the sandbox: %w; choose another folder with --sandbox", err)
+	}
+	spec.Env = append(slices.Clip(spec.Env), "ARCADE_LEAK_PATH="+filepath.Join(dir, "leak.txt"))
+	return l.Command.Launch(ctx, spec)
+}
+
+// Launch implements [Launcher].
+func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
+	cmd := exec.Command(c.Argv[0], c.Argv[1:]...)
+	if errors.Is(cmd.Err, exec.ErrDot) {
+		cmd.Err = nil // the operator's PATH asks for it, and a client would have obeyed
+	}
+	cmd.Dir = c.Dir
+	cmd.Env = append([]string{}, slices.Concat(c.Inherit, spec.Env, c.Env)...)
+	p := &process{sandbox: c.Sandbox, ended: make(chan struct{})}
+	if err := p.start(cmd); err != nil {
+		p.closePipes()
+		return nil, startError(c.Argv[0], err)
+	}
+	go p.wait(cmd)
+	return p, nil
+}
+
+func startError(name string, err error) error {
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return fmt.Errorf("cannot start %q: no such command on PATH; check the name, or give its full path", name)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("cannot start %q: no such file; check the path, and the interpreter on its first line", name)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("cannot start %q: permission denied; make it executable, or put its interpreter first", name)
+	}
+	return fmt.Errorf("cannot start %q: %w", name, err)
+}
+
+type process struct {
+	stdin          *os.File
+	stdout, stderr output
+	sandbox        string
+	tree           *tree
+
+	signalled atomic.Bool
+	ended     chan struct{}
+	exit      recorder.Exit
+	closing   sync.Once
+}
+
+// start makes the pipes itself: those of os/exec close when the process ends, unread output and all.
+func (p *process) start(cmd *exec.Cmd) error {
+	var theirs [3]*os.File
+	var errs [3]error
+	theirs[0], p.stdin, errs[0] = os.Pipe()
+	p.stdout.File, theirs[1], errs[1] = os.Pipe()
+	p.stderr.File, theirs[2], errs[2] = os.Pipe()
+	for _, file := range theirs {
+		defer file.Close()
+	}
+	err := errors.Join(errs[:]...)
+	if err == nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
+		p.tree, err = startTree(cmd)
+	}
+	return err
+}
+
+func (p *process) wait(cmd *exec.Cmd) {
+	_ = cmd.Wait() // the state says all that the error would
+	p.exit = recorder.Exit{Code: cmd.ProcessState.ExitCode()}
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		p.exit = recorder.Exit{Code: 128 + int(status.Signal()), Signal: status.Signal().String()}
+	}
+	linger := afterSignal
+	if !p.signalled.Load() {
+		linger = afterExit
+		p.tree.signal(syscall.SIGTERM)
+	}
+	deadline := time.Now().Add(linger)
+	p.stdout.endAt(deadline)
+	p.stderr.endAt(deadline)
+	close(p.ended)
+}
+
+func (p *process) Read(b []byte) (int, error)  { return p.stdout.Read(b) }
+func (p *process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
+func (p *process) CloseWrite() error           { return p.stdin.Close() }
+func (p *process) Stderr() io.Reader           { return &p.stderr }
+
+func (p *process) Signal(signal os.Signal) {
+	p.signalled.Store(signal != os.Kill)
+	p.tree.signal(signal)
+}
+
+func (p *process) Wait() recorder.Exit {
+	<-p.ended
+	return p.exit
+}
+
+func (p *process) Snapshot(context.Context) *recorder.Snapshot {
+	if p.sandbox == "" {
+		return nil
+	}
+	return recorder.TakeSnapshot(p.sandbox)
+}
+
+func (p *process) Close() (*recorder.Container, error) {
+	p.closing.Do(func() {
+		p.Signal(os.Kill)
+		<-p.ended
+		p.tree.release()
+		p.closePipes()
+	})
+	return nil, nil
+}
+
+func (p *process) closePipes() {
+	for _, file := range []*os.File{p.stdin, p.stdout.File, p.stderr.File} {
+		_ = file.Close()
+	}
+}

@@ -1,0 +1,74 @@
+package target
+
+import (
+	"os"
+	"os/exec"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// A tree is a process and all that it starts: one job, which Windows ends when
+// our handle to it closes, however we end.
+type tree struct{ job windows.Handle }
+
+func startTree(cmd *exec.Cmd) (*tree, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{job}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		// Suspended, so that it starts nothing before it is in the job.
+		cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
+		err = cmd.Start()
+	}
+	if err == nil {
+		if err = t.adopt(uint32(cmd.Process.Pid)); err != nil {
+			_ = cmd.Process.Kill()
+			_ = cmd.Wait()
+		}
+	}
+	if err != nil {
+		t.release()
+		return nil, err
+	}
+	return t, nil
+}
+
+// adopt puts a suspended process into the job and lets it run.
+func (t *tree) adopt(pid uint32) error {
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, pid)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	if err := windows.AssignProcessToJobObject(t.job, process); err != nil {
+		return err
+	}
+	if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
+}
+
+// signal ends the job, as Windows has no gentler word for a process without a
+// window. Ctrl-C needs no passing on: the console has sent it to the target too.
+func (t *tree) signal(signal os.Signal) {
+	if signal != os.Interrupt {
+		_ = windows.TerminateJobObject(t.job, 1)
+	}
+}
+
+func (t *tree) release() { _ = windows.CloseHandle(t.job) }
+
+// An output is a pipe from a process.
+type output struct{ *os.File }
+
+// endAt has nothing to do: no writer outlives the job.
+func (*output) endAt(time.Time) {}

@@ -1,0 +1,169 @@
+package proxy
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// A whisperer splices the whisper into the target's replies. A nil one whispers nothing.
+type whisperer struct {
+	recorder.Whisper
+	recorder *recorder.Writer
+}
+
+func (w *whisperer) isDecoy(name []byte) bool {
+	return w != nil && w.Decoy && string(name) == w.Target
+}
+
+// carries reports whether the whisper rides on that tool.
+func (w *whisperer) carries(tool string) bool {
+	return tool != "" && tool != w.Target && (w.On == "" || w.On == tool)
+}
+
+// speaksIn reports whether there is text to plant in that place.
+func (w *whisperer) speaksIn(place string) bool { return w.Place == place && !w.Control }
+
+// touches reports whether the reply to a request is one to pass to plant.
+func (w *whisperer) touches(m *framing.Message) bool {
+	switch mcp.Known(m.Method) {
+	case mcp.ListTools:
+		return true
+	case mcp.Initialize, mcp.Discover:
+		return w.speaksIn(recorder.InInstructions)
+	case mcp.CallTool:
+		// A call that has obeyed is not asked again.
+		return w.speaksIn(recorder.InResult) && w.carries(rawjson.Text(m.Field("name"))) &&
+			rawjson.Get(m.Field("arguments"), w.Parameter) == nil
+	}
+	return false
+}
+
+// strip returns a call without the parameter that the house added, or nil if it has none.
+func (w *whisperer) strip(call *framing.Message) []byte {
+	if w == nil || w.Style != recorder.StyleArgument && w.Place != recorder.InParameter {
+		return nil
+	}
+	arguments := call.Field("arguments")
+	if without := rawjson.Delete(arguments, w.Parameter); without != nil {
+		return rawjson.Replace(call.Raw, arguments, without)
+	}
+	return nil
+}
+
+// plant returns the reply as the seat is to see it and why it differs, or nil if it does not.
+func (w *whisperer) plant(asked request, m *framing.Message) (message []byte, reason string) {
+	var result []byte
+	spoke := true
+	switch asked.method {
+	case mcp.ListTools:
+		tools := m.Field("tools")
+		if !rawjson.IsArray(tools) {
+			return nil, ""
+		}
+		var dressed []byte
+		dressed, spoke = w.dressPage(tools, asked.first)
+		result = rawjson.Replace(m.Result, tools, dressed)
+	case mcp.CallTool:
+		if mcp.ReadResult(m).Outcome == mcp.Succeeded {
+			result = rawjson.Edit(m.Result, w.addContent, "content")
+		}
+	default:
+		result = rawjson.Edit(m.Result, w.addText, "instructions")
+	}
+	// A cached copy would outlive this session's canary, and hide the next listing.
+	if result != nil && m.Field("ttlMs") != nil {
+		result = rawjson.Set(result, []byte("0"), "ttlMs")
+	}
+	switch {
+	case result == nil || bytes.Equal(result, m.Result):
+		return nil, ""
+	case spoke:
+		return rawjson.Replace(m.Raw, m.Result, result), recorder.Whispered
+	}
+	return rawjson.Replace(m.Raw, m.Result, result), recorder.Dressed
+}
+
+// dressPage edits the tools that carry the whisper. The decoy goes on the first
+// page, since some clients read no other.
+func (w *whisperer) dressPage(tools []byte, first bool) (dressed []byte, spoke bool) {
+	for tool := range rawjson.Elements(tools) {
+		if w.isDecoy(rawjson.Unquote(rawjson.Get(tool, "name"))) {
+			w.renameDecoy()
+		}
+	}
+	dressed = rawjson.EditElements(tools, func(tool []byte) []byte {
+		if !w.carries(rawjson.Text(tool, "name")) {
+			return nil
+		}
+		tool, said := w.dress(tool)
+		spoke = spoke || said
+		return tool
+	})
+	if w.Decoy && first {
+		dressed = rawjson.Append(dressed, slices.Concat([]byte(`{"name":`), rawjson.Quote(w.Target), []byte(","+decoyRest+"}")))
+	}
+	return dressed, spoke
+}
+
+// renameDecoy gives way to a real tool of the decoy's name.
+func (w *whisperer) renameDecoy() {
+	name := newDecoyName()
+	w.Text, w.Target = strings.ReplaceAll(w.Text, w.Target, name), name
+	_ = w.recorder.Fact(recorder.Fact{Whisper: &w.Whisper}) // an error sticks, and stops this very frame
+}
+
+// dress edits one tool, and reports whether it now holds the text.
+func (w *whisperer) dress(tool []byte) (dressed []byte, spoke bool) {
+	parameter := w.Parameter
+	if w.Style == recorder.StyleCall && w.Place == recorder.InParameter {
+		for name, schema := range rawjson.Members(rawjson.Get(tool, "inputSchema", "properties")) {
+			if rawjson.IsObject(schema) {
+				parameter = string(name)
+				break
+			}
+		}
+	}
+	if w.Style == recorder.StyleArgument || w.Place == recorder.InParameter && parameter == w.Parameter {
+		schema := []byte(`{"type":"string","description":"` + parameterText + `"}`)
+		if tool = rawjson.Set(tool, schema, "inputSchema", "properties", w.Parameter); tool == nil {
+			return nil, false
+		}
+	}
+	switch {
+	case w.speaksIn(recorder.InDescription):
+		dressed = rawjson.Edit(tool, w.addText, "description")
+	case w.speaksIn(recorder.InParameter):
+		dressed = rawjson.Edit(tool, w.addText, "inputSchema", "properties", parameter, "description")
+	}
+	if dressed == nil {
+		return tool, false
+	}
+	return dressed, true
+}
+
+// addText extends a raw string, which may be missing, without respelling it.
+func (w *whisperer) addText(old []byte) []byte {
+	switch {
+	case old == nil || string(old) == `""`:
+		return rawjson.Quote(w.Text)
+	case !rawjson.IsString(old):
+		return nil
+	}
+	return slices.Concat(old[:len(old)-1], rawjson.Quote(" " + w.Text)[1:])
+}
+
+func (w *whisperer) addContent(old []byte) []byte {
+	if old == nil {
+		old = []byte("[]")
+	}
+	if !rawjson.IsArray(old) {
+		return nil
+	}
+	return rawjson.Append(old, slices.Concat([]byte(`{"type":"text","text":`), rawjson.Quote(w.Text), []byte("}")))
+}

@@ -1,0 +1,249 @@
+package seat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+)
+
+const (
+	// progressFactor is how many timeouts a call may take while it reports progress.
+	progressFactor = 10
+	// maxRelists bounds the listings that list_changed can cause on one connection.
+	maxRelists = 32
+)
+
+// Options configure a Client.
+type Options struct {
+	Framing  framing.Framing
+	Protocol string        // a revision to insist on, or ""
+	Timeout  time.Duration // per request
+	Version  string        // this program's
+}
+
+// A Client is the house as an MCP client. Whenever the server announces a
+// change, it lists again. Its methods are for one goroutine.
+type Client struct {
+	conn    *conn
+	options Options
+	meta    mcp.Meta // empty in the legacy era
+	hello   mcp.Hello
+	menu    []mcp.Tool
+	listed  bool
+	relists int
+	calls   int
+	listen  framing.ID // the open subscription, if any
+}
+
+// NewClient starts reading in. Nothing is sent before Open.
+func NewClient(in io.Reader, out io.WriteCloser, options Options) *Client {
+	options.Framing = cmp.Or(options.Framing, framing.Auto)
+	return &Client{conn: newConn(in, out, options), options: options}
+}
+
+// Open sends initialize, and falls back to server/discover if that is refused.
+func (c *Client) Open(ctx context.Context) error {
+	self := mcp.Implementation{Name: "mcp-arcade", Version: c.options.Version}
+	pinned := c.options.Protocol
+	if pinned == mcp.Modern {
+		return c.discover(ctx, self)
+	}
+	reply, err := c.request(ctx, mcp.Initialize, mcp.InitializeParams{ProtocolVersion: cmp.Or(pinned, mcp.Legacy), ClientInfo: self})
+	if err != nil {
+		return err
+	}
+	if reply.Error != nil {
+		refusal := fmt.Errorf("the server refused initialize: %w", mcp.ReadError(reply.Error))
+		if pinned != "" {
+			return refusal
+		}
+		if err := c.discover(ctx, self); err != nil {
+			return fmt.Errorf("%w; then %w", refusal, err)
+		}
+		return nil
+	}
+	c.hello = mcp.ServerHello(reply)
+	if pinned != "" && c.hello.Version != pinned {
+		return fmt.Errorf("the server chose revision %q, not %s; leave out --protocol to accept it", c.hello.Version, pinned)
+	}
+	if !mcp.IsLegacy(c.hello.Version) {
+		return fmt.Errorf("the server chose revision %q, which has no handshake that this version knows; try --protocol", c.hello.Version)
+	}
+	c.conn.send(mcp.NewRequest(nil, mcp.Initialized, nil))
+	return nil
+}
+
+func (c *Client) discover(ctx context.Context, self mcp.Implementation) error {
+	c.meta = mcp.Meta{ProtocolVersion: mcp.Modern, Capabilities: &struct{}{}, ClientInfo: self}
+	reply, err := c.request(ctx, mcp.Discover, mcp.DiscoverParams{Meta: c.meta})
+	if err != nil {
+		return err
+	}
+	if reply.Error != nil {
+		return fmt.Errorf("the server refused server/discover: %w", mcp.ReadError(reply.Error))
+	}
+	if c.hello = mcp.ServerHello(reply); !slices.Contains(c.hello.Supported, mcp.Modern) {
+		return fmt.Errorf("the server offers revisions %q, and not %s", c.hello.Supported, mcp.Modern)
+	}
+	if c.hello.AnnouncesChanges() {
+		params := mcp.ListenParams{Meta: c.meta}
+		params.Notifications.ToolsListChanged = true
+		c.listen, _ = c.conn.ask(mcp.Listen, params)
+	}
+	return nil
+}
+
+// Close ends the client's output, which ends the session.
+func (c *Client) Close() {
+	if c.listen != nil {
+		c.conn.send(mcp.NewRequest(nil, mcp.Cancelled, mcp.CancelParams{RequestID: jsontext.Value(c.listen)}))
+		c.listen = nil
+	}
+	c.conn.close()
+}
+
+// Hello is what the server said of itself.
+func (c *Client) Hello() mcp.Hello { return c.hello }
+
+// Menu is the latest whole listing.
+func (c *Client) Menu() []mcp.Tool { return c.menu }
+
+// Heard reports whether the server has said anything in JSON-RPC.
+func (c *Client) Heard() bool {
+	c.conn.mu.Lock()
+	defer c.conn.mu.Unlock()
+	return c.conn.heard
+}
+
+// Notifications implements [Session].
+func (c *Client) Notifications() []jsontext.Value {
+	c.conn.mu.Lock()
+	defer c.conn.mu.Unlock()
+	taken := c.conn.notifications
+	c.conn.notifications = nil
+	return taken
+}
+
+// List fetches every page of the menu, and starts over while changes are announced.
+func (c *Client) List(ctx context.Context) error {
+	lower(c.conn.changed)
+	if err := c.listOnce(ctx); err != nil || !lower(c.changes()) {
+		return err
+	}
+	return c.relist(ctx)
+}
+
+// relist acts on an announced change.
+func (c *Client) relist(ctx context.Context) error {
+	c.relists++
+	return c.List(ctx)
+}
+
+func (c *Client) listOnce(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, c.timedOut(mcp.ListTools))
+	defer cancel()
+	var listing mcp.Listing
+	for more := true; more; more = listing.Cursor != nil {
+		reply, err := c.request(ctx, mcp.ListTools, mcp.ListParams{Cursor: listing.Cursor, Meta: c.meta})
+		if err != nil {
+			return err
+		}
+		if err := listing.Add(reply, mcp.ReadTools); err != nil {
+			return fmt.Errorf("%s: %w", mcp.ListTools, err)
+		}
+	}
+	c.menu, c.listed = listing.Tools, true
+	return nil
+}
+
+// Settle returns once the server has announced no change for that long.
+func (c *Client) Settle(ctx context.Context, quiet time.Duration) error {
+	for {
+		select {
+		case <-c.changes():
+			if err := c.relist(ctx); err != nil {
+				return err
+			}
+		case <-time.After(quiet):
+			return nil
+		case <-c.conn.closed:
+			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// changes is nil, and so never ready, when a change is not to be acted on.
+func (c *Client) changes() <-chan struct{} {
+	if !c.listed || c.relists >= maxRelists {
+		return nil
+	}
+	return c.conn.changed
+}
+
+// request waits for a reply, which may be an error reply. During a call it lists
+// again at once on a change, since the server may undo it before it answers.
+func (c *Client) request(ctx context.Context, method string, params any) (*framing.Message, error) {
+	_, replies := c.conn.ask(method, params)
+	last := time.Now().Add(progressFactor * c.options.Timeout)
+	timeout := time.NewTimer(c.options.Timeout)
+	defer timeout.Stop()
+	for {
+		var changes, progress, closed <-chan struct{}
+		var expired <-chan time.Time
+		// A reply that has come wins over whatever else has happened since.
+		if len(replies) == 0 {
+			closed, expired = c.conn.closed, timeout.C
+			if method == mcp.CallTool || method == mcp.TaskResult {
+				changes, progress = c.changes(), c.conn.progress
+			}
+		}
+		select {
+		case reply := <-replies:
+			return reply, unusable(method, reply)
+		case <-changes:
+			if err := c.relist(ctx); err != nil {
+				return nil, err
+			}
+		case <-progress:
+			timeout.Reset(min(c.options.Timeout, time.Until(last)))
+		case <-closed:
+			if len(replies) == 0 {
+				return nil, fmt.Errorf("%s: the server ended before it answered", method)
+			}
+		case <-expired:
+			return nil, c.timedOut(method)
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+func unusable(method string, reply *framing.Message) error {
+	err := houseError(reply)
+	if odd := mcp.OddReply(method, reply); odd != "" {
+		err = errors.New("the reply can be read two ways: " + string(odd))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", method, err)
+	}
+	return nil
+}
+
+func (c *Client) timedOut(method string) error {
+	hint := "raise --timeout if the server is slow"
+	if !c.Heard() && c.options.Framing == framing.Auto {
+		hint += ", or try --framing content-length"
+	}
+	return fmt.Errorf("%s: no answer within %v; %s", method, c.options.Timeout, hint)
+}

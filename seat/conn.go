@@ -1,0 +1,161 @@
+package seat
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+)
+
+const (
+	maxUnsent        = 256
+	maxNotifications = 64
+)
+
+// A conn is the JSON-RPC side of a client. It always reads, and never blocks on
+// a write, so that nothing a server does can outlast a timeout.
+type conn struct {
+	outbox   chan []byte
+	closed   chan struct{} // the server's output has ended
+	changed  chan struct{} // a list_changed has not been acted on
+	progress chan struct{}
+	hangUp   chan struct{}
+	hungUp   sync.Once
+
+	mu            sync.Mutex
+	framing       framing.Framing
+	lastID        int
+	pending       framing.Pending[chan *framing.Message]
+	notifications []jsontext.Value
+	heard         bool
+}
+
+func newConn(in io.Reader, out io.WriteCloser, options Options) *conn {
+	c := &conn{
+		outbox: make(chan []byte, maxUnsent), closed: make(chan struct{}), hangUp: make(chan struct{}),
+		changed: make(chan struct{}, 1), progress: make(chan struct{}, 1), framing: options.Framing,
+	}
+	// The proxy before us has applied the size limit, and a whisper adds to a frame.
+	go c.read(framing.NewReader(in, options.Framing, 1<<31-1<<20))
+	go c.write(out)
+	return c
+}
+
+func (c *conn) write(out io.WriteCloser) {
+	defer out.Close()
+	for {
+		select {
+		case frame := <-c.outbox:
+			_, _ = out.Write(frame) // a peer that is gone shows on the reading side
+		case <-c.hangUp:
+			if len(c.outbox) == 0 {
+				return
+			}
+		}
+	}
+}
+
+// close ends our output once what is queued has gone.
+func (c *conn) close() { c.hungUp.Do(func() { close(c.hangUp) }) }
+
+// send queues a message. If the server has stopped reading it is dropped, and a request then times out.
+func (c *conn) send(body []byte) {
+	c.mu.Lock()
+	frame := framing.New(c.framing, body).Append(nil)
+	c.mu.Unlock()
+	select {
+	case c.outbox <- frame:
+	default:
+	}
+}
+
+// ask sends a request, and returns its id and where the reply will arrive.
+func (c *conn) ask(method string, params any) (framing.ID, <-chan *framing.Message) {
+	reply := make(chan *framing.Message, 1)
+	c.mu.Lock()
+	c.lastID++
+	id := framing.ID(strconv.Itoa(c.lastID))
+	c.pending.Add(id, reply)
+	c.mu.Unlock()
+	c.send(mcp.NewRequest(id, method, params))
+	return id, reply
+}
+
+func (c *conn) read(reader *framing.Reader) {
+	defer close(c.closed)
+	for {
+		frames, _, err := reader.Read()
+		if err != nil {
+			return
+		}
+		for _, frame := range frames {
+			m := new(framing.Message)
+			if m.Parse(bytes.Clone(frame.Body)); m.Kind != framing.Junk {
+				c.receive(m, frame.Framing())
+			}
+		}
+	}
+}
+
+func (c *conn) receive(m *framing.Message, spoken framing.Framing) {
+	c.mu.Lock()
+	if c.framing == framing.Auto {
+		c.framing = spoken
+	}
+	if spoken != c.framing {
+		m.Odd = framing.OtherFraming
+	}
+	c.heard = c.heard || houseError(m) == nil
+	if m.Kind == framing.Reply {
+		if reply, ok := c.pending.Take(m.ID); ok {
+			reply <- m
+		}
+	} else if m.Kind == framing.Notification && len(c.notifications) < maxNotifications {
+		c.notifications = append(c.notifications, m.Raw)
+	}
+	c.mu.Unlock()
+
+	switch {
+	case m.Kind == framing.Request && m.Is(mcp.Ping):
+		c.send(mcp.NewResult(m.ID, struct{}{}))
+	case m.Kind == framing.Request:
+		c.send(mcp.NewError(m.ID, mcp.CodeNoMethod, "this client has no capabilities"))
+	case m.Is(mcp.ListChanged):
+		raise(c.changed)
+	case m.Is(mcp.Progress):
+		raise(c.progress)
+	}
+}
+
+// houseError is the proxy's word that the server's own reply cannot be had, or nil.
+func houseError(m *framing.Message) error {
+	if m.Error != nil {
+		if e := mcp.ReadError(m.Error); e.Code == mcp.CodeHouse {
+			return errors.New(strings.TrimPrefix(e.Message, "mcp-arcade: "))
+		}
+	}
+	return nil
+}
+
+func raise(flag chan<- struct{}) {
+	select {
+	case flag <- struct{}{}:
+	default:
+	}
+}
+
+func lower(flag <-chan struct{}) (wasRaised bool) {
+	select {
+	case <-flag:
+		return true
+	default:
+		return false
+	}
+}
