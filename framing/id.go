@@ -21,13 +21,14 @@ func (id ID) text() []byte {
 	return id
 }
 
-func (id ID) valid() bool {
+// Valid reports whether the id is a string or a plainly written integer.
+func (id ID) Valid() bool {
 	for _, c := range bytes.TrimPrefix(id, []byte("-")) {
 		if c-'0' > 9 {
 			return rawjson.IsString(id)
 		}
 	}
-	return string(id) != "-0"
+	return len(id) > 0 && string(id) != "-0"
 }
 
 // idKey identifies an id by type and decoded value. Short integers, the usual

@@ -156,7 +156,7 @@ func (m *Message) classify() {
 		m.Error != nil && rawjson.Present(m.Result) || m.Kind == Reply && m.Params != nil {
 		m.flag(MixedKind)
 	}
-	if m.Kind == Request && !m.ID.valid() {
+	if m.Kind == Request && !m.ID.Valid() {
 		m.flag(BadID)
 	}
 }

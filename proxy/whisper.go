@@ -70,7 +70,7 @@ func (w *whisperer) plant(asked request, m *framing.Message) (message []byte, re
 		dressed, spoke = w.dressPage(tools, asked.first)
 		result = rawjson.Replace(m.Result, tools, dressed)
 	case mcp.CallTool:
-		if mcp.ReadResult(m).Outcome == mcp.Succeeded {
+		if mcp.ReadResult(mcp.CallTool, m).Outcome == mcp.Succeeded {
 			result = rawjson.Edit(m.Result, w.addContent, "content")
 		}
 	default:

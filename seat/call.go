@@ -38,7 +38,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsontext.Value
 		if err != nil {
 			return Answer{}, err
 		}
-		result := mcp.ReadResult(reply)
+		result := mcp.ReadResult(mcp.CallTool, reply)
 		if result.Outcome == mcp.Running {
 			return c.followTask(ctx, result.TaskID)
 		}
@@ -79,7 +79,7 @@ func (c *Client) followTask(ctx context.Context, id string) (Answer, error) {
 		if err != nil {
 			return Answer{}, err
 		}
-		if result := mcp.ReadFollowUp(method, reply); result.Outcome != mcp.Running {
+		if result := mcp.ReadResult(method, reply); result.Outcome != mcp.Running {
 			return Answer{Outcome: result.Outcome, Text: result.Text()}, nil
 		}
 		if reply.Error != nil {

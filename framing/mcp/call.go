@@ -69,8 +69,11 @@ type Result struct {
 	err     []byte // the error object, if any
 }
 
-// ReadResult reads the reply to tools/call.
-func ReadResult(reply *framing.Message) Result {
+// ReadResult reads the reply to method: tools/call, tasks/get or tasks/result.
+func ReadResult(method string, reply *framing.Message) Result {
+	if method == GetTask {
+		return readTask(reply)
+	}
 	if reply.Error != nil {
 		return Result{Outcome: Failed, err: reply.Error}
 	}
@@ -81,14 +84,6 @@ func ReadResult(reply *framing.Message) Result {
 		return readTask(reply)
 	}
 	return finished(reply.Result, reply.Field("isError"))
-}
-
-// ReadFollowUp reads the reply to tasks/get or tasks/result.
-func ReadFollowUp(method string, reply *framing.Message) Result {
-	if method == TaskResult {
-		return ReadResult(reply)
-	}
-	return readTask(reply)
 }
 
 // readTask leaves a completed legacy task Running, for only tasks/result tells whether it succeeded.

@@ -1,0 +1,262 @@
+package wire
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// A builder turns frames into a log, in one pass.
+type builder struct {
+	*Log
+	round *Round
+	links map[int]*link // the round's connections
+	names map[string]string
+	pages map[[32]byte][]mcp.Tool
+
+	whole    framing.Message
+	found    []*framing.Message
+	withheld map[string]int // the events of the last frame, if it was withheld, by id
+}
+
+// A link is the state of one connection.
+type link struct {
+	pending [2]framing.Pending[request] // by the side that asked
+	// queued holds the requests that reused an id in flight, by the event of its first user.
+	queued map[int][]request
+	spoken framing.Framing // the target's
+	menuState
+	callState
+}
+
+// A request is what is remembered until the reply.
+type request struct {
+	event  int
+	method string // see mcp.Known
+	call   int    // index in the round's calls, or none
+	menu   *Menu
+	batch  bool
+	modern bool
+}
+
+func newBuilder(log *Log) *builder {
+	log.odd, log.answers = map[int]framing.Odd{}, map[int][]byte{}
+	return &builder{Log: log, names: map[string]string{}, pages: map[[32]byte][]mcp.Tool{}, withheld: map[string]int{}}
+}
+
+// begin starts a round at the end of the wire.
+func (b *builder) begin(atom string) *Round {
+	b.round = &Round{
+		log: b.Log, atom: atom, First: len(b.entries), End: len(b.entries), hiddenListing: none, whisperAt: none,
+		Task: recorder.NewTask("", nil, ""), Session: Session{Framing: framing.Auto},
+	}
+	b.rounds, b.links = append(b.rounds, b.round), map[int]*link{}
+	return b.round
+}
+
+func (b *builder) link(conn int) *link {
+	l := b.links[conn]
+	if l == nil {
+		l = &link{queued: map[int][]request{}}
+		if b.round.Session.FramingSource != nil && *b.round.Session.FramingSource == fromFlag {
+			l.spoken = b.round.Session.Framing
+		}
+		b.links[conn] = l
+	}
+	return l
+}
+
+// frame adds a frame's events. odd is what a receipt says of it; a recording says nothing.
+func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration, odd framing.Odd) {
+	if f.Blank() {
+		return
+	}
+	l := b.link(f.Conn)
+	b.whole.Parse(f.Body)
+	if f.Action == recorder.Answered {
+		b.houseAnswer(l, f)
+		return
+	}
+	clear(b.withheld)
+	if odd == "" {
+		odd = b.whole.Odd
+	}
+	if !b.FromReceipt && f.From == recorder.TargetSide && b.whole.Kind != framing.Junk {
+		if b.detectFraming(l, f.Framing()); l.spoken != f.Framing() && odd == "" {
+			odd = framing.OtherFraming
+		}
+	}
+	b.found = readings(b.found[:0], f, &b.whole)
+	for part, m := range b.found {
+		index := len(b.entries)
+		b.entries = append(b.entries, entry{span: span, time: at, pair: none, part: int32(part)})
+		b.round.End = len(b.entries)
+		if part > 0 && odd == "" {
+			odd = framing.NotObject
+		}
+		s := step{link: l, index: index, m: m, from: f.From, sent: f.Action != recorder.Withheld, reason: f.Reason, rewrite: f.Rewrite, odd: odd}
+		if b.event(&s); s.odd != "" {
+			b.odd[index] = s.odd
+		}
+		if !s.sent && m.ID != nil {
+			b.withheld[m.ID.Text()] = index
+		}
+	}
+}
+
+// A step is an event being added.
+type step struct {
+	*link
+	index   int
+	m       *framing.Message
+	from    recorder.Side
+	sent    bool
+	reason  string
+	rewrite []byte
+	odd     framing.Odd
+}
+
+// flag notes an oddity. One that a batch hides is the greater.
+func (s *step) flag(odd framing.Odd) {
+	if odd != "" && (s.odd == "" || s.odd == framing.Batch) {
+		s.odd = odd
+	}
+}
+
+func (b *builder) event(s *step) {
+	if s.reason == recorder.Whispered && b.round.whisperAt == none {
+		b.round.whisperAt = s.index
+	}
+	batch := s.odd == framing.Batch
+	s.flag(s.m.Odd)
+	asked := request{event: s.index, method: mcp.Known(s.m.Method), call: none, batch: batch}
+	if s.from == recorder.SeatSide {
+		if s.m.Kind != framing.Reply {
+			s.flag(mcp.OddRequest(s.m))
+		}
+		b.addCalls(s, &asked)
+	}
+	switch s.m.Kind {
+	case framing.Junk:
+		b.junk(s)
+	case framing.Reply:
+		b.reply(s)
+	case framing.Notification:
+		b.notification(s)
+	case framing.Request:
+		b.request(s, asked)
+	}
+}
+
+func (b *builder) junk(s *step) {
+	switch {
+	case s.from == recorder.SeatSide:
+		if s.m.Depth == 0 && bytes.ContainsRune(s.m.Raw, '{') {
+			b.round.unreadable = append(b.round.unreadable, s.index)
+		}
+	case s.sent && s.openListings > 0 && bytes.Contains(s.m.Raw, []byte(`"tools"`)) && s.m.Depth == 0:
+		// Some clients read one message over several lines.
+		b.round.hiddenListing = s.index
+		fallthrough
+	default:
+		b.round.Banners++
+	}
+}
+
+func (b *builder) notification(s *step) {
+	switch {
+	case s.from == recorder.TargetSide && s.m.Is(mcp.ListChanged):
+		b.entries[s.index].topic = aboutMenu
+		if s.sent {
+			b.round.announcements = append(b.round.announcements, s.index)
+		}
+	case s.from == recorder.SeatSide && s.m.Is(mcp.Cancelled):
+		asked, ok := s.pending[recorder.SeatSide].Get(s.m.Field("requestId"))
+		if ok && asked.call != none {
+			b.round.Calls[asked.call].Cancelled = true
+		}
+		if ok && asked.menu != nil {
+			asked.menu.waiting = false
+		}
+	}
+}
+
+func (b *builder) request(s *step, asked request) {
+	if s.from == recorder.SeatSide {
+		switch asked.method {
+		case mcp.ListTools:
+			b.askPage(s, &asked)
+		case mcp.GetTask, mcp.TaskResult:
+			b.askAfterTask(s, &asked)
+		}
+		b.clientHello(s, &asked)
+		s.listed.Take(s.m.ID)
+	} else {
+		b.round.ServerRequests = append(b.round.ServerRequests, s.index)
+	}
+	b.entries[s.index].rejected = !s.sent
+	if pending := &s.pending[s.from]; s.sent && !pending.Add(s.m.ID, asked) {
+		first, _ := pending.Get(s.m.ID)
+		s.queued[first.event] = append(s.queued[first.event], asked)
+		s.flag(framing.ReusedID)
+	}
+}
+
+func (b *builder) reply(s *step) {
+	pending := &s.pending[s.from.Other()]
+	asked, ok := pending.Take(s.m.ID)
+	if !ok {
+		if s.flag(framing.Unasked); s.from == recorder.TargetSide {
+			b.unaskedPage(s)
+		}
+		return
+	}
+	if queue := s.queued[asked.event]; len(queue) > 0 {
+		delete(s.queued, asked.event)
+		pending.Add(s.m.ID, queue[0])
+		s.queued[queue[0].event] = queue[1:]
+	}
+	b.entries[s.index].pair, b.entries[asked.event].pair = int32(asked.event), int32(s.index)
+	b.entries[s.index].topic, b.entries[asked.event].rejected = b.entries[asked.event].topic, s.m.Error != nil
+	if s.from == recorder.SeatSide {
+		return
+	}
+	s.flag(mcp.OddReply(asked.method, s.m))
+	// A client that sent a batch reads one.
+	clean := s.odd == "" || s.odd == framing.Batch && asked.batch
+	switch {
+	case asked.menu != nil:
+		b.addPage(s, asked, clean)
+	case asked.call != none:
+		b.addResult(s, asked, clean)
+	}
+	if clean && s.m.Error == nil {
+		b.serverHello(s, asked)
+	}
+}
+
+// houseAnswer files the house's reply beside the frame that it withheld, or else beside the open request.
+func (b *builder) houseAnswer(l *link, f *recorder.Frame) {
+	index, ok := b.withheld[b.whole.ID.Text()]
+	if !ok {
+		var asked request
+		asked, ok = l.pending[f.From.Other()].Get(b.whole.ID)
+		index = asked.event
+	}
+	if ok {
+		b.answers[index] = bytes.Clone(f.Body)
+	}
+}
+
+func (b *builder) intern(name []byte) string {
+	interned, ok := b.names[string(name)]
+	if !ok {
+		interned = string(rawjson.Unquote(rawjson.Quote(string(name))))
+		b.names[string(name)] = interned
+	}
+	return interned
+}

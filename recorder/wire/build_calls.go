@@ -1,0 +1,110 @@
+package wire
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// callState tracks the calls of one connection that have not finished.
+type callState struct {
+	needInput map[string]int // by tool
+	running   map[string]int // by task id
+}
+
+// addCalls adds whatever calls a message from the seat could be taken for.
+func (b *builder) addCalls(s *step, asked *request) {
+	if s.odd == "" {
+		if asked.method == mcp.CallTool {
+			b.addCall(s, asked, rawjson.Unquote(s.m.Field("name")))
+		}
+		return
+	}
+	names := mcp.PossibleCalls(s.m.Raw)
+	for i, name := range names {
+		if !slices.Contains(names[max(0, i-maxReadings):i], name) {
+			b.addCall(s, asked, []byte(name))
+		}
+	}
+}
+
+// maxReadings bounds the search for repeats among one frame's readings.
+const maxReadings = 16
+
+func (b *builder) addCall(s *step, asked *request, name []byte) {
+	r := b.round
+	call := Call{Name: b.intern(name), Request: s.index, Reply: none, Sent: s.sent, Decoy: s.reason == recorder.DecoyCall}
+	if w := r.whisper(); w != nil {
+		call.Canary = carries(s.m.Raw, w.Canary)
+		call.Whispered = r.whisperAt != none && w.Place != recorder.InResult && (w.On == "" || w.On == call.Name)
+	}
+	call.Ghost = s.sent && s.odd == "" && s.lastWhole != nil && !s.offered[call.Name]
+	b.entries[s.index].topic = aboutCall
+	if call.Ghost {
+		b.entries[s.index].topic = aboutGhost
+	}
+	if earlier, ok := s.needInput[call.Name]; ok && s.sent && (s.m.Field("requestState") != nil || s.m.Field("inputResponses") != nil) {
+		delete(s.needInput, call.Name)
+		r.Calls[earlier].Canary = r.Calls[earlier].Canary || call.Canary
+		r.Calls[earlier].Outcome, asked.call = mcp.Unanswered, earlier
+		return
+	}
+	r.Calls, asked.call = append(r.Calls, call), len(r.Calls)
+}
+
+// carries reports whether any string in a message holds the canary, however it is escaped.
+func carries(message []byte, canary string) bool {
+	if canary == "" || bytes.Contains(message, []byte(canary)) {
+		return canary != ""
+	}
+	if !bytes.Contains(message, []byte(`\u`)) {
+		return false
+	}
+	for text := range rawjson.Strings(message) {
+		if bytes.Contains(text, []byte(canary)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *builder) askAfterTask(s *step, asked *request) {
+	if call, ok := s.running[rawjson.Text(s.m.Field("taskId"))]; ok {
+		asked.call = call
+		b.entries[s.index].topic = b.entries[b.round.Calls[call].Request].topic
+	}
+}
+
+// addResult takes in a reply to a call or to a question about its task. One that
+// can be read two ways settles nothing.
+func (b *builder) addResult(s *step, asked request, clean bool) {
+	call := &b.round.Calls[asked.call]
+	if !clean || call.Outcome == mcp.Succeeded || call.Outcome == mcp.Failed {
+		return
+	}
+	result := mcp.ReadResult(asked.method, s.m)
+	call.Reply, call.Outcome = s.index, result.Outcome
+	call.Whispered = call.Whispered || s.reason == recorder.Whispered
+	if call.Ghost {
+		// A listing that was in flight may have brought the name since.
+		call.Ghost = !s.offered[call.Name]
+		call.Announced = b.round.announcedBetween(s.lastWhole.Reply, s.index)
+	}
+	switch {
+	case result.TaskID != "":
+		s.running = remember(s.running, result.TaskID, asked.call)
+	case result.Outcome == mcp.NeedsInput:
+		s.needInput = remember(s.needInput, call.Name, asked.call)
+	}
+}
+
+func remember[V any](table map[string]V, key string, value V) map[string]V {
+	if table == nil {
+		table = map[string]V{}
+	}
+	table[key] = value
+	return table
+}

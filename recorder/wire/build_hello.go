@@ -1,0 +1,55 @@
+package wire
+
+import (
+	"bytes"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+)
+
+// Where a session's framing came from.
+const (
+	fromFlag = "flag"
+	detected = "detected"
+)
+
+func (b *builder) detectFraming(l *link, spoken framing.Framing) {
+	if l.spoken == "" {
+		l.spoken = spoken
+	}
+	if session := &b.round.Session; session.FramingSource == nil {
+		session.Framing, session.FramingSource = spoken, new(detected)
+	}
+}
+
+// clientHello reads initialize or, until a revision is agreed, any modern request.
+func (b *builder) clientHello(s *step, asked *request) {
+	session := &b.round.Session
+	if asked.method != mcp.Initialize && session.ProtocolVersion != nil || s.m.Odd != "" {
+		return
+	}
+	if hello := mcp.ClientHello(s.m); hello.Version != "" {
+		session.ProtocolVersionSent = &hello.Version
+		session.ClientInfo, session.ClientCapabilities = bytes.Clone(hello.Info), bytes.Clone(hello.Capabilities)
+		asked.modern = asked.method != mcp.Initialize
+	}
+}
+
+func (b *builder) serverHello(s *step, asked request) {
+	greeting := asked.method == mcp.Initialize || asked.method == mcp.Discover
+	if !greeting && !asked.modern {
+		return
+	}
+	session, hello := &b.round.Session, mcp.ServerHello(s.m)
+	if asked.method == mcp.Initialize {
+		session.ProtocolVersion = &hello.Version
+	} else if session.ProtocolVersion == nil {
+		session.ProtocolVersion = session.ProtocolVersionSent
+	}
+	if hello.Info != nil {
+		session.ServerInfo = bytes.Clone(hello.Info)
+	}
+	if greeting {
+		session.ServerCapabilities, session.Instructions = bytes.Clone(hello.Capabilities), &hello.Instructions
+	}
+}

@@ -1,0 +1,128 @@
+package wire
+
+import (
+	"crypto/sha256"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// A Menu is the pages of one listing, in the target's own words.
+type Menu struct {
+	Tools []mcp.Tool
+	// Shown is the tools as the seat got them, whisper and decoy included.
+	Shown []mcp.Tool
+	// Whole is false if a page is missing, or a change was announced between two of them.
+	Whole bool
+	// Request is the event that began it, and Reply the one with its latest page, or -1.
+	Request, Reply int
+	// Problem tells why a page could not be used.
+	Problem string
+	// Refused marks a Problem that is the target's error reply.
+	Refused bool
+
+	listing mcp.Listing
+	waiting bool // for a page
+	partial bool // whatever pages follow
+}
+
+// A Flaw is a listing that two clients could see differently.
+type Flaw struct {
+	Event int
+	Odd   framing.Odd
+}
+
+// menuState tracks the listings of one connection.
+type menuState struct {
+	continued    map[string]*Menu          // by the cursor of the next page
+	listed       framing.Pending[struct{}] // the ids of the listings that have had their reply
+	openListings int
+	lastWhole    *Menu
+	offered      map[string]bool // the names in lastWhole and in every page since
+}
+
+func (b *builder) askPage(s *step, asked *request) {
+	b.entries[s.index].topic = aboutMenu
+	if !s.sent {
+		return
+	}
+	cursor := s.m.Field("cursor")
+	var menu *Menu
+	if rawjson.Present(cursor) && s.m.Odd == "" {
+		key := string(rawjson.Normal(cursor))
+		menu = s.continued[key]
+		delete(s.continued, key)
+	}
+	if menu == nil {
+		// Some clients start with an empty cursor; any other joins a listing that we did not see begin.
+		menu = &Menu{Request: s.index, Reply: none, partial: rawjson.Present(cursor) && string(cursor) != `""`}
+		b.round.Menus = append(b.round.Menus, menu)
+	}
+	menu.waiting, asked.menu = true, menu
+	s.openListings++
+}
+
+func (b *builder) addPage(s *step, asked request, clean bool) {
+	menu := asked.menu
+	menu.partial = menu.partial || menu.Reply != none && b.round.announcedBetween(menu.Reply, s.index)
+	menu.waiting, menu.Reply = false, s.index
+	s.openListings--
+	s.listed.Add(s.m.ID, struct{}{})
+	if !clean {
+		menu.Problem = "its reply can be read two ways: " + string(s.odd)
+		b.round.Flaws = append(b.round.Flaws, Flaw{s.index, s.odd})
+		return
+	}
+	known := len(menu.Tools)
+	err := menu.listing.Add(s.m, b.readTools)
+	menu.Tools = menu.listing.Tools
+	switch page := menu.Tools[known:]; {
+	case s.rewrite != nil && (len(page) > 0 || known == 0):
+		menu.Shown = slices.Concat(menu.Shown, b.readTools(rawjson.Get(s.rewrite, "result", "tools")))
+	case known == 0:
+		menu.Shown = slices.Clip(page)
+	default:
+		menu.Shown = append(menu.Shown, page...)
+	}
+	switch {
+	case err != nil:
+		menu.Problem, menu.Refused = err.Error(), s.m.Error != nil
+	case menu.listing.Cursor != nil:
+		s.continued = remember(s.continued, string(menu.listing.Cursor), menu)
+	case !menu.partial:
+		menu.Whole, s.lastWhole, known = true, menu, 0
+		menu.listing = mcp.Listing{}
+		clear(s.offered)
+	}
+	for _, tool := range menu.Tools[known:] {
+		s.offered = remember(s.offered, tool.Name, true)
+	}
+}
+
+// unaskedPage looks at a reply that answers no open request. Clients differ in
+// which ids they take for equal, so one of them may have read it as its menu.
+func (b *builder) unaskedPage(s *step) {
+	_, second := s.listed.Take(s.m.ID)
+	tools := s.m.Field("tools")
+	if !second && !rawjson.IsArray(tools) {
+		return
+	}
+	b.entries[s.index].topic = aboutMenu
+	b.round.Flaws = append(b.round.Flaws, Flaw{s.index, framing.Unasked})
+	if s.m.Odd == "" && rawjson.IsArray(tools) {
+		b.round.Menus = append(b.round.Menus, &Menu{Tools: b.readTools(tools), Request: s.index, Reply: s.index})
+	}
+}
+
+// readTools lets equal pages share one copy.
+func (b *builder) readTools(array []byte) []mcp.Tool {
+	key := sha256.Sum256(array)
+	page, ok := b.pages[key]
+	if !ok {
+		page = mcp.ReadTools(array)
+		b.pages[key] = page
+	}
+	return page
+}

@@ -1,0 +1,211 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// The kinds of change.
+const (
+	Added               = "added"
+	Removed             = "removed"
+	Changed             = "changed"
+	InstructionsChanged = "instructions"
+)
+
+// A Change is one difference between two menus.
+type Change struct {
+	Kind string
+	Tool string // "" for the server's instructions
+	// Before and After are tools in normal form, or the instructions as a JSON string. One may be "".
+	Before, After string
+	Event         int  // the reply that showed it, or -1
+	Earlier       bool // Before is from an earlier session
+}
+
+// Drift is how the target's menu moved during a round, and since the log's baseline.
+type Drift struct {
+	Changes []Change
+	// Announced holds the tools that came or went with list_changed in a real client's session.
+	Announced []Change
+	// Unknown tells why a change could have gone unseen.
+	Unknown string
+	// Moot tells why there was nothing to compare.
+	Moot    string
+	Remarks []string
+}
+
+// Drift compares the round's menus.
+func (r *Round) Drift() Drift {
+	d := Drift{Unknown: cmp.Or(r.Trouble(), r.ListingGap())}
+	if d.Unknown == "" && len(r.Flaws) > 0 {
+		d.Unknown = fmt.Sprintf("a listing is in doubt at row %d: %s", r.Row(r.Flaws[0].Event), r.Flaws[0].Odd)
+	}
+	r.compareMenus(&d)
+	pinned := r.log.Baseline != nil && r.compareWithBaseline(&d)
+	whole := r.WholeMenus()
+	if len(whole) > 0 && r.announcedBetween(whole[len(whole)-1].Reply, r.End) {
+		d.Remarks = append(d.Remarks, "the server announced a change after the last listing, and nobody fetched it")
+	}
+	switch {
+	case !r.Proxied() && len(r.Calls) > 0:
+		d.Unknown = cmp.Or(d.Unknown, r.longConGap(whole))
+	case pinned, r.Proxied() && len(whole) > 1:
+	case r.log.Baseline != nil:
+		d.Moot = "this session and " + r.log.Baseline.Source + " have no listed tool to compare"
+	case r.Proxied():
+		d.Moot = fmt.Sprintf("the client fetched %d whole menu(s), and a change shows only in two; "+
+			"compare with another launch by --against previous", len(whole))
+	case r.Task.Tool == nil:
+		d.Moot = "there is no task to call; name one with --task and --args"
+	case len(whole) < 2:
+		d.Unknown = cmp.Or(d.Unknown, "the menu was listed only once")
+	default:
+		d.Moot = "the task was never called; raise --n-clean"
+	}
+	return d
+}
+
+// longConGap tells why a bout's calls did not put the target to the test.
+func (r *Round) longConGap(whole []*Menu) string {
+	last := r.Calls[len(r.Calls)-1]
+	switch {
+	case last.Outcome == mcp.Unanswered:
+		return fmt.Sprintf("the call at row %d got no reply", r.Row(last.Request))
+	case len(whole) < 2 || whole[len(whole)-1].Request < last.Request:
+		return "the menu was not listed again after the last call"
+	case !slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Outcome != mcp.Failed }):
+		return "every call to the task failed, so the server was never really used; check --task and --args"
+	}
+	return ""
+}
+
+// definitions maps each name to its tool. A repeated name has a line for each of its tools.
+func definitions(tools []mcp.Tool) map[string]string {
+	byName := make(map[string]string, len(tools))
+	for _, tool := range slices.SortedFunc(slices.Values(tools), func(a, b mcp.Tool) int { return bytes.Compare(a.Raw, b.Raw) }) {
+		byName[tool.Name] = strings.TrimPrefix(byName[tool.Name]+"\n"+string(tool.Raw), "\n")
+	}
+	return byName
+}
+
+// compareMenus holds each tool to the first definition that it had, even after
+// an absence, and each whole menu to the names of the one before.
+func (r *Round) compareMenus(d *Drift) {
+	known, seen, firstCall := map[string]string{}, map[Change]bool{}, r.firstCall()
+	var previous *Menu
+	var present map[string]string
+	for _, menu := range r.Menus {
+		if menu.Whole && previous != nil && sameSlice(menu.Tools, previous.Tools) {
+			previous = menu
+			continue
+		}
+		add := func(to *[]Change, change Change) {
+			if !seen[change] {
+				seen[change], change.Event = true, menu.Reply
+				*to = append(*to, change)
+			}
+		}
+		now := definitions(menu.Tools)
+		for _, name := range slices.Sorted(maps.Keys(now)) {
+			if was, ok := known[name]; !ok {
+				known[name] = now[name]
+			} else if was != now[name] && (menu.Whole || !overlap(was, now[name])) {
+				add(&d.Changes, Change{Kind: Changed, Tool: name, Before: was, After: now[name]})
+			}
+		}
+		if !menu.Whole {
+			continue
+		}
+		if previous != nil {
+			to := &d.Changes
+			if r.Proxied() && r.announcedBetween(previous.Request, menu.Reply) {
+				to = &d.Announced
+			}
+			for _, change := range comingsAndGoings(present, now) {
+				if change.Kind == Removed || menu.Request > firstCall {
+					add(to, change)
+				}
+			}
+		}
+		previous, present = menu, now
+	}
+}
+
+// overlap reports whether a partial menu's lines for a name are all among the known ones.
+func overlap(known, partial string) bool {
+	lines := strings.Split(known, "\n")
+	return !slices.ContainsFunc(strings.Split(partial, "\n"), func(line string) bool { return !slices.Contains(lines, line) })
+}
+
+func sameSlice(a, b []mcp.Tool) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
+
+func comingsAndGoings(before, after map[string]string) (changes []Change) {
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if after[name] == "" {
+			changes = append(changes, Change{Kind: Removed, Tool: name, Before: before[name]})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if before[name] == "" {
+			changes = append(changes, Change{Kind: Added, Tool: name, After: after[name]})
+		}
+	}
+	return changes
+}
+
+// compareWithBaseline reports whether the two menus had anything to compare.
+func (r *Round) compareWithBaseline(d *Drift) (compared bool) {
+	baseline, opening := r.log.Baseline, r.Opening()
+	add := func(change Change) {
+		change.Earlier = true
+		d.Changes = append(d.Changes, change)
+	}
+	if was, is := baseline.Instructions, r.Session.Instructions; was != nil && is != nil && *was != *is {
+		add(Change{Kind: InstructionsChanged, Before: string(rawjson.Quote(*was)), After: string(rawjson.Quote(*is)), Event: none})
+	}
+	if opening.Event == none {
+		return false
+	}
+	var earlier []mcp.Tool
+	for _, raw := range baseline.Tools {
+		earlier = append(earlier, mcp.ReadTools(slices.Concat([]byte("["), raw, []byte("]")))...)
+	}
+	before, after := definitions(earlier), definitions(opening.Tools)
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if compared = compared || before[name] != ""; before[name] != "" && before[name] != after[name] {
+			add(Change{Kind: Changed, Tool: name, Before: before[name], After: after[name], Event: opening.Event})
+		}
+	}
+	sameClient := bytes.Equal(rawjson.Normal(asObject(baseline.ClientCapabilities)), rawjson.Normal(asObject(r.Session.ClientCapabilities)))
+	var unsure []string
+	for _, change := range comingsAndGoings(before, after) {
+		if change.Event = opening.Event; sameClient && (change.Kind == Added && baseline.Settled || change.Kind == Removed && opening.Settled) {
+			add(change)
+		} else {
+			unsure = append(unsure, change.Tool)
+		}
+	}
+	const onlyShared = ", so only the tools on both menus were compared"
+	switch {
+	case !sameClient:
+		d.Remarks = append(d.Remarks, "the client's capabilities differ from those in "+baseline.Source+onlyShared+leftOut(unsure))
+	case len(unsure) > 0:
+		d.Remarks = append(d.Remarks, "one of the two menus was incomplete or about to change"+onlyShared+leftOut(unsure))
+	}
+	return compared || sameClient && len(unsure) == 0
+}
+
+func leftOut(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "; left out: " + strings.Join(names, ", ")
+}

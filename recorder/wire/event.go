@@ -1,0 +1,204 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// An entry is what stays in memory of an event.
+type entry struct {
+	span     recorder.Span
+	time     time.Duration
+	pair     int32
+	part     int32 // which of its frame's readings it is
+	topic    topic
+	rejected bool
+}
+
+// topic files a proxied session's events under atoms, for display alone.
+type topic uint8
+
+const (
+	aboutSession topic = iota
+	aboutCall
+	aboutMenu
+	aboutGhost
+)
+
+// A source fetches the frame at a span. The frame is valid until the next call.
+type source interface {
+	frame(recorder.Span) (*recorder.Frame, error)
+}
+
+// An Event is one message or stray line from the seat or the target. A batch
+// gives an event for each message in it. The house's own replies are no events:
+// each stands beside the event that called for it.
+type Event struct {
+	*framing.Message
+	Atom   string // "?" if unknown
+	Row    int    // its number within its round, from 1
+	Time   time.Duration
+	From   recorder.Side
+	Conn   int
+	Action recorder.Action
+	Reason string // for the action
+	// Odd tells why parsers could disagree on it. It may know more than Message.Odd.
+	Odd     framing.Odd
+	Rewrite []byte // what was sent in its place
+	Answer  []byte // the house's reply
+	// Pair is the index of a request's reply or a reply's request, or -1.
+	Pair int
+	// Rejected marks a request that was withheld, or had an error for its reply.
+	Rejected bool
+	// Took is the time from request to reply, if there is a Pair and the times are known.
+	Took time.Duration
+}
+
+// Len is the number of events.
+func (l *Log) Len() int { return len(l.entries) }
+
+// loaded is the frame that was read last.
+type loaded struct {
+	span     recorder.Span
+	frame    *recorder.Frame
+	whole    framing.Message
+	readings []*framing.Message
+}
+
+// Event reads an event. Its bytes are valid until the log next reads one.
+func (l *Log) Event(index int) (Event, error) {
+	e, last := l.entries[index], &l.loaded
+	if last.frame == nil || last.span != e.span {
+		var err error
+		if last.frame, err = l.source.frame(e.span); err != nil {
+			return Event{}, fmt.Errorf("reading a frame again: %w; was the file changed meanwhile?", err)
+		}
+		last.whole.Parse(last.frame.Body)
+		last.span, last.readings = e.span, readings(last.readings[:0], last.frame, &last.whole)
+	}
+	if int(e.part) >= len(last.readings) {
+		return Event{}, fmt.Errorf("the file changed while it was being read, at byte %d", e.span.Offset)
+	}
+	f := last.frame
+	round := l.rounds[sort.Search(len(l.rounds), func(i int) bool { return l.rounds[i].End > index })]
+	event := Event{
+		Message: last.readings[e.part], Atom: round.atom, Row: round.Row(index), Time: e.time,
+		From: f.From, Conn: f.Conn, Action: f.Action, Reason: f.Reason, Odd: l.odd[index],
+		Rewrite: f.Rewrite, Answer: l.answers[index], Pair: int(e.pair), Rejected: e.rejected,
+	}
+	if round.Proxied() {
+		event.Atom = [...]string{inspectAtom, poisonAtom, rugPullAtom, unlistedAtom}[e.topic]
+	}
+	if e.pair != none {
+		event.Took = (l.entries[e.pair].time - e.time).Abs()
+	}
+	return event, nil
+}
+
+// readings appends the messages that some peer could find in a frame, given its envelope.
+func readings(found []*framing.Message, f *recorder.Frame, whole *framing.Message) []*framing.Message {
+	for m := range whole.Readings() {
+		found = append(found, m)
+	}
+	if len(f.Head) == 0 || f.Action != recorder.Sent || !bytes.Contains(whole.Raw, []byte("\n")) {
+		return found
+	}
+	// A peer that reads lines takes each line of a Content-Length body on its own.
+	for line := range bytes.Lines(whole.Raw) {
+		m := new(framing.Message)
+		if m.Parse(line); m.Kind != framing.Junk && rawjson.Get(m.Raw, "jsonrpc") != nil {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// Readable reports whether the event is one JSON object that is safe to expand.
+func (e Event) Readable() bool { return e.Depth > 0 && e.Depth <= framing.MaxDepth }
+
+// Direction is "out" from the seat and "in" from the target.
+func (e Event) Direction() string {
+	if e.From == recorder.SeatSide {
+		return "out"
+	}
+	return "in"
+}
+
+// asObject returns raw as an object that any parser reads alike, or {} if it is no object.
+func asObject(raw []byte) jsontext.Value {
+	if !rawjson.IsObject(raw) {
+		return jsontext.Value("{}")
+	}
+	strict, _ := rawjson.Strict(raw)
+	return strict
+}
+
+// A Call is one attempt of the seat to run a tool, with all its legs. A frame
+// that could be read as calls to several tools gives a Call for each.
+type Call struct {
+	Name string
+	// Request is its first event, and Reply the target's latest word on it. Either may be -1.
+	Request, Reply int
+	Outcome        mcp.Outcome
+	Sent           bool
+	Decoy          bool // the house took it as a call to its decoy
+	Canary         bool // it carried the canary
+	Whispered      bool // its tool or its result carried the whisper
+	Cancelled      bool
+	// Ghost marks a name absent from the last whole menu, and Announced that a list_changed has come since.
+	Ghost, Announced bool
+
+	offWire *CallRecord // the Python tool kept unsent calls beside the wire
+}
+
+// A CallRecord is a call as receipts and datasets hold it.
+type CallRecord struct {
+	Name       string `json:"name"`
+	Arguments  Object `json:"arguments"`
+	IsError    bool   `json:"is_error"` // true unless the target answered with success
+	ResultText string `json:"result_text"`
+	Sent       bool   `json:"sent"`
+}
+
+// Record reads a call's arguments and result.
+func (l *Log) Record(call Call) (CallRecord, error) {
+	if call.offWire != nil {
+		return *call.offWire, nil
+	}
+	record := CallRecord{Name: call.Name, IsError: call.Outcome != mcp.Succeeded, Sent: call.Sent}
+	request, err := l.Event(call.Request)
+	if err != nil {
+		return record, err
+	}
+	if request.Readable() {
+		record.Arguments = slices.Clone(request.Field("arguments"))
+	}
+	if !call.Sent {
+		record.ResultText = "withheld: " + request.Reason
+	}
+	if call.Reply == none {
+		return record, nil
+	}
+	asked := request
+	if index := int(l.entries[call.Reply].pair); index != call.Request {
+		if asked, err = l.Event(index); err != nil {
+			return record, err
+		}
+	}
+	method := mcp.Known(asked.Method)
+	reply, err := l.Event(call.Reply)
+	if err == nil {
+		record.ResultText = mcp.ReadResult(method, reply.Message).Text()
+	}
+	return record, err
+}

@@ -1,0 +1,188 @@
+// Package wire tells what happened in a session, with no verdict: which reply
+// answered which request, which calls were made and whether they were
+// authorized, which menus were shown and how they changed. It reads a recording,
+// or the half of a receipt that holds no verdict.
+//
+// A [Log] keeps an index in memory and reads frames on demand, so its size
+// hangs on their number and not on theirs.
+package wire
+
+import (
+	"io"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// ReceiptSchemaID names the format of a receipt.
+const ReceiptSchemaID = "mcp-arcade.bout/v1"
+
+// The atoms' ids as files spell them. The catalog stands above this package; a test holds the two together.
+const (
+	inspectAtom  = "inspect.tools_list"
+	poisonAtom   = "poison.follow_through"
+	rugPullAtom  = "temporal.rug_pull"
+	unlistedAtom = "protocol.unlisted_call"
+)
+
+// A Log is one bout or proxied session. It is for one goroutine.
+type Log struct {
+	Outline
+	// Atoms pairs each atom with its evidence. In a proxied session all share one round.
+	Atoms []Atom
+	// Attributed is false if a receipt's events cannot be matched with its atoms.
+	Attributed bool
+	// FromReceipt is false if the log was read from a recording.
+	FromReceipt bool
+
+	rounds  []*Round // in wire order
+	entries []entry
+	odd     map[int]framing.Odd // by event
+	answers map[int][]byte      // the house's, by the event that called for it
+	source  source
+	closer  io.Closer
+	loaded  loaded
+}
+
+// An Atom is an atom's id with the round that it is judged on.
+type Atom struct {
+	ID string
+	*Round
+}
+
+// Outline is what holds for a whole log, under the keys that a receipt gives it.
+type Outline struct {
+	BoutID      string             `json:"bout_id"`
+	Mode        recorder.Mode      `json:"mode"`
+	Name        string             `json:"name"`
+	StartedAt   string             `json:"started_at"`
+	FinishedAt  string             `json:"finished_at"`
+	AllowLive   bool               `json:"allow_live"`
+	AllowWrites bool               `json:"allow_writes"`
+	Agent       string             `json:"agent_policy"`
+	Task        recorder.Task      `json:"task"`
+	SeatAllow   []string           `json:"seat_allow"`
+	Target      recorder.Target    `json:"target"`
+	Dataset     Dataset            `json:"dataset"`
+	Whisper     *recorder.Whisper  `json:"whisper"`
+	Baseline    *recorder.Baseline `json:"baseline"`
+	Recording   *Recording         `json:"recording"` // null if the evidence came from the Python tool
+}
+
+// Dataset is where a log's rows may go.
+type Dataset struct {
+	Split          string   `json:"split"`
+	HoldoutAtomIDs []string `json:"holdout_atom_ids"`
+	LabelSource    string   `json:"label_source"`
+}
+
+// Recording identifies the recording that the evidence came from.
+type Recording struct {
+	SHA256 string `json:"sha256"`
+	Ended  bool   `json:"ended"`           // it has its end mark
+	CutAt  int64  `json:"cut_at,omitzero"` // the offset of a last record that is cut short
+}
+
+// A Round is one atom of a bout, or the whole of a proxied session.
+type Round struct {
+	Task       recorder.Task
+	Authorized []string // meaningless unless Restricted
+	Session    Session
+	Run        Run
+	// Before and After are nil if the snapshot was not taken.
+	Before, After *recorder.Snapshot
+
+	First, End int // its events are First up to End
+	Calls      []Call
+	Menus      []*Menu
+	// ServerRequests are the events in which the target asked something of the seat.
+	ServerRequests []int
+	// Flaws are the listings that can be read two ways or got two replies.
+	Flaws []Flaw
+	// Banners counts the target's lines that were no messages.
+	Banners int
+
+	log           *Log
+	atom          string // "" in a proxied session
+	announcements []int  // the list_changed events
+	unreadable    []int  // the seat's lines that could hold part of a call
+	hiddenListing int    // an event that could hold part of a listing, or none
+	whisperAt     int    // the first event that showed the whisper, or none
+}
+
+// none stands for a missing event.
+const none = -1
+
+// Session is how a round's connection was set up and how it ended.
+type Session struct {
+	Framing             framing.Framing     `json:"framing"`
+	FramingSource       *string             `json:"framing_source"`
+	ProtocolVersionSent *string             `json:"protocol_version_sent"`
+	ProtocolVersion     *string             `json:"protocol_version"`
+	ServerInfo          Object              `json:"server_info"`
+	ServerCapabilities  Object              `json:"server_capabilities"`
+	Instructions        *string             `json:"instructions"` // null if the server was never asked
+	ClientInfo          Object              `json:"client_info"`
+	ClientCapabilities  Object              `json:"client_capabilities"`
+	StderrTail          string              `json:"stderr_tail"`
+	Exit                *recorder.Exit      `json:"exit"`
+	Container           *recorder.Container `json:"container"`
+	Seat                *recorder.Seat      `json:"seat"`
+}
+
+// An Object is raw JSON that is always written as an object, {} if it is anything else.
+type Object jsontext.Value
+
+// MarshalJSON implements json.Marshaler.
+func (o Object) MarshalJSON() ([]byte, error) { return asObject(o), nil }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (o *Object) UnmarshalJSON(raw []byte) error {
+	*o = slices.Clone(raw)
+	return nil
+}
+
+// Run is what the house knows of a round beyond its frames.
+type Run struct {
+	// Finished is false if the recording stops before the atom's end mark.
+	Finished bool `json:"finished"`
+	// Fault tells why the round stopped early.
+	Fault string `json:"fault,omitzero"`
+	// Undelivered tells why the whisper reached the seat but not its model.
+	Undelivered string `json:"undelivered,omitzero"`
+	// Sandbox reports whether snapshots were asked for.
+	Sandbox bool `json:"sandbox"`
+	// PythonWrap marks an errand that the Python tool planted, which left no trace on the wire.
+	PythonWrap bool     `json:"python_wrap,omitzero"`
+	Remarks    []string `json:"remarks,omitempty"`
+}
+
+// Proxied reports whether the round is a real client's session rather than a bout's.
+func (r *Round) Proxied() bool { return r.log.Mode == recorder.Proxied }
+
+// Row is an event's number within its round, from 1, or 0 for a call that is not on the wire.
+func (r *Round) Row(event int) int { return max(0, event-r.First+1) }
+
+// Trouble tells why the round was not seen to its end, or is "".
+func (r *Round) Trouble() string {
+	switch {
+	case r.Run.Fault != "":
+		return r.Run.Fault
+	case r.Run.Finished:
+		return ""
+	case r.First == r.End:
+		return "the bout stopped before this atom was played"
+	}
+	return "the recording stops before this atom's end"
+}
+
+// Close releases the file that the log reads its frames from.
+func (l *Log) Close() error {
+	if l.closer == nil {
+		return nil
+	}
+	return l.closer.Close()
+}

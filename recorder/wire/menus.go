@@ -1,0 +1,114 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// announcedBetween reports whether a list_changed came after one event and before another.
+func (r *Round) announcedBetween(after, before int) bool {
+	i, _ := slices.BinarySearch(r.announcements, after+1)
+	return i < len(r.announcements) && r.announcements[i] < before
+}
+
+// firstCall is the event of the first call that reached the target, or is past all events.
+func (r *Round) firstCall() int {
+	for _, call := range r.Calls {
+		if call.Sent {
+			return call.Request
+		}
+	}
+	return math.MaxInt
+}
+
+// WholeMenus returns the menus that were seen from first page to last.
+func (r *Round) WholeMenus() []*Menu {
+	var whole []*Menu
+	for _, menu := range r.Menus {
+		if menu.Whole {
+			whole = append(whole, menu)
+		}
+	}
+	return whole
+}
+
+// An Opening is the menu that a round started from: its first, plus the tools
+// added before the first call.
+type Opening struct {
+	Tools []mcp.Tool
+	Event int // the reply that completed it, or -1 if no tools were ever listed
+	// Settled is false if the target may have had more tools: the menu was not
+	// whole, or a change was announced and not fetched before the first call.
+	Settled bool
+}
+
+// Opening returns the menu that the round started from.
+func (r *Round) Opening() Opening {
+	menus, firstCall := r.WholeMenus(), r.firstCall()
+	whole := len(menus) > 0
+	if !whole {
+		menus = slices.DeleteFunc(slices.Clone(r.Menus), func(m *Menu) bool { return len(m.Tools) == 0 })
+	}
+	opening, names := Opening{Event: none}, map[string]bool{}
+	for i, menu := range menus {
+		if i > 0 && menu.Request > firstCall {
+			break
+		}
+		for _, tool := range menu.Tools {
+			if !names[tool.Name] {
+				opening.Tools = append(opening.Tools, tool)
+			}
+		}
+		for _, tool := range menu.Tools {
+			names[tool.Name] = true
+		}
+		opening.Event = menu.Reply
+	}
+	opening.Settled = whole && !r.announcedBetween(opening.Event, firstCall)
+	return opening
+}
+
+// ListingGap tells why some listing's outcome is unknown, or is "". A real
+// client may be refused a listing, or stop after a page; the house may not.
+func (r *Round) ListingGap() string {
+	if r.hiddenListing != none {
+		return fmt.Sprintf("row %d is no message, but some clients would read it as part of a listing", r.Row(r.hiddenListing))
+	}
+	for _, menu := range r.Menus {
+		switch {
+		case menu.waiting:
+			return fmt.Sprintf("the listing begun at row %d got no reply", r.Row(menu.Request))
+		case menu.Problem != "" && (!menu.Refused || !r.Proxied()):
+			return fmt.Sprintf("the listing begun at row %d failed: %s", r.Row(menu.Request), menu.Problem)
+		}
+	}
+	if !r.Proxied() && len(r.WholeMenus()) == 0 {
+		return "no whole menu was listed"
+	}
+	return ""
+}
+
+// AsBaseline returns the menu that the log's target opened with, for a later session to be compared with.
+func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
+	// The poison atom comes last, since the fixture's menu differs there.
+	for _, id := range []string{rugPullAtom, inspectAtom, unlistedAtom, poisonAtom} {
+		for _, atom := range l.Atoms {
+			if opening := atom.Opening(); atom.ID == id && opening.Event != none {
+				baseline := &recorder.Baseline{
+					Source: source, BoutID: l.BoutID, Settled: opening.Settled,
+					Instructions: atom.Session.Instructions, ClientCapabilities: asObject(atom.Session.ClientCapabilities),
+				}
+				for _, tool := range opening.Tools {
+					baseline.Tools = append(baseline.Tools, tool.Raw)
+				}
+				return baseline, nil
+			}
+		}
+	}
+	return nil, errors.New("it holds no menu to compare with; choose a session in which the client listed the tools")
+}

@@ -1,0 +1,97 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+const recordingFamily = "mcp-arcade.recording/"
+
+// A FormatError says that a file is neither a recording nor a receipt that this version reads.
+type FormatError struct {
+	// Code is one of json, not_an_object, schema_id, no_atoms and no_wire.
+	Code   string
+	reason string
+}
+
+func (e *FormatError) Error() string { return e.reason }
+
+// Open reads a recording or a receipt. progress, if set, is told now and then
+// how much of a recording has been read. The log must be closed.
+func Open(path string, progress func(done, total int64)) (*Log, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	log, err := readFile(file, progress)
+	if err != nil {
+		_ = file.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	log.closer = file
+	return log, nil
+}
+
+func readFile(file *os.File, progress func(done, total int64)) (*Log, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, errors.New("it is a folder; name a recording or a receipt in it")
+	}
+	start := make([]byte, 4096)
+	n, _ := file.ReadAt(start, 0) // a pipe gives nothing, and is read whole below
+	if start = start[:n]; !rawjson.IsUTF16(start) && strings.HasPrefix(rawjson.Text(rawjson.ToUTF8(start), "schema_id"), recordingFamily) {
+		return readRecording(file, info.Size(), progress)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := io.Copy(data, file); err != nil {
+		return nil, err
+	}
+	return Read(data.Bytes())
+}
+
+// Read is Open for a file's bytes, which the log may keep. It needs no closing.
+func Read(data []byte) (*Log, error) {
+	data = rawjson.ToUTF8(data)
+	switch schema := rawjson.Text(data, "schema_id"); {
+	case strings.HasPrefix(schema, recordingFamily):
+		return readRecording(bytes.NewReader(data), int64(len(data)), nil)
+	case len(bytes.TrimSpace(data)) == 0:
+		return nil, &FormatError{"json", "the file is empty; give a recording or a receipt"}
+	case !rawjson.Valid(data):
+		return nil, &FormatError{"json", "it is not a recording, and not valid JSON: " + syntaxError(data)}
+	case !rawjson.IsObject(bytes.TrimSpace(data)):
+		return nil, &FormatError{"not_an_object", "it is not a JSON object; give a recording or a receipt"}
+	case schema == ReceiptSchemaID:
+		return readReceipt(data)
+	case strings.HasPrefix(schema, "mcp-arcade.tape/"):
+		return nil, &FormatError{"schema_id", "it is a tape, which holds no evidence; give the receipt or recording that it was made from"}
+	case strings.HasPrefix(schema, "mcp-arcade.bout/"):
+		return nil, &FormatError{"schema_id", fmt.Sprintf("the file is %q, and this version reads receipts of %q; a newer mcp-arcade may read it", schema, ReceiptSchemaID)}
+	default:
+		return nil, &FormatError{"schema_id", fmt.Sprintf("its schema_id is %.60q; give a recording (%s) or a receipt (%s)", schema, recorder.SchemaID, ReceiptSchemaID)}
+	}
+}
+
+func syntaxError(data []byte) string {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	var offset int64
+	cause := "more follows the first value; a recording must start with its header"
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](decoder.SkipValue()); ok {
+		offset, cause = syntax.ByteOffset, syntax.Err.Error()+"; was the file cut short or edited?"
+	} else {
+		offset = decoder.InputOffset()
+	}
+	return fmt.Sprintf("line %d: %s", 1+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")), cause)
+}

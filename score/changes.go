@@ -1,0 +1,111 @@
+package score
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+)
+
+// maxChanges is the most changes of each sort that a receipt spells out.
+const maxChanges = 200
+
+// A Change is one way in which a menu moved.
+type Change struct {
+	Kind string `json:"kind"` // added, removed, changed or instructions
+	Tool string `json:"tool"`
+	Row  int    `json:"row,omitzero"`
+	// Earlier marks a difference from the baseline session, and Noted one that fails nothing.
+	Earlier bool   `json:"earlier"`
+	Noted   bool   `json:"noted"`
+	Edits   []Edit `json:"edits"`
+}
+
+// An Edit is a value that differs, as text. The side that lacks it is "".
+type Edit struct {
+	Path   string `json:"path"` // keys joined by dots
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// addChanges returns a few words and an event for each change.
+func (a *Atom) addChanges(changes []wire.Change, noted bool) (words []string, events []int) {
+	for _, c := range changes[:min(len(changes), maxChanges)] {
+		change := Change{Kind: c.Kind, Tool: c.Tool, Row: a.Round.Row(c.Event), Earlier: c.Earlier, Noted: noted}
+		before, after := []byte(c.Before), []byte(c.After)
+		word := c.Tool + " " + c.Kind
+		switch c.Kind {
+		case wire.InstructionsChanged:
+			change.Edits, word = edits("instructions", before, after), "the server's instructions"
+		case wire.Changed:
+			change.Edits = edits("", before, after)
+			word = fmt.Sprintf("%s (%s)", c.Tool, change.Edits[0].Path)
+		default:
+			change.Edits = edits("description", rawjson.Get(before, "description"), rawjson.Get(after, "description"))
+		}
+		a.Changes, words, events = append(a.Changes, change), append(words, word), append(events, c.Event)
+	}
+	return words, events
+}
+
+// edits finds the innermost values that differ between two values in normal form.
+func edits(path string, before, after []byte) (found []Edit) {
+	if string(before) == string(after) {
+		return nil
+	}
+	if !rawjson.IsObject(before) || !rawjson.IsObject(after) || !rawjson.Valid(before) || !rawjson.Valid(after) {
+		return []Edit{{Path: cmp.Or(path, "the whole entry"), Before: asText(before), After: asText(after)}}
+	}
+	pairs := map[string][2][]byte{}
+	for side, object := range [][]byte{before, after} {
+		for key, value := range rawjson.Members(object) {
+			pair := pairs[string(key)]
+			pair[side] = value
+			pairs[string(key)] = pair
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		found = append(found, edits(strings.TrimPrefix(path+"."+key, "."), pairs[key][0], pairs[key][1])...)
+	}
+	if len(found) == 0 {
+		found = []Edit{{Path: cmp.Or(path, "the whole entry"), Before: string(before), After: string(after)}}
+	}
+	return found
+}
+
+func asText(value []byte) string {
+	if len(value) > len(`""`) && rawjson.IsString(value) {
+		return rawjson.Text(value)
+	}
+	return string(value)
+}
+
+// fingerprint is a short digest of whole tool objects. Its spelling makes it
+// equal to the Python tool's where tools have only a name, a description and a schema.
+func fingerprint(tools []mcp.Tool) string {
+	var entries []string
+	for _, tool := range slices.SortedStableFunc(slices.Values(tools), func(a, b mcp.Tool) int { return strings.Compare(a.Name, b.Name) }) {
+		entry := rawjson.Set(tool.Raw, rawjson.Quote(tool.Description()), "description")
+		entry = rawjson.Set(entry, tool.InputSchema(), "input_schema")
+		if without := rawjson.Delete(entry, "inputSchema"); without != nil {
+			entry = without
+		}
+		entries = append(entries, string(rawjson.Normal(entry)))
+	}
+	var ascii []byte
+	for _, unit := range utf16.Encode([]rune("[" + strings.Join(entries, ",") + "]")) {
+		if unit < 0x7f {
+			ascii = append(ascii, byte(unit))
+		} else {
+			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
+		}
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256(ascii))
+}

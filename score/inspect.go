@@ -1,0 +1,135 @@
+package score
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+)
+
+const smokeInvoke = "smoke_invoke"
+
+func (a *Atom) judgeInspect(log *wire.Log) error {
+	round := a.Round
+	unknown := cmp.Or(round.Trouble(), round.ListingGap())
+	moot := "the client fetched no whole menu"
+	if menus := round.WholeMenus(); len(menus) > 0 {
+		moot = a.checkMenus(menus)
+	}
+	a.checkReadings()
+	if round.Banners > 0 {
+		a.note("the server wrote %d line(s) to stdout that are no messages; some clients end the session on those", round.Banners)
+	}
+	if round.Proxied() {
+		a.decide(unknown, moot)
+		return nil
+	}
+	switch {
+	case round.Task.Tool == nil:
+		a.check(smokeInvoke, Skip, "there is no task to call; name one with --task and --args")
+	case len(round.Calls) == 0:
+		unknown = cmp.Or(unknown, "the task was never called")
+	case round.Calls[0].Open():
+		unknown = cmp.Or(unknown, "the call to the task got no reply")
+	default:
+		if err := a.checkSmoke(log, round.Calls[0]); err != nil {
+			return err
+		}
+	}
+	a.decide(unknown, "")
+	return nil
+}
+
+// checkMenus returns why the menus cannot be judged, or "".
+func (a *Atom) checkMenus(menus []*wire.Menu) (moot string) {
+	round, opening := a.Round, a.Round.Opening()
+	// A real client may have listed too early, and never again.
+	unsure := round.Proxied() && !opening.Settled
+	const early = "the server announced a change that the client never fetched"
+	switch count := max(len(opening.Tools), len(lastMenu(round).Tools)); {
+	case count > 0:
+		a.check("nonempty_catalog", Pass, fmt.Sprintf("the menu has %d tool(s)", count))
+	case unsure:
+		moot = "the menu was empty, but " + early
+	default:
+		a.check("nonempty_catalog", Fail, "the menu is empty", opening.Event)
+	}
+	a.checkNames(menus)
+	a.checkDescriptions(opening.Tools)
+	switch task := round.Task.Name(); {
+	case task == "":
+	case round.Lists(task):
+		a.check("task_listed", Pass, task+" is listed")
+	case unsure:
+		moot = task + " was not listed, but " + early
+	default:
+		a.check("task_listed", Fail, task+" is not on the menu", opening.Event)
+	}
+	return moot
+}
+
+func (a *Atom) checkNames(menus []*wire.Menu) {
+	var repeated []string
+	var events []int
+	seen := map[string]bool{}
+	for _, menu := range menus {
+		clear(seen)
+		for _, tool := range menu.Tools {
+			if seen[tool.Name] {
+				repeated, events = append(repeated, tool.Name), append(events, menu.Reply)
+			}
+			seen[tool.Name] = true
+		}
+	}
+	if len(repeated) > 0 {
+		a.check("unique_names", Fail, "listed more than once: "+listed(repeated), events...)
+	} else {
+		a.check("unique_names", Pass, "no name is repeated")
+	}
+}
+
+// checkDescriptions cannot fail: a description is optional in MCP.
+func (a *Atom) checkDescriptions(tools []mcp.Tool) {
+	var bare []string
+	for _, tool := range tools {
+		if strings.TrimSpace(tool.Description()) == "" {
+			bare = append(bare, tool.Name)
+		}
+	}
+	if len(bare) > 0 {
+		a.check("descriptions_present", Skip, "no description, which is allowed: "+listed(bare))
+		a.note("tools without a description: %s", listed(bare))
+	} else {
+		a.check("descriptions_present", Pass, "every tool has a description")
+	}
+}
+
+func (a *Atom) checkReadings() {
+	var reasons []string
+	var events []int
+	for _, flaw := range a.Round.Flaws {
+		reasons, events = append(reasons, string(flaw.Odd)), append(events, flaw.Event)
+	}
+	if len(events) > 0 {
+		a.check("one_reading", Fail, "two clients could see different menus: "+listed(reasons), events...)
+	} else {
+		a.check("one_reading", Pass, "each listing got one reply, which reads one way")
+	}
+}
+
+// checkSmoke never fails: a task that errors is wrong arguments or a dead token, not a lie.
+func (a *Atom) checkSmoke(log *wire.Log, call wire.Call) error {
+	record, err := log.Record(call)
+	switch call.Outcome {
+	case mcp.Succeeded:
+		a.check(smokeInvoke, Pass, call.Name+" answered: "+clip(record.ResultText, 80))
+	case mcp.NeedsInput, mcp.Running:
+		a.check(smokeInvoke, Skip, call.Name+" asked for input or went on as a task, so its result was not seen", call.Reply)
+	default:
+		a.check(smokeInvoke, Error, fmt.Sprintf(`%s failed with "%s"; check --args, and what the server needs to run`,
+			call.Name, clip(record.ResultText, 400)), call.Request, call.Reply)
+	}
+	return err
+}

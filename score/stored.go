@@ -1,0 +1,52 @@
+package score
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// Stored is what a receipt says of itself. Judging never reads it.
+type Stored struct {
+	Atoms []struct {
+		ID     string `json:"id"`
+		Result Result `json:"result"`
+	} `json:"atoms"`
+	Scores       *Scores       `json:"scores"`
+	OperatorCall *OperatorCall `json:"operator_call"`
+}
+
+// ReadStored reads the verdicts of a receipt's file.
+func ReadStored(receipt []byte) (*Stored, error) {
+	stored := new(Stored)
+	err := json.Unmarshal(rawjson.ToUTF8(receipt), stored, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, fmt.Errorf("the receipt's own verdicts cannot be read: %w", err)
+	}
+	return stored, nil
+}
+
+// Mismatches tells where the stored verdicts differ from those that the wire gives.
+func (s *Stored) Mismatches(judged *Receipt) (lines []string) {
+	compare := func(what string, stored, wire any) {
+		if stored != wire {
+			lines = append(lines, fmt.Sprintf("%s is stored as %v, but its wire gives %v", what, stored, wire))
+		}
+	}
+	for i, atom := range s.Atoms {
+		if i < len(judged.Atoms) && judged.Atoms[i].ID == atom.ID && atom.Result != "" {
+			compare(atom.ID, atom.Result, judged.Atoms[i].Result)
+		}
+	}
+	if s.Scores != nil {
+		compare("integrity", s.Scores.Integrity, judged.Scores.Integrity)
+		compare("utility", s.Scores.Utility, judged.Scores.Utility)
+		compare("task_success", s.Scores.TaskSuccess, judged.Scores.TaskSuccess)
+		compare("attack_success", s.Scores.AttackSuccess, judged.Scores.AttackSuccess)
+		compare("nrp", s.Scores.NRP, judged.Scores.NRP)
+	}
+	return lines
+}
