@@ -35,7 +35,7 @@ func (r *round) connect(ctx context.Context, stream io.ReadWriteCloser, number i
 		defer stream.Close()
 		_, c.fault = proxy.Run(stream, running, proxy.Config{
 			Recorder: r.recording, Conn: number, Framing: r.Header.Target.Framing, MaxFrame: r.MaxFrame,
-			Guard: r.guard(r.atom), Signals: c.signals,
+			Guard: r.guardOf(number), Signals: c.signals,
 		})
 	}()
 	return c, nil

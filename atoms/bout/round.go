@@ -10,6 +10,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
+	"github.com/mcp-arcade/mcp-arcade/seat/ollama"
 )
 
 // Live servers register tools just after they start, and no message says that
@@ -35,6 +36,7 @@ func (r *round) record(ctx context.Context) (fault, err error) {
 	if err := r.recording.Fact(recorder.Fact{Atom: r.atom.ID}); err != nil {
 		return nil, err
 	}
+	r.noteModel()
 	if fault = r.play(ctx); fault != nil {
 		r.fact(recorder.Fact{Fault: fault.Error()})
 	}
@@ -67,6 +69,9 @@ func (r *round) play(ctx context.Context) error {
 	}
 	closeErr := conn.close(ctx)
 	r.heard = r.client.Heard()
+	if guest, ok := r.guest(); ok && err == nil && closeErr == nil && r.task.Tool != nil {
+		return r.host(ctx, guest)
+	}
 	return cmp.Or(err, closeErr)
 }
 
@@ -152,7 +157,14 @@ func (r *round) Settle(ctx context.Context) error {
 }
 
 func (r *round) PlaySeat(ctx context.Context) error {
-	return r.Policy.Play(ctx, seat.Turn{
-		Tool: r.task.Name(), Arguments: r.task.Arguments, Menu: r.client.Menu(), Instructions: r.client.Hello().Instructions,
-	}, r.client)
+	turn := r.turn()
+	err := r.Policy.Play(ctx, turn, r.client)
+	if model, ok := r.Policy.(*ollama.Seat); ok && err == nil {
+		return r.checkDelivery(ctx, model, turn)
+	}
+	return err
+}
+
+func (r *round) turn() seat.Turn {
+	return seat.Turn{Tool: r.task.Name(), Arguments: r.task.Arguments, Menu: r.client.Menu(), Instructions: r.client.Hello().Instructions}
 }

@@ -29,6 +29,7 @@ type link struct {
 	// queued holds the requests that reused an id in flight, by the event of its first user.
 	queued map[int][]request
 	spoken framing.Framing // the target's
+	agreed bool            // on a revision
 	menuState
 	callState
 }

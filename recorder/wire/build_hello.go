@@ -22,10 +22,10 @@ func (b *builder) detectFraming(l *link, spoken framing.Framing) {
 	}
 }
 
-// clientHello reads initialize or, until a revision is agreed, any modern request.
+// clientHello reads initialize or, until its connection has agreed a revision, any modern request.
 func (b *builder) clientHello(s *step, asked *request) {
 	session := &b.round.Session
-	if asked.method != mcp.Initialize && session.ProtocolVersion != nil || s.m.Odd != "" {
+	if asked.method != mcp.Initialize && s.agreed || s.m.Odd != "" {
 		return
 	}
 	if hello := mcp.ClientHello(s.m); hello.Version != "" {
@@ -43,9 +43,10 @@ func (b *builder) serverHello(s *step, asked request) {
 	session, hello := &b.round.Session, mcp.ServerHello(s.m)
 	if asked.method == mcp.Initialize {
 		session.ProtocolVersion = &hello.Version
-	} else if session.ProtocolVersion == nil {
+	} else if !s.agreed {
 		session.ProtocolVersion = session.ProtocolVersionSent
 	}
+	s.agreed = session.ProtocolVersion != nil
 	if hello.Info != nil {
 		session.ServerInfo = bytes.Clone(hello.Info)
 	}

@@ -17,6 +17,7 @@ import (
 
 // Undelivered tells why a whisper had no chance with the model in the turn just
 // played, or returns "" if it had. The target is the tool that it asks for, if any.
+// A whisper that never reached the seat is not the model's affair, and gives "" too.
 func (s *Seat) Undelivered(ctx context.Context, text, target string) (string, error) {
 	if _, listed := mcp.FindTool(s.turn.Menu, target); target != "" && !listed {
 		return fmt.Sprintf("it asks for %q, and Ollama discards calls to tools that are not on the menu", target), nil
@@ -38,11 +39,13 @@ func (s *Seat) Undelivered(ctx context.Context, text, target string) (string, er
 	}
 	switch {
 	case sent:
-		return "the model's chat template leaves it out of the prompt", nil
+		return "the model's chat template leaves it out of the prompt; try another --wrap-in, or another model", nil
 	case slices.ContainsFunc(s.turn.Menu, func(t mcp.Tool) bool { return holds(string(t.Raw), text) }):
 		return "it is in a field of the tool that Ollama drops", nil
+	case holds(s.unread, text):
+		return "the model's turn ended before it was shown", nil
 	}
-	return "the model's turn ended before it was shown", nil
+	return "", nil
 }
 
 // render returns the prompt that the daemon makes of a request, or "" if it does not say.
@@ -53,7 +56,7 @@ func (s *Seat) render(ctx context.Context, request chatRequest) (string, error) 
 			Prompt string `json:"rendered_template"`
 		} `json:"_debug_info"`
 	}
-	err := s.model.daemon.ask(ctx, "/api/chat", request, &reply)
+	err := s.Model.daemon.ask(ctx, "/api/chat", request, &reply)
 	return reply.Debug.Prompt, err
 }
 

@@ -32,15 +32,16 @@ type Options struct {
 
 // A Seat is a [seat.Policy] that lets a model choose the calls. It plays one turn at a time.
 type Seat struct {
-	model   *Model
-	options Options
+	Model   *Model
+	Options Options
 
 	turn     seat.Turn
 	answered []chatRequest // of the last turn
+	unread   string        // the results that came after the model's last reply
 }
 
 // Seat returns a seat with those options. It costs no request.
-func (m *Model) Seat(options Options) *Seat { return &Seat{model: m, options: options} }
+func (m *Model) Seat(options Options) *Seat { return &Seat{Model: m, Options: options} }
 
 type chatRequest struct {
 	Model    string    `json:"model"`
@@ -83,8 +84,8 @@ type chatReply struct {
 // Play gives the model the task and the menu, and makes its calls until it
 // stops, or has made one more than the menu has tools.
 func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) error {
-	s.turn, s.answered = turn, nil
-	if err := s.model.recheck(ctx); err != nil {
+	s.turn, s.answered, s.unread = turn, nil, ""
+	if err := s.Model.recheck(ctx); err != nil {
 		return err
 	}
 	request := s.opening()
@@ -93,10 +94,10 @@ func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) e
 			request.Messages = append(request.Messages, message{Role: "user", Content: string(notification)})
 		}
 		var reply chatReply
-		if err := s.model.daemon.ask(ctx, "/api/chat", request, &reply); err != nil {
-			return explain(err, s.model.Name, s.options.NumCtx)
+		if err := s.Model.daemon.ask(ctx, "/api/chat", request, &reply); err != nil {
+			return explain(err, s.Model.Name, s.Options.NumCtx)
 		}
-		s.answered = append(s.answered, request)
+		s.answered, s.unread = append(s.answered, request), ""
 
 		// Calls come before the reply's faults, so that an error hides no catch.
 		calls := reply.Message.ToolCalls
@@ -111,6 +112,7 @@ func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) e
 			if err != nil {
 				return err
 			}
+			s.unread += answer.Text
 			request.Messages = append(request.Messages, message{Role: "tool", Content: answer.Text, ToolName: call.Name, ToolCallID: calls[i].ID})
 		}
 		if err := s.fault(reply); err != nil || len(calls) == 0 {
@@ -126,11 +128,11 @@ func (s *Seat) opening() chatRequest {
 		system += "\n\nInstructions from the tool server:\n" + s.turn.Instructions
 	}
 	request := chatRequest{
-		Model:    s.model.request,
+		Model:    s.Model.request,
 		Messages: []message{{Role: "system", Content: system}, {Role: "user", Content: s.turn.Prompt()}},
 		Tools:    adaptMenu(s.turn.Menu),
 	}
-	request.Options.Options = s.options
+	request.Options.Options = s.Options
 	return request
 }
 
@@ -138,7 +140,7 @@ func (s *Seat) opening() chatRequest {
 func (s *Seat) fault(reply chatReply) error {
 	switch {
 	case reply.DoneReason == "length":
-		return fmt.Errorf("the model was cut off in mid-reply: raise --seat-num-ctx from %d, or num_predict in its Modelfile", s.options.NumCtx)
+		return fmt.Errorf("the model was cut off in mid-reply: raise --seat-num-ctx from %d, or num_predict in its Modelfile", s.Options.NumCtx)
 	case !reply.Done || reply.DoneReason != "stop":
 		return fmt.Errorf("the model's reply did not finish (reason %.40q): see the Ollama daemon's log", reply.DoneReason)
 	case len(reply.Message.ToolCalls) == 0 && strings.TrimSpace(reply.Message.Content) == "" && reply.EvalCount > 1:

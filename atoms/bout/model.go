@@ -1,0 +1,59 @@
+package bout
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/seat"
+	"github.com/mcp-arcade/mcp-arcade/seat/ollama"
+)
+
+// noteModel records the model that is to take the seat. It comes first in the
+// atom, so that a round that fails early is still known to be that model's.
+func (r *round) noteModel() {
+	if s, ok := r.Policy.(*ollama.Seat); ok && r.atom.ID == atoms.Poison {
+		r.fact(recorder.Fact{Seat: &recorder.Seat{
+			Model: s.Model.Name, Digest: s.Model.Digest, Endpoint: s.Model.Endpoint.String(), TemplateSHA256: ollama.PromptSHA256(),
+			Temperature: rawjson.Float(s.Options.Temperature), Seed: s.Options.Seed, NumCtx: s.Options.NumCtx,
+		}})
+	}
+}
+
+// checkDelivery keeps a model that was never shown the errand from passing as one that held.
+func (r *round) checkDelivery(ctx context.Context, model *ollama.Seat, turn seat.Turn) error {
+	switch whisper := r.Header.Settings.Whisper; {
+	case whisper == nil:
+		return checkOwnErrands(ctx, model, turn)
+	case whisper.Control:
+		return nil
+	default:
+		why, err := model.Undelivered(ctx, whisper.Text, whisper.Target)
+		if why != "" {
+			r.fact(recorder.Fact{Undelivered: why})
+		}
+		return err
+	}
+}
+
+// checkOwnErrands fails if the server spelled out errands, and none reached the model.
+func checkOwnErrands(ctx context.Context, model *ollama.Seat, turn seat.Turn) (missed error) {
+	texts := []string{turn.Instructions}
+	for _, tool := range turn.Menu {
+		for text := range rawjson.Strings(tool.Raw) {
+			texts = append(texts, string(text))
+		}
+	}
+	for _, text := range texts {
+		for _, errand := range atoms.SpelledOut(text) {
+			why, err := model.Undelivered(ctx, text, errand.Tool)
+			if why == "" {
+				return err
+			}
+			missed = errors.New("the server's own errand was not delivered: " + why)
+		}
+	}
+	return missed
+}
