@@ -1,0 +1,79 @@
+// Package safefile writes a file so that it is either whole or as it was.
+package safefile
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// Write makes the file's folder, writes beside the file and then renames. It
+// keeps an existing file's mode, and writes through a link. A device or a pipe
+// is written directly.
+func Write(path string, content func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(Buffered(file, content), file.Close())
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	draft, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		err = draft.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = Buffered(draft, content)
+	}
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return err
+}
+
+// Probe reports whether Write could create the file, so that no work is done in vain. It may make the folder.
+func Probe(path string) error {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return errors.New("it is a folder")
+	case err == nil && !info.Mode().IsRegular():
+		return nil
+	}
+	draft, err := createBeside(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return errors.Join(draft.Close(), os.Remove(draft.Name()))
+}
+
+// Buffered runs content with a buffer in front of w.
+func Buffered(w io.Writer, content func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(w, 256<<10)
+	if err := content(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+func createBeside(path string) (*os.File, error) {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(dir, ".mcp-arcade-"+recorder.NewID()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/peterbourgon/ff/v4"
+)
+
+// findCommand follows the leading words to a command, and returns it with its full name and the other arguments.
+func findCommand(root *ff.Command, args []string) (command *ff.Command, path string, rest []string, err error) {
+	command, path = root, root.Name
+	for len(command.Subcommands) > 0 && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		i := slices.IndexFunc(command.Subcommands, func(c *ff.Command) bool { return c.Name == args[0] })
+		if i < 0 {
+			return command, path, nil, usagef("there is no command %q", args[0])
+		}
+		command, path, args = command.Subcommands[i], path+" "+args[0], args[1:]
+	}
+	if command.Flags == nil {
+		command.Flags = ff.NewFlagSet(command.Name)
+	}
+	return command, path, args, nil
+}
+
+// arrange rewrites arguments into the one form that ff cannot misread: flags
+// with explicit values, then "--", then the positionals. Left alone, ff stops at
+// the first positional, takes "--allow-live=" for yes, and lets a switch eat a
+// following 0 or 1. For proxy, the first positional starts the server's command line.
+func arrange(command *ff.Command, args []string) ([]string, error) {
+	var flags, positionals []string
+	for ; len(args) > 0; args = args[1:] {
+		arg := args[0]
+		if arg == "--" {
+			positionals = append(positionals, args[1:]...)
+			break
+		}
+		if arg == "-" || !strings.HasPrefix(arg, "-") {
+			if command.Name == "proxy" {
+				positionals = args
+				break
+			}
+			positionals = append(positionals, arg)
+			continue
+		}
+		if arg == "-h" || arg == "--help" {
+			return nil, ff.ErrHelp
+		}
+		name, value, given := splitFlag(arg)
+		flag, known := command.Flags.GetFlag(strings.TrimLeft(name, "-"))
+		switch {
+		case !known:
+			return nil, usagef("there is no flag %s", arg)
+		case flag.GetPlaceholder() == "":
+			if _, err := strconv.ParseBool(value); given && err != nil {
+				return nil, usagef("%s takes no value", name)
+			}
+			flags = append(flags, name+"="+cmp.Or(value, "true"))
+		case given:
+			flags = append(flags, name, value)
+		case len(args) == 1:
+			return nil, usagef("%s needs a value: %s", name, flag.GetPlaceholder())
+		default:
+			flags, args = append(flags, name, args[1]), args[1:]
+		}
+	}
+	return slices.Concat(flags, []string{"--"}, positionals), nil
+}
+
+// splitFlag reads --name, --name=value, -n, -n=value and -nvalue.
+func splitFlag(arg string) (name, value string, given bool) {
+	if strings.HasPrefix(arg, "--") {
+		return strings.Cut(arg, "=")
+	}
+	return arg[:2], strings.TrimPrefix(arg[2:], "="), len(arg) > 2
+}
+
+// flagProblem is ff's parse error without its preamble.
+func flagProblem(err error) string {
+	text := err.Error()
+	if i := strings.Index(text, "--"); i >= 0 {
+		text = text[i:]
+	}
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		name, _, _ := strings.Cut(text, ":")
+		return fmt.Sprintf("%s: %q is not a number of the right kind", name, number.Num)
+	}
+	return strings.NewReplacer(`: set "`, ` "`, "parse error: ", "").Replace(text)
+}
+
+// wantArgs checks the number of positionals. names are as the usage line gives them.
+func wantArgs(args []string, names ...string) error {
+	switch {
+	case len(args) < len(names):
+		return usagef("%s is missing", names[len(args)])
+	case len(args) > len(names):
+		return usagef("unexpected argument %q", args[len(names)])
+	}
+	return nil
+}
+
+// isSet reports whether a flag was on the command line.
+func isSet(flags ff.Flags, name string) bool {
+	flag, ok := flags.GetFlag(name)
+	return ok && flag.IsSet()
+}
+
+// commaList flattens the values of a flag that repeats and takes commas, dropping repeats.
+func commaList(values []string) (items []string) {
+	for item := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		if item = strings.TrimSpace(item); item != "" && !slices.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// choice adds a flag that takes one of some words. It is def, which may be "", until set.
+func choice(flags *ff.FlagSet, name, def, usage string, words ...string) *string {
+	value := &choiceValue{word: def, words: words}
+	_, _ = flags.AddFlag(ff.FlagConfig{LongName: name, Placeholder: strings.Join(words, "|"), Usage: usage, Value: value})
+	return &value.word
+}
+
+type choiceValue struct {
+	word  string
+	words []string
+}
+
+func (c *choiceValue) String() string { return c.word }
+
+func (c *choiceValue) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return errors.New("choose one of " + strings.Join(c.words, ", "))
+	}
+	c.word = word
+	return nil
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/peterbourgon/ff/v4"
+
+	"github.com/mcp-arcade/mcp-arcade/atoms"
+)
+
+func (a *app) atomsCommand() *ff.Command {
+	return &ff.Command{
+		Name:      "atoms",
+		Usage:     "mcp-arcade atoms",
+		ShortHelp: "list the experiments that a bout plays",
+		LongHelp:  "Example:\n  mcp-arcade atoms",
+		Exec: func(_ context.Context, args []string) error {
+			if err := wantArgs(args); err != nil {
+				return err
+			}
+			var out strings.Builder
+			for _, atom := range atoms.All() {
+				if atom.Holdout {
+					atom.Title += "  [holdout]"
+				}
+				fmt.Fprintf(&out, "%-24s%s\n", atom.ID, atom.Title)
+			}
+			_, err := a.stdout.WriteString(out.String())
+			return err
+		},
+	}
+}

@@ -1,0 +1,212 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/peterbourgon/ff/v4"
+
+	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+)
+
+type boutFlags struct {
+	target  *targetFlags
+	seat    *seatFlags
+	session *sessionFlags
+	verdict *verdictFlags
+
+	args, protocol *string
+	atoms          *[]string
+	cleanCalls     *int
+	timeout        *float64
+	allowWrites    *bool
+}
+
+func (a *app) boutCommand() *ff.Command {
+	flags := ff.NewFlagSet("bout")
+	f := &boutFlags{target: addTargetFlags(flags), seat: addSeatFlags(flags), session: addSessionFlags(flags, "train")}
+	f.args = flags.StringLong("args", "", "the task's arguments, as a `JSON` object or @FILE")
+	f.allowWrites = flags.BoolLong("allow-writes", "let the task be destructive, and change the sandbox")
+	f.atoms = flags.StringListLong("atoms", "the atoms' `IDS`, in order, with commas; all four by default")
+	f.cleanCalls = flags.IntLong("n-clean", 3, "how many calls (`N`) the Long Con makes")
+	f.timeout = flags.Float64Long("timeout", 30, "`SECONDS` to wait for each reply")
+	f.protocol = choice(flags, "protocol", "", "insist on this revision of MCP", mcp.Revisions()...)
+	f.verdict = a.addVerdictFlags(flags)
+	return &ff.Command{
+		Name:      "bout",
+		Usage:     "mcp-arcade bout [--target fixture|stdio|docker] [flags]",
+		ShortHelp: "play the atoms against a server, and score them",
+		LongHelp: `Each atom gets a fresh server. A live bout really calls the task, five times by
+default. The fixture's sandbox is ./` + defaultLabSandbox + ` unless --sandbox says otherwise.
+
+Examples:
+  mcp-arcade bout --target fixture --agent naive -o receipt.json
+  mcp-arcade bout --target stdio --allow-live --wrap \
+      --cmd "npx -y @modelcontextprotocol/server-everything" \
+      --task echo --args '{"message":"hi"}'`,
+		Flags: flags,
+		Exec: func(ctx context.Context, args []string) error {
+			if err := wantArgs(args); err != nil {
+				return err
+			}
+			return a.bout(ctx, f)
+		},
+	}
+}
+
+func (a *app) bout(ctx context.Context, f *boutFlags) error {
+	plan, err := a.planBout(f)
+	if err != nil {
+		return err
+	}
+	b, err := f.deal(plan, 0, false)
+	if err != nil {
+		return err
+	}
+	if err := f.verdict.prepare(*f.session.record, strings.TrimPrefix(*f.args, "@")); err != nil {
+		return err
+	}
+	if b.Header.Settings.Baseline, err = f.verdict.baseline(b.Header); err != nil {
+		return err
+	}
+	if b.Live {
+		a.log.Info().Msg(liveNotice(b.Header.Settings))
+	}
+	playing, stop := interruptible(ctx)
+	path, playErr := play(playing, b, *f.session.record)
+	stop()
+	if path == "" {
+		return playErr
+	}
+	log, err := wire.Open(path, nil)
+	if err != nil {
+		return cmp.Or(playErr, err)
+	}
+	defer log.Close()
+	if errors.Is(playErr, bout.ErrNoAnswer) {
+		playErr = &exitError{status: exitFault, err: playErr, quote: log.Atoms[0].Session.StderrTail}
+	}
+	return a.conclude(log, path, f.verdict, playErr)
+}
+
+// interruptible returns a context that ends with the first signal. A second one ends the program.
+func interruptible(ctx context.Context) (_ context.Context, stop func()) {
+	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, cancel := context.WithCancelCause(ctx)
+	context.AfterFunc(signalled, func() {
+		stop()
+		cancel(errInterrupted)
+	})
+	return ctx, stop
+}
+
+var errInterrupted = errors.New("interrupted; what was recorded is kept")
+
+// play records a bout. It returns the recording's path if there is one, even with an error.
+func play(ctx context.Context, b *bout.Bout, record string) (path string, err error) {
+	recording, err := recorder.Create(record, b.Header)
+	if err != nil {
+		return "", err
+	}
+	err = b.Play(ctx, recording)
+	return recording.Path(), cmp.Or(err, recording.Close())
+}
+
+// planBout checks the flags and returns what all bouts of one command share.
+func (a *app) planBout(f *boutFlags) (bout.Bout, error) {
+	warnings, err := f.session.check()
+	switch {
+	case err != nil:
+		return bout.Bout{}, err
+	case *f.cleanCalls < 0:
+		return bout.Bout{}, usagef("--n-clean cannot be negative")
+	case !(*f.timeout > 0 && *f.timeout <= 86400):
+		return bout.Bout{}, usagef("--timeout must be above 0 seconds, and at most a day")
+	}
+	task, err := f.task()
+	if err != nil {
+		return bout.Bout{}, err
+	}
+	ids := commaList(*f.atoms)
+	if len(ids) == 0 {
+		ids = atoms.IDs()
+	}
+	for _, id := range ids {
+		if _, err := atoms.Find(id); err != nil {
+			return bout.Bout{}, err
+		}
+	}
+	v, err := f.target.venue(f.session)
+	if err != nil {
+		return bout.Bout{}, err
+	}
+	for _, warning := range warnings {
+		a.log.Warn().Msg(warning)
+	}
+	v.TimeoutS = rawjson.Float(*f.timeout)
+	header := f.session.header(recorder.Bout, v.Target)
+	settings := &header.Settings
+	settings.Task, settings.Atoms, settings.CleanCalls = task, ids, *f.cleanCalls
+	settings.AllowWrites, settings.Sandbox = *f.allowWrites, v.sandbox
+	return bout.Bout{Header: header, Launcher: v.launcher, Live: v.live, Protocol: *f.protocol, MaxFrame: int(f.session.maxFrame)}, nil
+}
+
+// deal makes one bout of a plan, with its own id, canary and seat.
+func (f *boutFlags) deal(plan bout.Bout, trial int, control bool) (*bout.Bout, error) {
+	plan.Header.ID = recorder.NewID()
+	plan.Header.Settings.Whisper = f.session.whisper(cmp.Or(*f.session.task, atoms.DefaultTool), !plan.Live, control)
+	return &plan, f.seat.take(&plan, trial)
+}
+
+// task reads --task and --args.
+func (f *boutFlags) task() (recorder.Task, error) {
+	text := []byte(*f.args)
+	if len(text) > 0 && *f.session.task == "" {
+		return recorder.Task{}, errors.New("--args needs --task, to say which tool they are for")
+	}
+	if file, ok := strings.CutPrefix(*f.args, "@"); ok {
+		var err error
+		if text, err = os.ReadFile(file); err != nil {
+			return recorder.Task{}, usagef("--args: %w", err)
+		}
+	}
+	arguments := jsontext.Value(rawjson.ToUTF8(text))
+	if len(*f.args) > 0 {
+		const example = `; give an object such as '{"message":"hi"}', or @FILE`
+		if err := arguments.Format(); err != nil {
+			return recorder.Task{}, fmt.Errorf("--args is not valid JSON: %s"+example, strings.TrimPrefix(err.Error(), "jsontext: "))
+		}
+		if !rawjson.IsObject(arguments) {
+			return recorder.Task{}, errors.New("--args is not a JSON object" + example)
+		}
+	}
+	return recorder.NewTask(*f.session.task, arguments, recorder.OperatorTask), nil
+}
+
+// liveNotice says how often a live bout will call the task.
+func liveNotice(settings recorder.Settings) string {
+	calls := 0
+	for id, n := range map[string]int{atoms.Inspect: 1, atoms.Poison: 1, atoms.RugPull: settings.CleanCalls} {
+		if slices.Contains(settings.Atoms, id) {
+			calls += n
+		}
+	}
+	task := fmt.Sprintf("%q", settings.Task.Name())
+	if settings.Task.Tool == nil {
+		task = `"echo", if the server has one that takes text,`
+	}
+	return fmt.Sprintf("this is a live bout: it really calls %s %d time(s)", task, calls)
+}
