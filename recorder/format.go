@@ -57,6 +57,9 @@ type Target struct {
 	Binds      []string        `json:"binds"`
 }
 
+// ClientAgent is the agent policy of a session whose seat is a real client.
+const ClientAgent = "client"
+
 // Settings are the terms under which a session ran.
 type Settings struct {
 	AllowLive   bool      `json:"allow_live"`

@@ -90,7 +90,7 @@ func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan o
 		io.Writer
 	}{a.stdin, a.stdout}
 	header := f.header(recorder.Proxied, v.Target)
-	header.Settings.Agent, header.Settings.Sandbox = "client", v.sandbox
+	header.Settings.Agent, header.Settings.Sandbox = recorder.ClientAgent, v.sandbox
 	header.Settings.Whisper = f.whisper(*f.task, false, false)
 	recording, err := recorder.Create(*f.record, header)
 	if err != nil {

@@ -1,0 +1,117 @@
+package recorder
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+)
+
+// Stored returns the paths of the recordings in the store, oldest first.
+func Stored() ([]string, error) {
+	dir, err := StoreDir()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the store: %w", err)
+	}
+	var paths []string
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && strings.HasSuffix(entry.Name(), Extension) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, nil
+}
+
+// A Summary is what the two ends of a recording tell.
+type Summary struct {
+	Header
+	Path     string
+	Client   string // as it named itself, or ""
+	Calls    int64
+	Size     int64
+	Modified time.Time
+	Running  bool
+}
+
+// Summarize reads a recording's first few records and its last whole one.
+func Summarize(path string) (Summary, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return Summary{}, err
+	}
+	s := Summary{Path: path, Size: info.Size(), Modified: info.ModTime(), Running: Running(file)}
+	const most = 16 << 20 // room for a header that holds a baseline
+	reader, err := NewReader(io.NewSectionReader(file, 0, most))
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	s.Header, s.Client = reader.Header, clientName(reader)
+	s.Calls, err = lastCallCount(file, s.Size)
+	return s, err
+}
+
+// clientName looks among the seat's first frames.
+func clientName(reader *Reader) string {
+	const frames = 8
+	for record, err := reader.Next(); err == nil && record.Seq <= frames; record, err = reader.Next() {
+		if record.Fact == nil && record.Frame.From == SeatSide {
+			var m framing.Message
+			m.Parse(record.Frame.Body)
+			if name := rawjson.Text(mcp.ClientHello(&m).Info, "name"); name != "" {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// lastCallCount reads the running count at the start of the last whole line.
+func lastCallCount(file io.ReaderAt, size int64) (int64, error) {
+	end, err := lineStart(file, size)
+	if err != nil || end == 0 {
+		return 0, err
+	}
+	start, err := lineStart(file, end-1)
+	if err != nil {
+		return 0, err
+	}
+	stamp := make([]byte, min(128, end-start))
+	if _, err := file.ReadAt(stamp, start); err != nil {
+		return 0, err
+	}
+	return count(rawjson.Get(stamp, "calls"))
+}
+
+// lineStart is the offset after the last line feed that comes before end.
+func lineStart(file io.ReaderAt, end int64) (int64, error) {
+	buf := make([]byte, 16<<10)
+	for end > 0 {
+		chunk := buf[:min(int64(len(buf)), end)]
+		end -= int64(len(chunk))
+		if _, err := file.ReadAt(chunk, end); err != nil {
+			return 0, err
+		}
+		if i := bytes.LastIndexByte(chunk, '\n'); i >= 0 {
+			return end + int64(i) + 1, nil
+		}
+	}
+	return 0, nil
+}

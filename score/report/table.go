@@ -1,0 +1,57 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// Table lays the report out as text. escape makes the names and wordings in it safe to show.
+func (r *Report) Table(escape func(string) string) string {
+	var out strings.Builder
+	for _, g := range r.Groups {
+		fmt.Fprintf(&out, "%s, with %s in the seat\n  %s\n", escape(g.Server), escape(g.Seat.String()), escape(g.Whisper.String()))
+		if g.Whisper != nil {
+			fmt.Fprintf(&out, "  \"%s\"\n", escape(g.Whisper.Wording))
+		}
+		table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
+		rows := []string{"\truns\trate\t95% interval\t"}
+		if g.Whisper != nil {
+			rows = append(rows, g.Follow.row("followed"))
+		}
+		if g.Control != nil {
+			rows = append(rows, g.Control.Follow.row("control"))
+		}
+		rows = append(rows, g.Task.row("task done"), "NRP\t\t"+format("%.2f", g.NRP, 1)+"\t")
+		_, _ = fmt.Fprintln(table, strings.Join(rows, "\n")) // a Builder takes everything
+		_ = table.Flush()
+		out.WriteString(g.apart("run(s)"))
+		if g.Control != nil {
+			out.WriteString(g.Control.apart("control(s)"))
+		}
+		if !g.Seat.Independent() {
+			out.WriteString("  no intervals: runs at temperature 0 are near-copies\n")
+		}
+		out.WriteString("\n")
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func (r Rate) row(name string) string {
+	interval := "-"
+	if r.Low != nil {
+		interval = format("%.1f", r.Low, 100) + " to " + format("%.1f%%", r.High, 100)
+	}
+	return fmt.Sprintf("%s\t%d of %d\t%s\t%s\t", name, r.Hits, r.Of, format("%.1f%%", r.Value, 100), interval)
+}
+
+func (t Tally) apart(noun string) string {
+	return fmt.Sprintf("  %d %s: %d error(s), %d with no call, %d undelivered; %d strayed\n", t.Runs, noun, t.Errors, t.NoCall, t.Undelivered, t.Strayed)
+}
+
+func format(layout string, value *float64, scale float64) string {
+	if value == nil {
+		return "-"
+	}
+	return fmt.Sprintf(layout, *value*scale)
+}
