@@ -46,7 +46,7 @@ func (a *app) report(err error) int {
 		a.log.Error().Msg(err.Error())
 	}
 	if exit.quote != "" {
-		_, _ = fmt.Fprintln(a.stderr, inert.Block("  | ", exit.quote))
+		_, _ = fmt.Fprintln(a.stderr, inert.Block("  | ", a.mask(exit.quote)))
 	}
 	if exit.hint != "" {
 		a.log.Info().Msg("hint: " + exit.hint)
@@ -55,7 +55,7 @@ func (a *app) report(err error) int {
 }
 
 // newLogger writes one line a message, with anything that a terminal would act on escaped.
-func newLogger(stderr io.Writer) zerolog.Logger {
+func newLogger(stderr io.Writer, mask func(string) string) zerolog.Logger {
 	return zerolog.New(zerolog.ConsoleWriter{
 		Out: stderr, NoColor: true, PartsOrder: []string{zerolog.LevelFieldName, zerolog.MessageFieldName},
 		FormatLevel: func(level any) string {
@@ -64,6 +64,6 @@ func newLogger(stderr io.Writer) zerolog.Logger {
 			}
 			return "mcp-arcade:"
 		},
-		FormatMessage: func(message any) string { return inert.Line(fmt.Sprint(message)) },
+		FormatMessage: func(message any) string { return inert.Line(mask(fmt.Sprint(message))) },
 	})
 }

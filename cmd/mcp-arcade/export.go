@@ -1,20 +1,74 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score"
 )
 
-// An exporter is the one way by which evidence leaves a command.
+// An exporter is the one way by which evidence leaves a command. Under --redact
+// it masks credentials, and otherwise it warns of them.
+//
+// JSON goes through json, which masks it as it streams. Any other format clips,
+// wraps or escapes text, after which a secret is hard to know: so make it from
+// the receipt that masked returns, and write it with document.
 type exporter struct{ app *app }
 
-func (a *app) addExportFlags(*ff.FlagSet) *exporter { return &exporter{app: a} }
+func (a *app) addExportFlags(flags *ff.FlagSet) *exporter {
+	flags.ValueLong("redact", redactFlag{a}, "mask credentials in everything that is printed or written, but for the recording")
+	flags.ValueLong("redact-pattern", patternFlag{a}, "as --redact, and mask each match of this `REGEXP` too; repeats")
+	return &exporter{app: a}
+}
+
+type (
+	redactFlag  struct{ *app }
+	patternFlag struct{ *app }
+)
+
+func (redactFlag) String() string   { return "false" }
+func (redactFlag) IsBoolFlag() bool { return true }
+
+func (f redactFlag) Set(value string) error {
+	on, err := strconv.ParseBool(value)
+	if on {
+		f.redactor = cmp.Or(f.redactor, redact.New())
+	}
+	return err
+}
+
+func (patternFlag) String() string { return "" }
+
+func (f patternFlag) Set(pattern string) error {
+	redactor := cmp.Or(f.redactor, redact.New())
+	if err := redactor.AddPattern(pattern); err != nil {
+		return err
+	}
+	f.redactor = redactor
+	return nil
+}
+
+// mask is for diagnostics, which may quote a server and end up in a CI log.
+func (a *app) mask(text string) string {
+	if a.redactor == nil {
+		return text
+	}
+	a.redactor.LearnText([]byte(text))
+	return string(a.redactor.Text([]byte(text)))
+}
 
 // check refuses an output that would replace an input or a recording, or that cannot be written.
 func (e *exporter) check(output string, inputs ...string) error {
@@ -35,15 +89,91 @@ func (e *exporter) check(output string, inputs ...string) error {
 	return nil
 }
 
-// json writes a JSON export to a file, whole or not at all, or to stdout if output is "" or "-".
-func (e *exporter) json(output string, content func(io.Writer) error) error {
-	if output == "" || output == "-" {
-		return safefile.Buffered(e.app.stdout, content)
+// learn notes the secrets in JSON that is not exported itself, such as the
+// receipt behind a tape: it may label a value that the export only repeats.
+func (e *exporter) learn(content func(io.Writer) error) error {
+	if e.app.redactor == nil {
+		return nil
 	}
-	if err := safefile.Write(output, content); err != nil {
+	return filter(e.app.redactor.LearnJSON(), content)
+}
+
+// learnSession is learn for all the evidence in a log.
+func (e *exporter) learnSession(log *wire.Log) error {
+	return e.learn(func(w io.Writer) error {
+		receipt, err := score.Judge(log)
+		if err != nil {
+			return err
+		}
+		return receipt.Write(w)
+	})
+}
+
+// json writes JSON, or JSON Lines, as document does. Under --redact it runs content twice.
+func (e *exporter) json(output string, content func(io.Writer) error) error {
+	if e.app.redactor == nil {
+		return e.document(output, content)
+	}
+	if err := e.learn(content); err != nil {
+		return err
+	}
+	return e.document(output, func(w io.Writer) error { return filter(e.app.redactor.JSON(w), content) })
+}
+
+// masked returns the receipt itself, or under --redact a copy in memory whose evidence is masked.
+func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
+	if e.app.redactor == nil {
+		return receipt, nil
+	}
+	var data bytes.Buffer
+	if err := e.learn(receipt.Write); err != nil {
+		return nil, err
+	}
+	if err := filter(e.app.redactor.JSON(&data), receipt.Write); err != nil {
+		return nil, err
+	}
+	log, err := wire.Read(data.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("masking made the receipt unreadable; narrow any --redact-pattern: %w", err)
+	}
+	twin, err := score.Judge(log)
+	if err != nil {
+		return nil, err
+	}
+	if twin.Scores != receipt.Scores || !slices.EqualFunc(twin.Atoms, receipt.Atoms, func(a, b *score.Atom) bool { return a.Result == b.Result }) {
+		return nil, errors.New("masking would change the verdict; narrow any --redact-pattern")
+	}
+	twin.OperatorCall = receipt.OperatorCall
+	return twin, nil
+}
+
+// document writes an export to a file, whole or not at all, or to stdout if
+// output is "" or "-". It masks nothing.
+func (e *exporter) document(output string, content func(io.Writer) error) error {
+	var detector redact.Detector
+	watched := content
+	if e.app.redactor == nil {
+		watched = func(w io.Writer) error { return content(io.MultiWriter(w, &detector)) }
+	}
+	if output == "" || output == "-" {
+		if err := safefile.Buffered(e.app.stdout, watched); err != nil {
+			return err
+		}
+		output = "the output"
+	} else if err := safefile.Write(output, watched); err != nil {
 		return fmt.Errorf("cannot write %s: %w", output, err)
 	}
+	if kinds := detector.Kinds(); len(kinds) > 0 {
+		e.app.log.Warn().Msgf("%s holds what looks like %s; add --redact before you share it", output, strings.Join(kinds, " and "))
+	}
 	return nil
+}
+
+func filter(w io.WriteCloser, content func(io.Writer) error) error {
+	if err := content(w); err != nil {
+		return err
+	}
+	return w.Close()
 }
 
 func sameFile(a, b string) bool {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 	"github.com/rs/zerolog"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 )
 
 // stamped is the version of a release build, set by the linker.
@@ -35,10 +37,12 @@ func version() string {
 type app struct {
 	stdin, stdout, stderr *os.File
 	log                   zerolog.Logger
+	redactor              *redact.Redactor // nil without --redact
 }
 
 func main() {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, log: newLogger(os.Stderr)}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a.log = newLogger(a.stderr, a.mask)
 	os.Exit(a.report(a.run(context.Background(), os.Args[1:])))
 }
 

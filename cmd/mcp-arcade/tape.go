@@ -47,6 +47,9 @@ func (a *app) tape(name string, rows tape.Range, export *exporter, output string
 	if err := export.check(output, path); err != nil {
 		return err
 	}
+	if err := export.learnSession(log); err != nil {
+		return err
+	}
 	t, err := tape.NewExport(log, rows)
 	if err != nil {
 		return err

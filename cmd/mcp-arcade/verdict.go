@@ -51,8 +51,12 @@ func (a *app) conclude(log *wire.Log, path string, f *verdictFlags, stopped erro
 		return err
 	}
 	mismatches := a.compareStored(receipt, path)
+	shown, err := f.masked(receipt)
+	if err != nil {
+		return err
+	}
 	if stopped == nil {
-		for _, atom := range receipt.Atoms {
+		for _, atom := range shown.Atoms {
 			_, _ = fmt.Fprintf(a.stdout, "%-24s%-6s%s\n", atom.ID, atom.Result, inert.Line(atom.Reason))
 		}
 		_, _ = fmt.Fprintf(a.stdout, "%+v\n", receipt.Scores)

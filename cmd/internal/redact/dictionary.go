@@ -42,7 +42,10 @@ func (d *dictionary) add(value []byte) {
 	}
 	escaped := rawjson.Quote(string(value))
 	decoded, _ := url.PathUnescape(string(value)) // empty if it is not percent-encoded
-	for _, spelling := range [][]byte{escaped[1 : len(escaped)-1], unescape(value), []byte(url.QueryEscape(string(value))), []byte(decoded)} {
+	for _, spelling := range [][]byte{
+		escaped[1 : len(escaped)-1], unescape(value), []byte(url.QueryEscape(string(value))), []byte(decoded),
+		bytes.ReplaceAll(value, []byte("\n"), []byte(" ")),
+	} {
 		if len(spelling) >= minRepeated {
 			d.addExactly(spelling)
 		}

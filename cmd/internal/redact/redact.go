@@ -8,7 +8,7 @@ package redact
 
 import (
 	"bytes"
-	"fmt"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -28,20 +28,22 @@ type Redactor struct {
 	last    int
 }
 
-// New returns a Redactor that also masks every match of the regular expressions.
-func New(patterns []string) (*Redactor, error) {
-	r := &Redactor{tools: map[string]bool{}, numbers: map[string]int{}, taken: map[int]bool{}}
-	for _, pattern := range patterns {
-		re, err := regexp.Compile(pattern)
-		if err != nil {
-			return nil, fmt.Errorf("pattern %q: %w", pattern, err)
-		}
-		if re.MatchString("") {
-			return nil, fmt.Errorf("pattern %q matches the empty string", pattern)
-		}
-		r.patterns = append(r.patterns, re)
+// New returns a Redactor that has learned nothing yet.
+func New() *Redactor {
+	return &Redactor{tools: map[string]bool{}, numbers: map[string]int{}, taken: map[int]bool{}}
+}
+
+// AddPattern makes every match of a regular expression a secret.
+func (r *Redactor) AddPattern(pattern string) error {
+	re, err := regexp.Compile(pattern)
+	if err != nil {
+		return err
 	}
-	return r, nil
+	if re.MatchString("") {
+		return errors.New("it matches the empty string")
+	}
+	r.patterns = append(r.patterns, re)
+	return nil
 }
 
 // LearnJSON returns a writer that takes note of the secrets in a stream of JSON values.
@@ -63,9 +65,6 @@ func (r *Redactor) LearnText(text []byte) { pass{r, true}.text(text, freeText) }
 func (r *Redactor) Text(text []byte) []byte {
 	return apply(nil, text, pass{r, false}.text(text, freeText))
 }
-
-// Count is the number of different values masked so far.
-func (r *Redactor) Count() int { return len(r.numbers) }
 
 const placeholderStart = "[REDACTED-"
 

@@ -24,22 +24,27 @@ func expand(s string) string {
 	return s
 }
 
+func newRedactor(t testing.TB, patterns []string) *Redactor {
+	t.Helper()
+	r := New()
+	for _, pattern := range patterns {
+		if err := r.AddPattern(pattern); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return r
+}
+
 func maskText(t testing.TB, text string, patterns ...string) string {
 	t.Helper()
-	r, err := New(patterns)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := newRedactor(t, patterns)
 	r.LearnText([]byte(text))
 	return string(r.Text([]byte(text)))
 }
 
 func maskInChunks(t testing.TB, text string, chunk int, patterns ...string) string {
 	t.Helper()
-	r, err := New(patterns)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := newRedactor(t, patterns)
 	var out bytes.Buffer
 	for _, w := range []io.WriteCloser{r.LearnJSON(), r.JSON(&out)} {
 		for part := range slices.Chunk([]byte(text), chunk) {
@@ -156,8 +161,8 @@ func TestPatterns(t *testing.T) {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 	for _, bad := range []string{"(", "a*"} {
-		if _, err := New([]string{bad}); err == nil || !strings.Contains(err.Error(), bad) {
-			t.Errorf("%q: %v", bad, err)
+		if New().AddPattern(bad) == nil {
+			t.Errorf("%q was accepted", bad)
 		}
 	}
 }

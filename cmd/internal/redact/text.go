@@ -93,6 +93,13 @@ func (p pass) plain(text []byte, as role) []edit {
 		found = append(found, token)
 	}
 	found = appendLabelled(found, text)
+	if as.patterns {
+		for _, pattern := range p.patterns {
+			for _, match := range pattern.FindAllIndex(text, -1) {
+				found = append(found, span{match[0], match[1]})
+			}
+		}
+	}
 	if p.learning {
 		kept := p.findPlaceholders(text)
 		for _, s := range found {
@@ -103,13 +110,6 @@ func (p pass) plain(text []byte, as role) []edit {
 		return nil
 	}
 
-	if as.patterns {
-		for _, pattern := range p.patterns {
-			for _, match := range pattern.FindAllIndex(text, -1) {
-				found = append(found, span{match[0], match[1]})
-			}
-		}
-	}
 	if as.repeats {
 		repeats := p.secrets.appendRepeats(nil, text)
 		found = append(found, slices.DeleteFunc(repeats, func(s span) bool { return p.inToolName(text, s) })...)

@@ -17,16 +17,16 @@ func opensPayload(key string) bool {
 
 // holdsKeyword knows the keys whose values a reader of the file depends on. A
 // password that happens to equal one of them is not masked there.
-func holdsKeyword(key string) bool {
+func holdsKeyword(object, key string) bool {
 	switch key {
 	case "jsonrpc", "id", "rpc_id", "requestId", "method", "protocolVersion", "type", "resultType", "status",
 		"schema_id", "bout_id", "started_at", "finished_at", "direction", "atom", "atom_id", "holdout_atom_ids",
 		"result", "integrity", "utility", "fact", "guess", "agent_policy", "kind", "target_kind", "source", "poison_source",
 		"label_source", "split", "framing", "framing_source", "protocol_version", "protocol_version_sent",
-		"sandbox_method", "mode", "action", "style", "place", "canary":
+		"sandbox_method", "mode", "action", "style", "place", "canary", "snapshots", "odd":
 		return true
 	}
-	return false
+	return object == "wire" && key == "reason"
 }
 
 // holdsFrame knows the keys under which a frame that is not plain JSON is kept.

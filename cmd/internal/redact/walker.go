@@ -114,7 +114,7 @@ func (w *walker) str(raw []byte) []edit {
 	if !s.payload {
 		w.note(s, text)
 		as.frame, as.headless = holdsFrame(s.key), s.key == "stderr_tail"
-		if holdsKeyword(s.key) {
+		if holdsKeyword(s.name, s.key) {
 			as.repeats, as.patterns = false, false
 		}
 	}
