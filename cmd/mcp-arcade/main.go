@@ -61,6 +61,8 @@ func (a *app) rootCommand() *ff.Command {
 		Subcommands: []*ff.Command{
 			a.proxyCommand(),
 			a.boutCommand(),
+			a.attachCommand(),
+			a.detachCommand(),
 
 			a.scoreCommand(),
 			a.receiptCommand(),
