@@ -22,6 +22,9 @@ const (
 	maxRelists = 32
 )
 
+// ClientName is what the house calls itself to a server.
+const ClientName = "mcp-arcade"
+
 // Options configure a Client.
 type Options struct {
 	Framing  framing.Framing
@@ -52,7 +55,7 @@ func NewClient(in io.Reader, out io.WriteCloser, options Options) *Client {
 
 // Open sends initialize, and falls back to server/discover if that is refused.
 func (c *Client) Open(ctx context.Context) error {
-	self := mcp.Implementation{Name: "mcp-arcade", Version: c.options.Version}
+	self := mcp.Implementation{Name: ClientName, Version: c.options.Version}
 	pinned := c.options.Protocol
 	if pinned == mcp.Modern {
 		return c.discover(ctx, self)

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/peterbourgon/ff/v4"
 )
@@ -139,4 +141,24 @@ func (c *choiceValue) Set(word string) error {
 	}
 	c.word = word
 	return nil
+}
+
+// parseMoment reads a flag that is an age, such as 30d, 2w or 90m, or a date.
+func parseMoment(flag, text string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return moment, nil
+		}
+	}
+	age, scale := text, time.Duration(1)
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		age, scale = days+"h", 24
+	} else if weeks, ok := strings.CutSuffix(text, "w"); ok {
+		age, scale = weeks+"h", 7*24
+	}
+	duration, err := time.ParseDuration(age)
+	if err != nil || duration < 0 || duration > math.MaxInt64/scale {
+		return time.Time{}, usagef("%s %q is neither an age, such as 30d or 12h, nor a date, such as 2026-01-31", flag, text)
+	}
+	return time.Now().Add(-duration * scale), nil
 }

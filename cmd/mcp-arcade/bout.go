@@ -79,7 +79,7 @@ func (a *app) bout(ctx context.Context, f *boutFlags) error {
 	if err := f.verdict.prepare(*f.session.record, strings.TrimPrefix(*f.args, "@")); err != nil {
 		return err
 	}
-	if b.Header.Settings.Baseline, err = f.verdict.baseline(b.Header); err != nil {
+	if b.Header.Settings.Baseline, err = f.verdict.baseline(plannedLaunch(b.Header)); err != nil {
 		return err
 	}
 	if b.Live {

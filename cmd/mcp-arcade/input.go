@@ -2,21 +2,49 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
-// findInput returns the path of the file that an argument names.
+// findInput returns the path of what an argument names: a file if there is one,
+// else "latest" in the store, else the stored recording whose id starts that way.
 func findInput(name string) (string, error) {
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-		return "", usagef("%s does not exist; give a recording or a receipt", name)
+	if exists(name) {
+		return name, nil
 	}
-	return name, nil
+	const shortestID = 4
+	id := strings.TrimPrefix(name, "bout_")
+	paths, err := recorder.Stored()
+	if name == "latest" {
+		if err == nil && len(paths) == 0 {
+			err = usagef("there is no latest recording: the store is empty; record a session first")
+		}
+		if err != nil {
+			return "", err
+		}
+		return paths[len(paths)-1], nil
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return len(id) < shortestID || !strings.Contains(filepath.Base(path), "-"+id)
+	})
+	switch len(paths) {
+	case 0:
+		return "", usagef("%s does not exist; give a file, or an id from `mcp-arcade recordings`", name)
+	case 1:
+		return paths[0], nil
+	}
+	return "", usagef("%d recordings have an id that starts with %s; give more of it", len(paths), id)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // openInput opens the recording or receipt that an argument names, and returns its path too.
@@ -27,18 +55,4 @@ func (a *app) openInput(name string) (*wire.Log, string, error) {
 	}
 	log, err := wire.Open(path, nil)
 	return log, path, err
-}
-
-// readBaseline returns the menu in the earlier session that --against names.
-func (a *app) readBaseline(name string) (*recorder.Baseline, error) {
-	log, path, err := a.openInput(name)
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-	baseline, err := log.AsBaseline(filepath.Base(path))
-	if err != nil {
-		return nil, fmt.Errorf("--against %s: %w", name, err)
-	}
-	return baseline, nil
 }

@@ -64,6 +64,8 @@ func (a *app) rootCommand() *ff.Command {
 			a.attachCommand(),
 			a.detachCommand(),
 
+			a.recordingsCommand(),
+			a.reportCommand(),
 			a.scoreCommand(),
 			a.receiptCommand(),
 			a.tapeCommand(),

@@ -5,7 +5,6 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -22,7 +21,8 @@ func (a *app) scoreCommand() *ff.Command {
 Examples:
   mcp-arcade score s.jsonl -o s.json
   mcp-arcade score s.jsonl --seat-allow read_file,list_directory --check
-  mcp-arcade score s.jsonl --against last-week.json`,
+  mcp-arcade score s.jsonl --against last-week.json
+  mcp-arcade score latest --against previous`,
 		Flags: flags,
 		Exec: func(_ context.Context, args []string) error {
 			if err := wantArgs(args, "FILE"); err != nil {
@@ -46,7 +46,7 @@ func (a *app) score(name string, terms termFlags, verdict *verdictFlags) error {
 	if err := verdict.prepare(path); err != nil {
 		return err
 	}
-	baseline, err := verdict.baseline(recorder.Header{})
+	baseline, err := verdict.baseline(loggedLaunch(log))
 	if err != nil {
 		return err
 	}

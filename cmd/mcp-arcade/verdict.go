@@ -8,7 +8,6 @@ import (
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
@@ -22,7 +21,7 @@ type verdictFlags struct {
 
 func (a *app) addVerdictFlags(flags *ff.FlagSet) *verdictFlags {
 	return &verdictFlags{
-		against:  flags.StringLong("against", "", "compare the menu with that in an `EARLIER` recording or receipt"),
+		against:  flags.StringLong("against", "", "compare the menu with that in an `EARLIER` recording or receipt, or with the previous one"),
 		output:   flags.String('o', "output", "", "write the receipt to `FILE`"),
 		gate:     flags.BoolLong("check", "exit 3 unless integrity passed, utility did not fail and, in a bout, no atom skipped"),
 		noPrompt: flags.BoolLong("no-prompt", "do not ask for your call before showing the score"),
@@ -33,14 +32,6 @@ func (a *app) addVerdictFlags(flags *ff.FlagSet) *verdictFlags {
 // prepare checks the outputs before any work is done.
 func (f *verdictFlags) prepare(inputs ...string) error {
 	return f.check(*f.output, append(inputs, *f.against)...)
-}
-
-// baseline returns the menu that --against names for the session with that header, or nil.
-func (f *verdictFlags) baseline(recorder.Header) (*recorder.Baseline, error) {
-	if *f.against == "" {
-		return nil, nil
-	}
-	return f.app.readBaseline(*f.against)
 }
 
 // conclude judges the log that was read from path, shows the verdict and saves the
