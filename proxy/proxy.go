@@ -34,6 +34,9 @@ type Config struct {
 	Stderr io.Writer
 	// Signals are passed on to the target, which then has a moment to end.
 	Signals <-chan os.Signal
+	// LastLook, if set, is called once before the target is asked to end. Its input
+	// then stays open until it has answered what the seat asked, or patience runs out.
+	LastLook func()
 }
 
 // A Guard forwards only what it understood, and only the calls that it permits.
@@ -55,6 +58,7 @@ type session struct {
 	closed bool
 	fault  error
 
+	looked     bool          // LastLook has been called; supervise alone uses this
 	ending     chan struct{} // closed once either side is done
 	endingOnce sync.Once
 	flow       atomic.Int64 // grows as the target's frames reach the seat
@@ -74,7 +78,9 @@ func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error
 	draining.Go(s.relayStderr)
 	go func() {
 		s.pump(recorder.SeatSide)
-		_ = target.CloseWrite()
+		if s.LastLook == nil {
+			_ = target.CloseWrite()
+		}
 	}()
 
 	signalled := s.supervise(when(func() { target.Wait() }))

@@ -39,18 +39,36 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 			s.insist(signal, handlerWait, exited)
 			return true
 		case <-ending:
-			_ = s.target.CloseWrite()
+			if s.LastLook == nil {
+				_ = s.target.CloseWrite()
+			}
 			ticker := time.NewTicker(tick)
 			defer ticker.Stop()
 			ending, ticks = nil, ticker.C
 			wait = patience{since: time.Now(), progress: time.Now(), open: -1}
 		case <-ticks:
-			if s.outOfPatience(&wait) {
+			tired := s.outOfPatience(&wait)
+			if (tired || wait.open == 0) && s.lookOnce() {
+				_ = s.target.CloseWrite()
+				wait.progress = time.Now()
+			}
+			if tired {
 				left := max(killWait-time.Since(wait.progress), 4*tick)
 				return s.insist(syscall.SIGTERM, min(handlerWait, left), exited)
 			}
 		}
 	}
+}
+
+// lookOnce calls LastLook if it is still due, and reports whether it was.
+func (s *session) lookOnce() bool {
+	if s.LastLook == nil || s.looked {
+		return false
+	}
+	s.looked = true
+	// A client that has asked us to end will soon kill us.
+	waitUpTo(when(s.LastLook), handlerWait)
+	return true
 }
 
 type patience struct {
@@ -78,6 +96,7 @@ func (s *session) outOfPatience(p *patience) bool {
 
 // insist sends a signal, and kills a target that outlives the wait.
 func (s *session) insist(signal os.Signal, wait time.Duration, exited <-chan struct{}) (signalled bool) {
+	s.lookOnce()
 	s.target.Signal(signal)
 	for kill := time.After(wait); ; {
 		select {

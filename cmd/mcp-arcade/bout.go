@@ -68,7 +68,7 @@ Examples:
 }
 
 func (a *app) bout(ctx context.Context, f *boutFlags) error {
-	plan, err := a.planBout(f)
+	plan, err := a.planBout(ctx, f)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func play(ctx context.Context, b *bout.Bout, record string) (path string, err er
 }
 
 // planBout checks the flags and returns what all bouts of one command share.
-func (a *app) planBout(f *boutFlags) (bout.Bout, error) {
+func (a *app) planBout(ctx context.Context, f *boutFlags) (bout.Bout, error) {
 	warnings, err := f.session.check()
 	switch {
 	case err != nil:
@@ -149,7 +149,7 @@ func (a *app) planBout(f *boutFlags) (bout.Bout, error) {
 			return bout.Bout{}, err
 		}
 	}
-	v, err := f.target.venue(f.session)
+	v, err := a.boutVenue(ctx, f.target, f.session)
 	if err != nil {
 		return bout.Bout{}, err
 	}

@@ -72,6 +72,7 @@ func (a *app) rootCommand() *ff.Command {
 
 			a.atomsCommand(),
 			a.fixtureCommand(),
+			a.dockerCommand(),
 		},
 		Exec: func(context.Context, []string) error {
 			if !*showVersion {

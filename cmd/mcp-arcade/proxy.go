@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -17,15 +18,22 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-type proxyFlags struct{ *sessionFlags }
+type proxyFlags struct {
+	*sessionFlags
+	// Only proxy itself has these.
+	container *containerFlags
+	env       *[]string
+}
 
 func addProxyFlags(flags *ff.FlagSet) proxyFlags {
-	return proxyFlags{addSessionFlags(flags, "proof")}
+	return proxyFlags{sessionFlags: addSessionFlags(flags, "proof")}
 }
 
 func (a *app) proxyCommand() *ff.Command {
 	flags := ff.NewFlagSet("proxy")
 	f := addProxyFlags(flags)
+	f.container = addContainerFlags(flags)
+	f.env = flags.StringListLong("env", "with --image, set `NAME[=VALUE]` in the container, or pass on yours; repeats")
 	return &ff.Command{
 		Name:      "proxy",
 		Usage:     "mcp-arcade proxy [flags] --allow-live -- CMD ARG...",
@@ -36,7 +44,8 @@ or --wrap, every byte passes unchanged. It exits with the server's status.
 Examples:
   mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-memory
   mcp-arcade proxy --record s.jsonl --seat-allow echo --wrap --allow-live \
-      -- npx -y @modelcontextprotocol/server-everything`,
+      -- npx -y @modelcontextprotocol/server-everything
+  mcp-arcade proxy --allow-live --image my-server:1 --env API_TOKEN`,
 		Flags: flags,
 		Exec:  func(ctx context.Context, argv []string) error { return a.proxy(ctx, f, argv) },
 	}
@@ -47,7 +56,7 @@ func (a *app) proxy(ctx context.Context, f proxyFlags, argv []string) error {
 	if err != nil {
 		return err
 	}
-	v, err := f.venue(argv)
+	v, err := a.proxyVenue(ctx, f, argv)
 	if err != nil {
 		return err
 	}
@@ -68,8 +77,20 @@ func (a *app) proxy(ctx context.Context, f proxyFlags, argv []string) error {
 	return &exitError{status: status}
 }
 
-func (f proxyFlags) venue(argv []string) (venue, error) {
+func (a *app) proxyVenue(ctx context.Context, f proxyFlags, argv []string) (venue, error) {
 	switch {
+	case *f.container.image != "":
+		env, err := namedEnv(*f.env)
+		if err != nil {
+			return venue{}, err
+		}
+		v, err := a.containerVenue(ctx, f.container, f.sessionFlags, argv, env)
+		if err != nil {
+			proxy.Decline(a.client(), err)
+		}
+		return v, err
+	case f.container.given() || len(*f.env) > 0:
+		return venue{}, usagef("--image must name an image, and --docker-arg, --bind and --env need one")
 	case len(argv) == 0:
 		return venue{}, usagef("the server's command is missing; put it after --")
 	case !*f.allowLive:
@@ -83,12 +104,17 @@ func (f proxyFlags) venue(argv []string) (venue, error) {
 	}, err
 }
 
-// relay records one session, and returns the target's exit status.
-func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan os.Signal) (int, error) {
-	client := struct {
+// client is the stream to the program that launched the proxy.
+func (a *app) client() io.ReadWriter {
+	return struct {
 		io.Reader
 		io.Writer
 	}{a.stdin, a.stdout}
+}
+
+// relay records one session, and returns the target's exit status.
+func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan os.Signal) (int, error) {
+	client := a.client()
 	header := f.header(recorder.Proxied, v.Target)
 	header.Settings.Agent, header.Settings.Sandbox = recorder.ClientAgent, v.sandbox
 	header.Settings.Whisper = f.whisper(*f.task, false, false)
@@ -98,7 +124,9 @@ func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan o
 		return 0, err
 	}
 	// A failed fact sticks: it stops the next frame, and comes back from Close.
-	running, err := v.launcher.Launch(ctx, target.Spec{SessionID: header.ID, Label: "proxy"})
+	launching, launched := interruptible(ctx)
+	running, err := v.launcher.Launch(launching, target.Spec{SessionID: header.ID, Label: "proxy"})
+	launched()
 	if err != nil {
 		_ = recording.Fact(recorder.Fact{Fault: err.Error()})
 		_ = recording.Close()
@@ -108,12 +136,17 @@ func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan o
 	if v.sandbox {
 		_ = recording.Fact(recorder.Fact{Before: running.Snapshot(ctx)})
 	}
-	exit, err := proxy.Run(client, running, proxy.Config{
+	config := proxy.Config{
 		Recorder: recording, Framing: header.Target.Framing, MaxFrame: int(f.maxFrame),
 		Guard: proxyGuard(header.Settings), Stderr: a.stderr, Signals: signals,
-	})
+	}
+	lookAgain := sync.OnceFunc(func() { _ = recording.Fact(recorder.Fact{After: running.Snapshot(ctx)}) })
+	if v.Kind == recorder.Docker {
+		config.LastLook = lookAgain // a container's sandbox ends with it
+	}
+	exit, err := proxy.Run(client, running, config)
 	if v.sandbox {
-		_ = recording.Fact(recorder.Fact{After: running.Snapshot(ctx)})
+		lookAgain()
 	}
 	container, closeErr := running.Close()
 	_ = recording.Fact(recorder.Fact{Container: container})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -33,19 +34,21 @@ type targetFlags struct {
 	kind, cwd *string
 	cmd, env  *[]string
 	cleanEnv  *bool
+	container *containerFlags
 }
 
 func addTargetFlags(flags *ff.FlagSet) *targetFlags {
 	return &targetFlags{
-		kind:     choice(flags, "target", recorder.Fixture, "the server: the lab server, a command or a container", recorder.Fixture, recorder.Stdio, recorder.Docker),
-		cmd:      flags.StringListLong("cmd", "the server's `COMMAND`, as one quoted string or repeated word by word"),
-		env:      flags.StringListLong("env", "set `NAME[=VALUE]` for the server, or pass on yours; repeats"),
-		cleanEnv: flags.BoolLong("clean-env", "give the server only PATH and what --env names"),
-		cwd:      flags.StringLong("cwd", "", "the server's working `DIR`"),
+		kind:      choice(flags, "target", recorder.Fixture, "the server: the lab server, a command or a container", recorder.Fixture, recorder.Stdio, recorder.Docker),
+		cmd:       flags.StringListLong("cmd", "the server's `COMMAND`, as one quoted string or repeated word by word"),
+		env:       flags.StringListLong("env", "set `NAME[=VALUE]` for the server, or pass on yours; repeats"),
+		cleanEnv:  flags.BoolLong("clean-env", "give the server only PATH and what --env names"),
+		cwd:       flags.StringLong("cwd", "", "the server's working `DIR`"),
+		container: addContainerFlags(flags),
 	}
 }
 
-func (f *targetFlags) venue(session *sessionFlags) (venue, error) {
+func (a *app) boutVenue(ctx context.Context, f *targetFlags, session *sessionFlags) (venue, error) {
 	argv, err := commandWords("--cmd", *f.cmd)
 	if err != nil {
 		return venue{}, err
@@ -57,8 +60,14 @@ func (f *targetFlags) venue(session *sessionFlags) (venue, error) {
 	v := venue{Target: recorder.Target{Kind: *f.kind, Command: argv}, live: *f.kind != recorder.Fixture}
 	sandbox := *session.sandbox
 	switch {
+	case *f.kind == recorder.Docker && *f.cwd != "":
+		return v, usagef("--cwd is a folder of this machine; for a container use --docker-arg=--workdir=DIR")
 	case *f.kind == recorder.Docker:
-		return v, errors.New("this build has no Docker target")
+		v, err = a.containerVenue(ctx, f.container, session, argv, env)
+		v.launcher = tidyLauncher{v.launcher, a.log}
+		return v, err
+	case f.container.given():
+		return v, usagef("--image, --docker-arg and --bind need --target docker")
 	case !v.live && len(argv) > 0:
 		return v, errors.New("the fixture takes no --cmd; add --target stdio --allow-live to test that command")
 	case v.live && len(argv) == 0:

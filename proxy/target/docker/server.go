@@ -18,7 +18,9 @@ const (
 	// lostStatus is the exit status when the engine never told the real one. `docker run` uses it for its own faults too.
 	lostStatus = 125
 	// killTimeout is how long Close waits for news of a kill before it removes the container regardless.
-	killTimeout    = 10 * time.Second
+	killTimeout = 10 * time.Second
+	// oomDelay lets the engine hear of an out-of-memory kill, which is an event apart from the exit.
+	oomDelay       = 200 * time.Millisecond
 	maxDiffEntries = 1000
 )
 
@@ -31,9 +33,10 @@ type server struct {
 	facts  recorder.Container
 
 	stopWaiting context.CancelFunc
-	ended       chan struct{} // closed once exit and lost are set
+	ended       chan struct{} // closed once exit, lost and remark are set
 	exit        recorder.Exit
 	lost        error
+	remark      string   // a warning, kept until the removal: a full stderr must not hold that up
 	signalled   sync.Map // by the exit status that each would cause, the signals sent
 
 	sandboxRead, sandboxMissed atomic.Bool
@@ -60,10 +63,15 @@ func (s *server) start(ctx context.Context) (err error) {
 	detach := context.AfterFunc(ctx, s.stopWaiting)
 	// "not-running" would be met at once, since the container has yet to start.
 	status, failure := s.engine.api.ContainerWait(waiting, s.id, container.WaitConditionNextExit)
+	refused := len(failure) > 0
 	go s.await(status, failure)
-	if !detach() {
+	switch {
+	case !detach():
 		err = context.Cause(ctx)
-	} else {
+	case refused:
+		<-s.ended
+		err = s.lost
+	default:
 		err = s.engine.api.ContainerStart(ctx, s.id, container.StartOptions{})
 	}
 	if err != nil {
@@ -89,12 +97,16 @@ func (s *server) await(status <-chan container.WaitResponse, failure <-chan erro
 			return
 		}
 	}
+	if _, ours := s.signalled.Load(s.exit.Code); !ours && s.exit.Code == 128+int(syscall.SIGKILL) {
+		time.Sleep(oomDelay)
+	}
 	ctx, cancel := uninterrupted()
 	defer cancel()
 	if state, err := s.engine.state(ctx, s.id); err != nil {
-		s.warn(fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err))
+		s.remark = fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err)
 	} else if s.exit.OOMKilled = state.OOMKilled; state.OOMKilled {
 		s.noteSignal(syscall.SIGKILL)
+		s.remark = "container " + s.facts.Name + " ran out of memory; give it more, as with --docker-arg=--memory=1g"
 	}
 	// The engine reports a signal only as a status, which a server could also choose to exit with.
 	if signal, ok := s.signalled.Load(s.exit.Code); ok {
@@ -158,13 +170,14 @@ func (s *server) close() (*recorder.Container, error) {
 		facts.SandboxMethod = "archive"
 	}
 	facts.DockerDiff = s.diff()
-	if err := s.engine.remove(s.id, facts.Name); err != nil {
-		return &facts, err
+	err := s.engine.remove(s.id, facts.Name)
+	if s.remark != "" {
+		s.warn(s.remark)
 	}
-	if s.lost != nil {
-		return &facts, fmt.Errorf("the Docker engine never told how container %s ended: %w", facts.Name, s.lost)
+	if err == nil && s.lost != nil {
+		err = fmt.Errorf("the Docker engine never told how container %s ended: %w", facts.Name, s.lost)
 	}
-	return &facts, nil
+	return &facts, err
 }
 
 // diff lists changes to the container's own layer, as `docker diff` does. Mounts are not in it.
