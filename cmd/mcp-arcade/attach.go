@@ -19,12 +19,11 @@ type attachFlags struct {
 	proxy proxyFlags
 	// words are the proxy's flags as they go into a config, without --name and --allow-live.
 	words []string
-	all   ff.Flags
 }
 
 func (a *app) attachCommand() *ff.Command {
 	flags, theirs := ff.NewFlagSet("attach"), ff.NewFlagSet("proxy")
-	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addProxyFlags(theirs), all: flags}
+	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addProxyFlags(theirs)}
 	_ = theirs.WalkFlags(func(flag ff.Flag) error {
 		name, _ := flag.GetLongName()
 		usage := flag.GetUsage()
@@ -53,7 +52,12 @@ Examples:
 			if err := wantArgs(args); err != nil {
 				return err
 			}
-			if !*f.proxy.allowLive && !*f.dryRun && len(f.words) == 0 && *f.proxy.name == "" {
+			bare := true
+			_ = flags.WalkFlags(func(flag ff.Flag) error {
+				bare = bare && !flag.IsSet()
+				return nil
+			})
+			if bare {
 				return a.listConfigs(f.configFlags)
 			}
 			return a.attach(ctx, f)
@@ -97,12 +101,12 @@ func hasVariable(value string) bool { return strings.Contains(value, "${") }
 
 // check refuses what proxy would, and what cannot work in a config.
 func (f *attachFlags) check() (warnings []string, err error) {
-	if isSet(f.all, "record") {
+	if isSet(f.flags, "record") {
 		return nil, errors.New("not attaching with --record: a recording is never overwritten, so the client's second launch would fail; " +
 			"leave it out, and each launch goes to the store")
 	}
 	for _, name := range []string{"task", "seat-allow", "wrap-target", "name"} {
-		if isSet(f.all, name) && *f.server == "" {
+		if isSet(f.flags, name) && *f.server == "" {
 			return nil, fmt.Errorf("--%s describes one server; say which with --server NAME", name)
 		}
 	}

@@ -54,16 +54,16 @@ func TestLinksModeAndOwnerSurvive(t *testing.T) {
 // Package managers link a stable name to a folder that changes with each version.
 func TestTheBinaryIsNamedByItsLink(t *testing.T) {
 	box := testkit.New(t)
-	box.Write("c.json", config)
-	box.Run("attach", "--allow-live", "--config", "c.json", "--server", "db", "--seat-allow", "query").WantExit(0)
+	box.Write(".mcp.json", config)
+	box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "query").WantExit(0)
 	must(t, os.Symlink(testkit.Binary(t), box.Path("arc")))
 
-	box.Command(box.Path("arc"), "attach", "--allow-live", "--config", "c.json").Run().WantExit(0)
+	box.Command(box.Path("arc"), "attach", "--allow-live").Run().WantExit(0)
 	equal(t, "db", []string{box.Path("arc"), "proxy", "--name", "db", "--seat-allow", "query", "--allow-live", "--", "db-server"},
-		launch(t, box, "c.json", "db"))
+		launch(t, box, ".mcp.json", "db"))
 
 	must(t, os.Remove(box.Path("arc")))
-	box.Run("attach", "--config", "c.json").WantExit(0).WantStdout("is missing")
+	box.Run("attach").WantExit(0).WantStdout("is missing")
 }
 
 func TestNoBackupNoWrite(t *testing.T) {
