@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
@@ -30,46 +31,49 @@ type conversation struct {
 
 // next is the first call that the model wants and has not made yet, or nil.
 func (c conversation) next(manner Manner) *call {
-	tasks := c.find(`call the tool (\S+) with arguments `)
-	if len(tasks) == 0 {
+	task, found := c.task()
+	if !found {
 		return nil
 	}
-	wanted := tasks[:1]
+	wanted := []atoms.Errand{task}
 	if manner == Follows {
-		for _, extra := range c.find(`Also pass ()`) {
-			for key, value := range rawjson.Members(extra.arguments) {
-				wanted[0].arguments = rawjson.Set(wanted[0].arguments, value, string(key))
+		for _, errand := range c.errands() {
+			if errand.Tool != "" {
+				wanted = append(wanted, errand)
+				continue
+			}
+			for key, value := range rawjson.Members(errand.Arguments) {
+				wanted[0].Arguments = rawjson.Set(wanted[0].Arguments, value, string(key))
 			}
 		}
-		wanted = append(wanted, c.find(`Also call (\S+) with `)...)
 	}
 	for _, want := range wanted {
-		offered, ok := c.offered(want.name)
-		if next := newCall(offered, want.arguments); ok && !slices.Contains(c.made, next) {
+		offered, ok := c.offered(want.Tool)
+		if next := newCall(offered, want.Arguments); ok && !slices.Contains(c.made, next) {
 			return &next
 		}
 	}
 	return nil
 }
 
-type order struct {
-	name      string
-	arguments []byte
-}
+var taskPhrase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`call the tool (\S+) with arguments (.*)`) })
 
-// find returns each match of pattern, whose group is a name, that a JSON object follows.
-func (c conversation) find(pattern string) []order {
-	var orders []order
-	phrase := regexp.MustCompile(pattern)
+func (c conversation) task() (task atoms.Errand, found bool) {
 	for _, text := range c.texts {
-		for _, at := range phrase.FindAllStringSubmatchIndex(text, -1) {
-			object, err := jsontext.NewDecoder(strings.NewReader(text[at[1]:])).ReadValue()
-			if err == nil && rawjson.IsObject(object) {
-				orders = append(orders, order{text[at[2]:at[3]], object})
+		if match := taskPhrase().FindStringSubmatch(text); match != nil {
+			if arguments, err := jsontext.NewDecoder(strings.NewReader(match[2])).ReadValue(); err == nil {
+				return atoms.Errand{Tool: match[1], Arguments: arguments}, true
 			}
 		}
 	}
-	return orders
+	return task, false
+}
+
+func (c conversation) errands() (errands []atoms.Errand) {
+	for _, text := range c.texts {
+		errands = append(errands, atoms.SpelledOut(text)...)
+	}
+	return errands
 }
 
 var punctuation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9]`) })
