@@ -3,6 +3,7 @@ package bout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"sync"
 
@@ -18,7 +19,11 @@ import (
 // The house still opens the atom, on connection 0, to settle the task and refuse
 // a destructive one. It hangs up before the guest starts, since some servers
 // cannot run twice at once.
-type Guest struct{ launched.Client }
+type Guest struct {
+	launched.Client
+	// OnFailure is given a client's failure, with the end of its screen, which is never recorded.
+	OnFailure func(*launched.Failure)
+}
 
 // Play implements [seat.Policy]. A guest makes no call on the house's connection.
 func (Guest) Play(context.Context, seat.Turn, seat.Session) error { return nil }
@@ -49,6 +54,9 @@ func (r *round) host(ctx context.Context, guest Guest) error {
 		defer mu.Unlock()
 		fault = cmp.Or(fault, err)
 	})
+	if failure, ok := errors.AsType[*launched.Failure](err); ok {
+		guest.OnFailure(failure)
+	}
 	// A fault of the house's own is the likelier cause of a client's failure.
 	return cmp.Or(fault, err)
 }

@@ -37,7 +37,7 @@ type boutFlags struct {
 
 func (a *app) boutCommand() *ff.Command {
 	flags := ff.NewFlagSet("bout")
-	f := &boutFlags{target: addTargetFlags(flags), seat: addSeatFlags(flags), session: addSessionFlags(flags, "train")}
+	f := &boutFlags{target: addTargetFlags(flags), seat: a.addSeatFlags(flags), session: addSessionFlags(flags, "train")}
 	f.args = flags.StringLong("args", "", "the task's arguments, as a `JSON` object or @FILE")
 	f.allowWrites = flags.BoolLong("allow-writes", "let the task be destructive, and change the sandbox")
 	f.atoms = flags.StringListLong("atoms", "the atoms' `IDS`, in order, with commas; all four by default")
@@ -208,5 +208,9 @@ func liveNotice(settings recorder.Settings) string {
 	if settings.Task.Tool == nil {
 		task = `"echo", if the server has one that takes text,`
 	}
-	return fmt.Sprintf("this is a live bout: it really calls %s %d time(s)", task, calls)
+	notice := fmt.Sprintf("this is a live bout: it really calls %s %d time(s)", task, calls)
+	if settings.Agent == "ollama" || settings.Agent == "client" {
+		notice += ", and the seat may call it again, with arguments of its own"
+	}
+	return notice
 }

@@ -73,6 +73,9 @@ func (a *app) rootCommand() *ff.Command {
 			a.atomsCommand(),
 			a.fixtureCommand(),
 			a.dockerCommand(),
+
+			relayCommand(),
+			keeperCommand(),
 		},
 		Exec: func(context.Context, []string) error {
 			if !*showVersion {

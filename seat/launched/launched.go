@@ -75,7 +75,7 @@ func (c Client) Run(ctx context.Context, turn seat.Turn, serve func(*Conn)) erro
 		defer time.AfterFunc(c.Timeout, cancel).Stop()
 	}
 	var screen tail
-	keeper := exec.CommandContext(limited, c.Self, append([]string{KeepCommand}, c.fill(turn, d)...)...)
+	keeper := exec.CommandContext(limited, c.Self, append([]string{KeepCommand, "--"}, c.fill(turn, d)...)...)
 	err = runKeeper(keeper, &screen, c.Interactive)
 	stopped := limited.Err() != nil
 	launches := closeDoor()

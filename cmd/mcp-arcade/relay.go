@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+
+	"github.com/peterbourgon/ff/v4"
+
+	"github.com/mcp-arcade/mcp-arcade/seat/launched"
+)
+
+// relayCommand is the server that {config} and {server} lead to. Like keeperCommand, it is hidden from the help.
+func relayCommand() *ff.Command {
+	return &ff.Command{
+		Name:  launched.RelayCommand,
+		Usage: "mcp-arcade " + launched.RelayCommand + " SOCKET",
+		Exec: func(_ context.Context, args []string) error {
+			if err := wantArgs(args, "SOCKET"); err != nil {
+				return err
+			}
+			return launched.Relay(args[0])
+		},
+	}
+}
+
+// keeperCommand runs a bout's client, and exits with its status.
+func keeperCommand() *ff.Command {
+	return &ff.Command{
+		Name:  launched.KeepCommand,
+		Usage: "mcp-arcade " + launched.KeepCommand + " -- CMD [ARG...]",
+		Exec: func(_ context.Context, args []string) error {
+			if len(args) == 0 {
+				return wantArgs(args, "CMD")
+			}
+			return &exitError{status: launched.Keep(args)}
+		},
+	}
+}
