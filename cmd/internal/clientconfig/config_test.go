@@ -124,6 +124,10 @@ func TestDetachKeepsLaterEdits(t *testing.T) {
 			`"command": "/bin/arc", "args": ["proxy", "--name", "s", "--allow-live", "--", "srv", "x"]`,
 			`"command": "srv", "args": ["x"]`,
 		},
+		"server in a container": {
+			`"command": "mcp-arcade", "args": ["proxy", "--allow-live", "--image", "i", "--", "srv"]`,
+			`"command": "mcp-arcade", "args": ["proxy", "--allow-live", "--image", "i", "--", "srv"]`,
+		},
 		"another program's proxy command": {
 			`"command": "kubectl", "args": ["proxy", "--", "x"]`,
 			`"command": "kubectl", "args": ["proxy", "--", "x"]`,

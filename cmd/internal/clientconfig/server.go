@@ -86,6 +86,10 @@ func readServer(entry *node) Server {
 			s.Command = append(s.Command, item.text)
 		}
 	}
+	if inContainer(s.Command) {
+		s.Skip = "it already runs the proxy, with --image, and its command is not for this machine"
+		return s
+	}
 	s.readProxy()
 	switch {
 	case s.Proxy != nil:
@@ -128,6 +132,16 @@ func (s *Server) readProxy() {
 	s.Proxy = &Proxy{Path: path, Flags: slices.Concat(args[1:live], args[live+1:dashes])}
 	s.own = dashes + 1
 	s.Command = args[s.own:]
+}
+
+// inContainer knows an entry that must never be detached: its server would lose its isolation.
+func inContainer(command []string) bool {
+	if dashes := slices.Index(command, "--"); dashes >= 0 {
+		command = command[:dashes]
+	}
+	return len(command) > 1 && command[1] == "proxy" && slices.ContainsFunc(command, func(word string) bool {
+		return word == "--image" || strings.HasPrefix(word, "--image=")
+	})
 }
 
 func isOurs(path string) bool {
