@@ -61,7 +61,7 @@ func (f patternFlag) Set(pattern string) error {
 	return nil
 }
 
-// mask is for diagnostics, which may quote a server and end up in a CI log.
+// mask is for single strings, such as diagnostics, which may quote a server and end up in a CI log.
 func (a *app) mask(text string) string {
 	if a.redactor == nil {
 		return text

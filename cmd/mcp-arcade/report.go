@@ -50,8 +50,10 @@ Examples:
 }
 
 func printReport(export *exporter, summary *report.Report) error {
-	_, err := export.app.stdout.WriteString(summary.Table(inert.Line))
-	return err
+	return export.document("", func(w io.Writer) error {
+		_, err := io.WriteString(w, summary.Table(inert.Line))
+		return err
+	})
 }
 
 // gather sums up what the arguments name, and returns the files that it read.
@@ -68,7 +70,7 @@ func (a *app) gather(args []string, since string) (summary *report.Report, read 
 	}
 	summary = report.New()
 	for i, path := range append(named, found...) {
-		err := addToReport(summary, path, cutoff)
+		err := a.addToReport(summary, path, cutoff)
 		format, _ := errors.AsType[*wire.FormatError](err)
 		switch {
 		case err == nil:
@@ -81,6 +83,12 @@ func (a *app) gather(args []string, since string) (summary *report.Report, read 
 	}
 	if len(summary.Groups) == 0 {
 		a.log.Info().Msg("no session to report on; make some with `mcp-arcade bout --trials 10 -o DIR`, or widen --since")
+	}
+	for _, group := range summary.Groups {
+		group.Server, group.Seat.Name = a.mask(group.Server), a.mask(group.Seat.Name)
+		if w := group.Whisper; w != nil {
+			w.Target, w.Wording = a.mask(w.Target), a.mask(w.Wording)
+		}
 	}
 	return summary, read, nil
 }
@@ -114,7 +122,7 @@ func expandInputs(args []string) (named, found []string, err error) {
 	return named, found, nil
 }
 
-func addToReport(summary *report.Report, path string, cutoff time.Time) error {
+func (a *app) addToReport(summary *report.Report, path string, cutoff time.Time) error {
 	// An old recording shows in its header, which spares reading it.
 	if filepath.Ext(path) == recorder.Extension && !cutoff.IsZero() {
 		if s, err := recorder.Summarize(path); err == nil && s.StartedAt.Before(cutoff) {
@@ -133,5 +141,5 @@ func addToReport(summary *report.Report, path string, cutoff time.Time) error {
 	if !startedAt(log).Before(cutoff) {
 		summary.Add(receipt)
 	}
-	return nil
+	return (&exporter{a}).learn(receipt.Write)
 }

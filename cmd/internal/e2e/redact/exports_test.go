@@ -37,6 +37,8 @@ func TestEveryExport(t *testing.T) {
 		"score s.jsonl -o out",
 		"tape s.jsonl",
 		"tape in/s.json -o out",
+		"report s.jsonl",
+		"report in --json",
 	} {
 		t.Run(command, func(t *testing.T) {
 			box := recordSession(t)

@@ -105,7 +105,7 @@ func server(t *testing.T) []string {
 func recordSession(t *testing.T) *testkit.Box {
 	t.Helper()
 	box := testkit.New(t)
-	flags := []string{"proxy", "--record", "s.jsonl", "--name", "careless", "--split", "train", "--sandbox", "sandbox", "--allow-live", "--"}
+	flags := []string{"proxy", "--record", "s.jsonl", "--name", onCommandLine, "--split", "train", "--sandbox", "sandbox", "--allow-live", "--"}
 	proxy := box.Arcade(append(flags, server(t)...)...).Start()
 	for id, request := range []string{
 		`"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}`,
