@@ -125,10 +125,12 @@ func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 	if e.app.redactor == nil {
 		return receipt, nil
 	}
-	var data bytes.Buffer
-	if err := e.learn(receipt.Write); err != nil {
+	var size byteCounter
+	if err := e.learn(func(w io.Writer) error { return receipt.Write(io.MultiWriter(w, &size)) }); err != nil {
 		return nil, err
 	}
+	var data bytes.Buffer
+	data.Grow(int(size + size/16)) // a buffer that doubles would need the receipt's size three times over
 	if err := filter(e.app.redactor.JSON(&data), receipt.Write); err != nil {
 		return nil, err
 	}
@@ -167,6 +169,13 @@ func (e *exporter) document(output string, content func(io.Writer) error) error 
 		e.app.log.Warn().Msgf("%s holds what looks like %s; add --redact before you share it", output, strings.Join(kinds, " and "))
 	}
 	return nil
+}
+
+type byteCounter int64
+
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
+	return len(p), nil
 }
 
 func filter(w io.WriteCloser, content func(io.Writer) error) error {
