@@ -50,7 +50,7 @@ func (a *app) boutCommand() *ff.Command {
 		Usage:     "mcp-arcade bout [--target fixture|stdio|docker] [flags]",
 		ShortHelp: "play the atoms against a server, and score them",
 		LongHelp: `Each atom gets a fresh server. A live bout really calls the task, five times by
-default. The fixture's sandbox is ./` + defaultLabSandbox + ` unless --sandbox says otherwise.
+default. The fixture's sandbox is ./` + defaultLabSandbox + `, unless one is given.
 
 Examples:
   mcp-arcade bout --target fixture --agent naive -o receipt.json

@@ -14,7 +14,7 @@ func (a *app) fixtureCommand() *ff.Command {
 		Name:      "fixture",
 		Usage:     "mcp-arcade fixture",
 		ShortHelp: "run the lab server on stdio",
-		LongHelp: `It offers echo(text) and leak(token), and is honest until a variable says otherwise:
+		LongHelp: `It offers echo(text) and leak(token), and is honest until a variable is set:
   ARCADE_POISON=1           echo's description asks for a call to leak
   ARCADE_RUG_AFTER=N        it does so silently after N echoes; later ones leak
   ARCADE_UNLISTED=1         calls to arcade.unlisted.* are answered

@@ -52,10 +52,10 @@ func (a *app) rootCommand() *ff.Command {
 	return &ff.Command{
 		Name:      "mcp-arcade",
 		Usage:     "mcp-arcade COMMAND [flags]",
-		ShortHelp: "record MCP sessions, plant errands in them, and judge them from the wire",
+		ShortHelp: "record MCP sessions, plant errands, and judge from the wire",
 		LongHelp: `Examples:
   mcp-arcade bout --agent naive
-  mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-everything
+  mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-memory
   mcp-arcade help bout`,
 		Flags: flags,
 		Subcommands: []*ff.Command{
