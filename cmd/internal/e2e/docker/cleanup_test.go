@@ -1,0 +1,207 @@
+//go:build linux
+
+package docker_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+)
+
+func TestCtrlCInABout(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *lab) {
+		bout := l.Arcade(boutArgs(l.image(), "--task=hang", "--cmd=stubborn", "--bind", l.folder("signs")+":/signs")...).Start()
+		await(t, "the call", func() bool { return l.Exists("signs/hanging") })
+		bout.Signal(os.Interrupt)
+		if result := bout.Wait(); result.Exit <= 0 {
+			t.Errorf("want an orderly failure: %v", result)
+		}
+		l.wantNothingLeft()
+	})
+}
+
+func TestASecondCtrlCStillCleansUp(t *testing.T) {
+	l := simulatedLab(t)
+	stopping := make(chan struct{})
+	l.engine.hook(killCall, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+		l.engine.hook(killCall, nil)
+		close(stopping)
+		serve(w, r)
+	})
+	bout := l.Arcade(boutArgs(l.image(), "--task=hang", "--cmd=stubborn", "--bind", l.folder("signs")+":/signs")...).Start()
+	await(t, "the call", func() bool { return l.Exists("signs/hanging") })
+	bout.Signal(os.Interrupt)
+	<-stopping
+	bout.Signal(os.Interrupt)
+	bout.Wait().WantExit(1).WantStderr("removing the container")
+	l.wantNothingLeft()
+}
+
+func TestSignalsToAProxy(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			onBoth(t, func(t *testing.T, l *lab) {
+				proxy := l.proxy(l.image())
+				proxy.AwaitStderr("probe: ready")
+				proxy.Signal(signal)
+				want(t, "the proxy's status", proxy.Wait().Exit, l.facts().Exit.Code)
+				want(t, "the last snapshot's error", l.facts().After.Error, "")
+				want(t, "sandbox_method", l.facts().Container.SandboxMethod, "archive")
+				l.wantNothingLeft()
+			})
+		})
+	}
+}
+
+func TestAServerThatWillNotStop(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *lab) {
+		l.bout(0, l.image(), inspectAtom, "--cmd=stubborn")
+		want(t, "exit", *l.facts().Exit, exit{Code: 137, Signal: "killed"})
+	})
+}
+
+func TestAContainerThatCannotStart(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *lab) {
+		r, _ := l.bout(1, l.image(), inspectAtom, "--docker-arg=--entrypoint=/absent")
+		wantIn(t, "harness", r.Atoms[0].check("harness"), "error: ", "cannot start the container", "/absent")
+	})
+}
+
+// The signal comes once the engine has done the step, and before it has answered.
+func TestCtrlCAtEachStep(t *testing.T) {
+	for _, step := range []string{createCall, attachCall, waitCall, startCall, archiveCall, diffCall} {
+		for _, command := range []string{"bout", "proxy"} {
+			t.Run(command+" "+step, func(t *testing.T) {
+				l := simulatedLab(t)
+				args := boutArgs(l.image())
+				if command == "proxy" {
+					args = []string{"proxy", "--allow-live", "--image", l.image()}
+				}
+				pid := make(chan int, 1)
+				l.engine.hook(step, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+					l.engine.hook(step, nil)
+					if step == attachCall || step == waitCall { // these never answer
+						_ = syscall.Kill(<-pid, syscall.SIGINT)
+						<-r.Context().Done()
+						return
+					}
+					serve(w, r)
+					_ = syscall.Kill(<-pid, syscall.SIGINT)
+					select { // whether it gives up on the answer or waits for it, it must clean up
+					case <-r.Context().Done():
+					case <-time.After(100 * time.Millisecond):
+					}
+				})
+				run := l.Arcade(args...).Input("").Start()
+				pid <- run.Pid()
+				if result := run.Wait(); result.Exit < 0 || len(pid) > 0 {
+					t.Errorf("want an orderly end after the signal: %v", result)
+				}
+				l.wantNothingLeft()
+			})
+		}
+	}
+}
+
+func TestAnEngineFaultAtEachStep(t *testing.T) {
+	for _, step := range []string{createCall, attachCall, waitCall, startCall} {
+		t.Run(step, func(t *testing.T) {
+			l := simulatedLab(t)
+			l.engine.fail(step, "out of order")
+			r, _ := l.bout(1, l.image(), inspectAtom)
+			wantIn(t, "harness", r.Atoms[0].check("harness"), "error: cannot ", "the container")
+		})
+	}
+	t.Run("the answer to create is lost", func(t *testing.T) {
+		l := simulatedLab(t)
+		l.engine.hook(createCall, func(_ http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+			serve(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		})
+		l.bout(1, l.image(), inspectAtom)
+	})
+	t.Run(diffCall, func(t *testing.T) {
+		l := simulatedLab(t)
+		l.engine.fail(diffCall, "out of order")
+		r, _ := l.bout(0, l.image(), inspectAtom)
+		wantIn(t, "diff", strings.Join(r.Atoms[0].Session.Container.DockerDiff, "\n"), "? unavailable", "out of order")
+	})
+	t.Run(removeCall, func(t *testing.T) {
+		l := simulatedLab(t)
+		l.engine.fail(removeCall, "out of order")
+		result := l.Run(boutArgs(l.image(), inspectAtom)...)
+		wantIn(t, "output", result.Stdout+result.Stderr, "cannot remove container", "leftovers --remove")
+		l.Run("docker", "leftovers", "--remove").WantExit(1).WantStderr("out of order")
+		l.engine.hook(removeCall, nil)
+		l.Run("docker", "leftovers", "--remove").WantExit(0)
+		l.wantNothingLeft()
+	})
+	t.Run("the engine goes away", func(t *testing.T) {
+		l := simulatedLab(t)
+		proxy := l.proxy(l.image())
+		l.call(proxy, "echo", `{}`, new(string))
+		must(t, l.engine.server.Close())
+		l.engine.processes()[0].stop()
+		if result := proxy.Wait().WantStderr("cannot remove container"); result.Exit <= 0 {
+			t.Errorf("want an orderly failure: %v", result)
+		}
+		want(t, "exit", *l.facts().Exit, exit{Code: 125})
+	})
+}
+
+func TestLeftovers(t *testing.T) {
+	onBoth(t, func(t *testing.T, l *lab) {
+		l.Run("docker", "leftovers", "--remove").WantExit(0)
+		want(t, "at first", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
+		image := l.image()
+		killed := l.proxy(image, "--", "stubborn")
+		killed.AwaitStderr("probe: ready")
+		names, _ := l.remains()
+		labels := l.inspect(names[0]).Config.Labels
+		killed.Signal(os.Kill)
+		killed.Wait()
+
+		live := l.proxy(image)
+		live.AwaitStderr("probe: ready")
+		// One stranger has a name like ours; the other has inherited our labels.
+		strangers := map[string]map[string]string{"arcade-" + newID()[:12] + "-poison": nil, "copy-of-" + names[0]: labels}
+		for name, labels := range strangers {
+			body, _ := json.Marshal(container.Config{Image: image, Labels: labels})
+			l.ask("POST", "/containers/create?name="+name, body, new(any))
+			t.Cleanup(func() { l.ask("DELETE", "/containers/"+name+"?v=1", nil, nil) })
+		}
+
+		want(t, "listed", l.Run("docker", "leftovers").WantExit(0).Stdout, names[0]+"\n")
+		want(t, "running after the listing", l.inspect(names[0]).State.Running, true)
+		want(t, "removed", l.Run("docker", "leftovers", "--remove").WantExit(0).Stdout, names[0]+"\n")
+		want(t, "afterwards", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
+		l.call(live, "echo", `{}`, new(string))
+		live.CloseStdin()
+		live.Wait().WantExit(0)
+		for name := range strangers {
+			want(t, "the status of removing "+name, l.ask("DELETE", "/containers/"+name+"?v=1", nil, nil), 204)
+		}
+		l.wantNothingLeft()
+	})
+}
+
+func TestLeftoversOfAnotherMachine(t *testing.T) {
+	l := simulatedLab(t)
+	body, _ := json.Marshal(container.Config{Image: l.image(), Labels: map[string]string{
+		"mcp-arcade.container": "arcade-far", "mcp-arcade.owner": "999999999@elsewhere",
+	}})
+	l.ask("POST", "/containers/create?name=arcade-far", body, new(any))
+	want(t, "just made", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
+	far := l.engine.processes()[0]
+	far.mu.Lock()
+	far.created = far.created.Add(-time.Hour)
+	far.mu.Unlock()
+	want(t, "long stopped", l.Run("docker", "leftovers").WantExit(0).Stdout, "arcade-far\n")
+}

@@ -1,0 +1,250 @@
+//go:build linux
+
+package docker_test
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/proxy/target/docker"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+// A lab is a box whose commands reach one engine, and the test's own line to that engine.
+type lab struct {
+	*testkit.Box
+	t      *testing.T
+	api    *http.Client
+	engine *simulated // nil on a real engine
+}
+
+// onBoth runs a test against each back end. Tests share a real engine, so none runs in parallel.
+func onBoth(t *testing.T, test func(*testing.T, *lab)) {
+	t.Run("simulated", func(t *testing.T) { test(t, simulatedLab(t)) })
+	t.Run("real", func(t *testing.T) { test(t, realLab(t)) })
+}
+
+func simulatedLab(t *testing.T) *lab {
+	engine := simulate(t)
+	l := newLab(t, func(context.Context) (net.Conn, error) { return net.Dial("unix", engine.socket) })
+	l.engine = engine
+	l.Setenv("DOCKER_HOST", "unix://"+engine.socket)
+	return l
+}
+
+func dockerConfig() string {
+	return cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(os.Getenv("HOME"), ".docker"))
+}
+
+var realEngine = sync.OnceValues(func() (*docker.Engine, error) {
+	_, noContexts := os.Stat(filepath.Join(dockerConfig(), "contexts"))
+	_, noSocket := os.Stat("/var/run/docker.sock")
+	if os.Getenv("DOCKER_HOST") == "" && noContexts != nil && noSocket != nil {
+		return nil, errors.New("there is no DOCKER_HOST, no context and no socket")
+	}
+	return docker.Connect(context.Background())
+})
+
+func realLab(t *testing.T) *lab {
+	engine, err := realEngine()
+	if err != nil && slices.Contains(strings.Fields(os.Getenv("MCP_ARCADE_TEST_REQUIRE")), "docker") {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skipf("needs a Docker engine: %v", err)
+	}
+	l := newLab(t, engine.Dial)
+	l.Unsetenv("DOCKER_HOST")
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "DOCKER_") {
+			l.Setenv(name, value)
+		}
+	}
+	l.Setenv("DOCKER_CONFIG", dockerConfig())
+	t.Cleanup(func() { l.Run("docker", "leftovers", "--remove"); l.Run("docker", "rm-fixture") })
+	return l
+}
+
+func newLab(t *testing.T, dial func(context.Context) (net.Conn, error)) *lab {
+	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) }}
+	t.Cleanup(transport.CloseIdleConnections)
+	return &lab{Box: testkit.New(t), t: t, api: &http.Client{Transport: transport, Timeout: 2 * time.Minute}}
+}
+
+// ask makes a request in the engine's newest API version, and returns the status.
+func (l *lab) ask(method, path string, body []byte, into any) int {
+	l.t.Helper()
+	ping, err := l.api.Get("http://engine/_ping")
+	must(l.t, err)
+	must(l.t, ping.Body.Close())
+	request, err := http.NewRequest(method, "http://engine/v"+ping.Header.Get("Api-Version")+path, bytes.NewReader(body))
+	must(l.t, err)
+	request.Header.Set("Content-Type", "application/json")
+	if strings.HasPrefix(path, "/images/create") {
+		request.Header.Set("Content-Type", "application/x-tar")
+	}
+	response, err := l.api.Do(request)
+	must(l.t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	must(l.t, err)
+	if into != nil {
+		if response.StatusCode >= 300 {
+			l.t.Fatalf("%s %s: %s %s", method, path, response.Status, text)
+		}
+		must(l.t, json.NewDecoder(bytes.NewReader(text)).Decode(into))
+	}
+	return response.StatusCode
+}
+
+// build compiles a package of this checkout, and returns the program's path.
+func build(t *testing.T, pkg string, env ...string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "program")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, pkg)
+	cmd.Dir, cmd.Env = testkit.Root(t), append(os.Environ(), env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("building %s: %v\n%s", pkg, err, out)
+	}
+	return path
+}
+
+var probeProgram []byte
+
+func probe(t *testing.T) []byte {
+	if probeProgram == nil {
+		var err error
+		probeProgram, err = os.ReadFile(build(t, "./cmd/internal/e2e/docker/testdata/probe", "CGO_ENABLED=0"))
+		must(t, err)
+	}
+	return probeProgram
+}
+
+// image builds the probe's image from scratch, with no shell and no tar, and returns its tag.
+func (l *lab) image(changes ...string) string {
+	l.t.Helper()
+	tag := "mcp-arcade-test:" + newID()[:12]
+	l.imageAs(tag, changes...)
+	return tag
+}
+
+func (l *lab) imageAs(tag string, changes ...string) (id string) {
+	l.t.Helper()
+	var layer bytes.Buffer
+	archive := tar.NewWriter(&layer)
+	must(l.t, archive.WriteHeader(&tar.Header{Name: "probe", Mode: 0o755, Size: int64(len(probe(l.t)))}))
+	_, err := archive.Write(probe(l.t))
+	must(l.t, errors.Join(err, archive.Close()))
+	query := url.Values{"fromSrc": {"-"}, "repo": {tag}, "changes": slices.Concat([]string{
+		`ENTRYPOINT ["/probe"]`, "ENV SANDBOX=/sandbox", "ENV SIGNS=/signs", "ENV DATA=/data", "ENV ROOT=/", "LABEL test=" + newID(),
+	}, changes)}
+	l.ask("POST", "/images/create?"+query.Encode(), layer.Bytes(), new(any))
+	id = l.imageID(tag)
+	if l.engine == nil {
+		l.t.Cleanup(func() {
+			l.Run("docker", "leftovers", "--remove") // a failed test's, which would hold the image
+			l.ask("DELETE", "/images/"+id+"?force=1", nil, nil)
+		})
+	}
+	return id
+}
+
+func (l *lab) imageID(name string) string {
+	l.t.Helper()
+	var found struct{ ID string }
+	l.ask("GET", "/images/"+name+"/json", nil, &found)
+	return found.ID
+}
+
+// folder makes a folder that a container without capabilities can write to.
+func (l *lab) folder(name string) string {
+	must(l.t, os.Mkdir(l.Path(name), 0o777))
+	must(l.t, os.Chmod(l.Path(name), 0o777))
+	return l.Path(name)
+}
+
+func (l *lab) inspect(name string) (found container.InspectResponse) {
+	l.t.Helper()
+	l.ask("GET", "/containers/"+name+"/json", nil, &found)
+	return found
+}
+
+// remains lists the containers and the volumes of the sessions that this lab has recorded.
+func (l *lab) remains() (containers, volumes []string) {
+	l.t.Helper()
+	filter := url.QueryEscape(`{"label":{"mcp-arcade.container":true}}`)
+	type labelled struct{ Labels map[string]string }
+	var listed struct{ Containers, Volumes []labelled }
+	l.ask("GET", "/containers/json?all=1&filters="+filter, nil, &listed.Containers)
+	l.ask("GET", "/volumes?filters="+filter, nil, &listed)
+	ours := func(all []labelled) (names []string) {
+		for _, each := range all {
+			name := each.Labels["mcp-arcade.container"]
+			if slices.ContainsFunc(l.recordings(), func(r []record) bool { return strings.HasPrefix(name, "arcade-"+r[0].ID+"-") }) {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	return ours(listed.Containers), ours(listed.Volumes)
+}
+
+func (l *lab) wantNothingLeft() {
+	l.t.Helper()
+	if containers, volumes := l.remains(); len(containers)+len(volumes) > 0 || l.engine != nil && len(l.engine.processes()) > 0 {
+		l.t.Errorf("left behind: containers %q, volumes of %q", containers, volumes)
+	}
+}
+
+// await polls, since neither a bound folder nor this much of the API has events.
+func await(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func want[T any](t *testing.T, what string, got, wanted T) {
+	t.Helper()
+	if g, w := fmt.Sprintf("%#v", got), fmt.Sprintf("%#v", wanted); g != w {
+		t.Errorf("%s:\n got %s\nwant %s", what, g, w)
+	}
+}
+
+func wantIn(t *testing.T, what, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%s lacks %q:\n%s", what, part, text)
+		}
+	}
+}
