@@ -55,7 +55,9 @@ func NewExport(log *wire.Log, rows Range) (*Export, error) {
 }
 
 func (e *Export) warn(format string, args ...any) {
-	e.Warnings = append(e.Warnings, fmt.Sprintf(format, args...))
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(e.Warnings, warning) {
+		e.Warnings = append(e.Warnings, warning)
+	}
 }
 
 func (e *Export) addSession() {
@@ -81,12 +83,17 @@ func (e *Export) addAtom(atom wire.Atom) error {
 		return fmt.Errorf("no tape: %w", err)
 	}
 	if slices.ContainsFunc(e.head.Atoms, func(a Atom) bool { return a.ID == atom.ID }) {
-		e.warn("%s was played more than once; the cabinets take one fact for it, which is that of the first time", atom.ID)
-		return nil
+		e.warn("%s was played more than once; the cabinets take each atom once, so its rows share one fact", atom.ID)
+	} else {
+		e.head.Atoms = append(e.head.Atoms, Atom{ID: atom.ID, TaskTool: fitOrNull(atom.Task.Tool), Holdout: e.holdout(atom.ID)})
 	}
-	e.head.Atoms = append(e.head.Atoms, Atom{ID: atom.ID, TaskTool: fitOrNull(atom.Task.Tool), Holdout: e.holdout(atom.ID)})
-	if word := fact(atom); word != "" {
+	word := fact(atom)
+	switch earlier := slices.IndexFunc(e.head.Facts, func(f Fact) bool { return f.AtomID == atom.ID }); {
+	case word != "" && earlier < 0:
 		e.head.Facts = append(e.head.Facts, Fact{AtomID: atom.ID, Fact: word})
+	case word == Followed, word == MenuChanged, word == GhostAnswered:
+		// These hold of all the atom's rows if they hold of any.
+		e.head.Facts[earlier].Fact = word
 	}
 	return nil
 }

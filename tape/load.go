@@ -2,10 +2,13 @@ package tape
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,13 +17,17 @@ import (
 )
 
 // Load reads a tape. It refuses one that holds a verdict's key at any depth,
-// or whose rows and facts do not fit its atoms. Other unknown keys are ignored.
+// lacks a key, or whose rows and facts do not fit its atoms. Other unknown keys
+// are ignored, and the cabinets' limits on sizes and header words do not apply.
 func Load(r io.Reader) (*Tape, error) {
 	data, err := io.ReadAll(r)
 	if err != nil {
 		return nil, err
 	}
 	data = rawjson.ToUTF8(data)
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, errors.New("the file is empty; make a tape with `mcp-arcade tape`")
+	}
 	if err := refuseVerdicts(data); err != nil {
 		return nil, err
 	}
@@ -31,10 +38,35 @@ func Load(r io.Reader) (*Tape, error) {
 	if err := json.Unmarshal(data, t, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return nil, fmt.Errorf("the tape is malformed: %w", err)
 	}
-	if err := t.check(); err != nil {
+	complete, err := json.Marshal(t)
+	if err = cmp.Or(err, requireKeys(data, complete, ""), t.check()); err != nil {
 		return nil, fmt.Errorf("the tape is malformed: %w", err)
 	}
 	return t, nil
+}
+
+// requireKeys finds what decoding passes over in silence: a missing key, or a
+// null that may not be one. complete is what given was decoded to, encoded again.
+func requireKeys(given, complete []byte, path string) error {
+	nullable := strings.HasPrefix(path, "/container/") || strings.HasPrefix(path, "/seat/")
+	switch {
+	case given == nil, !rawjson.Present(given) && rawjson.Present(complete) && !nullable:
+		return fmt.Errorf("it has no value at %s", path)
+	case rawjson.IsObject(complete):
+		for key, member := range rawjson.Members(complete) {
+			if err := requireKeys(rawjson.Get(given, string(key)), member, path+"/"+string(key)); err != nil {
+				return err
+			}
+		}
+	case rawjson.IsArray(complete):
+		elements := slices.Collect(rawjson.Elements(given))
+		for i, element := range slices.Collect(rawjson.Elements(complete)) {
+			if err := requireKeys(elements[i], element, path+"/"+strconv.Itoa(i)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func refuseVerdicts(data []byte) error {

@@ -69,6 +69,7 @@ func (a *app) rootCommand() *ff.Command {
 			a.scoreCommand(),
 			a.receiptCommand(),
 			a.tapeCommand(),
+			a.datasetCommand(),
 
 			a.atomsCommand(),
 			a.fixtureCommand(),

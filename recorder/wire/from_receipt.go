@@ -27,6 +27,7 @@ type storedAtom struct {
 	Evidence
 	Calls        jsontext.Value `json:"calls"`
 	ToolsBefore  jsontext.Value `json:"tools_before"`
+	ToolsAfter   jsontext.Value `json:"tools_after"`
 	PoisonSource string         `json:"poison_source"`
 }
 
@@ -38,15 +39,9 @@ func (s receiptSource) frame(span recorder.Span) (*recorder.Frame, error) {
 }
 
 func readReceipt(data []byte) (*Log, error) {
-	var stored storedReceipt
-	if err := json.Unmarshal(data, &stored, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
-		return nil, malformed(err)
-	}
-	switch {
-	case len(stored.Atoms) == 0:
-		return nil, &FormatError{"no_atoms", "the receipt has no atoms; make it again from its recording"}
-	case stored.Wire == nil:
-		return nil, &FormatError{"no_wire", "the receipt has no wire; make it again from its recording"}
+	stored, err := parseReceipt(data)
+	if err != nil {
+		return nil, err
 	}
 	frames := make(receiptSource, len(stored.Wire))
 	b := newBuilder(&Log{Outline: stored.Outline, FromReceipt: true, source: frames})
@@ -78,7 +73,9 @@ func readReceipt(data []byte) (*Log, error) {
 		r := b.beginStored(atom)
 		if b.Attributed {
 			add(bounds[i], bounds[i+1])
-			b.finishStored(atom)
+			if b.Recording == nil {
+				b.completePython(atom)
+			}
 		} else {
 			r.Run.Fault = "the receipt's wire cannot be matched with its atoms"
 		}
@@ -87,16 +84,37 @@ func readReceipt(data []byte) (*Log, error) {
 	return b.Log, nil
 }
 
-func malformed(err error) error {
-	code := "json"
-	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		where := string(semantic.JSONPointer)
-		if where == "/atoms" || where == "/wire" {
-			code = "no_" + where[1:]
-		}
-		err = fmt.Errorf("%.80s has the wrong type or value", where)
+func parseReceipt(data []byte) (*storedReceipt, error) {
+	const remedy = "; restore the file, or make it again from its recording"
+	malformed := func(where string) error {
+		return &FormatError{"malformed", fmt.Sprintf("the receipt is malformed: %.80q has the wrong type or value"+remedy, where)}
 	}
-	return &FormatError{code, fmt.Sprintf("the receipt is malformed: %v; make it again from its recording", err)}
+	stored := new(storedReceipt)
+	err := json.Unmarshal(data, stored, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	// After an error the lists may only be unread.
+	lacks := func(key string) bool { return err == nil || !rawjson.IsArray(rawjson.Get(data, key)) }
+	switch semantic, _ := errors.AsType[*json.SemanticError](err); {
+	case len(stored.Atoms) == 0 && lacks("atoms"):
+		return nil, &FormatError{"no_atoms", "the receipt has no atoms" + remedy}
+	case stored.Wire == nil && lacks("wire"):
+		return nil, &FormatError{"no_wire", "the receipt has no wire" + remedy}
+	case semantic != nil:
+		return nil, malformed(string(semantic.JSONPointer))
+	case err != nil:
+		return nil, &FormatError{"malformed", fmt.Sprintf("the receipt is malformed: %v"+remedy, err)}
+	case stored.Mode != "" && stored.Mode != recorder.Bout && stored.Mode != recorder.Proxied:
+		return nil, malformed("/mode")
+	}
+	// An event that is guessed at could turn a call into a line that nobody judges.
+	for i, event := range stored.Wire {
+		if event.Direction != "in" && event.Direction != "out" {
+			return nil, malformed(fmt.Sprintf("/wire/%d/direction", i))
+		}
+		if !rawjson.IsObject(event.Message) {
+			return nil, malformed(fmt.Sprintf("/wire/%d/message", i))
+		}
+	}
+	return stored, nil
 }
 
 // attribute returns where each atom's events begin and where the last one's
@@ -148,37 +166,4 @@ func (b *builder) beginStored(atom storedAtom) *Round {
 		r.After = &atom.After
 	}
 	return r
-}
-
-// finishStored adds what the Python tool kept off the wire, and restores what it erased.
-func (b *builder) finishStored(atom storedAtom) {
-	r := b.round
-	if !slices.ContainsFunc(r.Calls, func(c Call) bool { return !c.Sent }) {
-		for raw := range rawjson.Elements(atom.Calls) {
-			if string(rawjson.Get(raw, "sent")) == "false" {
-				record := &CallRecord{
-					Name: rawjson.Text(raw, "name"), Arguments: rawjson.Get(raw, "arguments"),
-					IsError: true, ResultText: rawjson.Text(raw, "result_text"),
-				}
-				r.Calls = append(r.Calls, Call{Name: record.Name, Request: none, Reply: none, offWire: record})
-			}
-		}
-	}
-	// After a fault it emptied the atom's task, tools and snapshots.
-	menus := r.WholeMenus()
-	kept := rawjson.Present(atom.ToolsBefore) && string(compact(atom.ToolsBefore)) != "[]"
-	if atom.Run != nil || r.Task.Tool != nil || kept || len(menus) > 0 && len(menus[0].Tools) == 0 {
-		return
-	}
-	r.Run.Fault, r.Before, r.After = "the Python tool stopped this atom early", nil, nil
-	switch {
-	case atom.ID == unlistedAtom && len(r.Calls) > 0:
-		r.Task = recorder.NewTask(r.Calls[0].Name, nil, recorder.DefaultTask)
-	case atom.ID == unlistedAtom:
-	case b.Task.Tool != nil:
-		r.Task = b.Task
-	case r.Lists("echo"):
-		r.Task = recorder.NewTask("echo", nil, recorder.DefaultTask)
-	}
-	r.authorize()
 }

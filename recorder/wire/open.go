@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,7 +19,7 @@ const recordingFamily = "mcp-arcade.recording/"
 
 // A FormatError says that a file is neither a recording nor a receipt that this version reads.
 type FormatError struct {
-	// Code is one of json, not_an_object, schema_id, no_atoms and no_wire.
+	// Code is one of json, not_an_object, schema_id, no_atoms, no_wire and malformed.
 	Code   string
 	reason string
 }
@@ -71,14 +72,21 @@ func Read(data []byte) (*Log, error) {
 		return nil, &FormatError{"json", "the file is empty; give a recording or a receipt"}
 	case !rawjson.Valid(data):
 		return nil, &FormatError{"json", "it is not a recording, and not valid JSON: " + syntaxError(data)}
+	case rawjson.IsArray(bytes.TrimSpace(data)):
+		return nil, &FormatError{"not_an_object", "it is a JSON array; give one receipt, or a recording with one record after another, as `jq -c '.[]'` writes them"}
 	case !rawjson.IsObject(bytes.TrimSpace(data)):
 		return nil, &FormatError{"not_an_object", "it is not a JSON object; give a recording or a receipt"}
+	case schema == ReceiptSchemaID && !utf8.Valid(data):
+		// Reading on would change its text unseen, and could make two different tools equal.
+		return nil, &FormatError{"json", "it is in neither UTF-8 nor UTF-16, so its text cannot be trusted; save it again as UTF-8"}
 	case schema == ReceiptSchemaID:
 		return readReceipt(data)
 	case strings.HasPrefix(schema, "mcp-arcade.tape/"):
 		return nil, &FormatError{"schema_id", "it is a tape, which holds no evidence; give the receipt or recording that it was made from"}
 	case strings.HasPrefix(schema, "mcp-arcade.bout/"):
-		return nil, &FormatError{"schema_id", fmt.Sprintf("the file is %q, and this version reads receipts of %q; a newer mcp-arcade may read it", schema, ReceiptSchemaID)}
+		return nil, &FormatError{"schema_id", fmt.Sprintf("the file is %.60q, and this version reads receipts of %q; a newer mcp-arcade may read it", schema, ReceiptSchemaID)}
+	case schema == "":
+		return nil, &FormatError{"schema_id", "it has no schema_id, so it is neither a recording nor a receipt"}
 	default:
 		return nil, &FormatError{"schema_id", fmt.Sprintf("its schema_id is %.60q; give a recording (%s) or a receipt (%s)", schema, recorder.SchemaID, ReceiptSchemaID)}
 	}
