@@ -90,23 +90,12 @@ func (e *exporter) check(output string, inputs ...string) error {
 }
 
 // learn notes the secrets in JSON that is not exported itself, such as the
-// receipt behind a tape: it may label a value that the export only repeats.
+// receipt behind a dataset's row: it may label a value that the export only repeats.
 func (e *exporter) learn(content func(io.Writer) error) error {
 	if e.app.redactor == nil {
 		return nil
 	}
 	return filter(e.app.redactor.LearnJSON(), content)
-}
-
-// learnSession is learn for all the evidence in a log.
-func (e *exporter) learnSession(log *wire.Log) error {
-	return e.learn(func(w io.Writer) error {
-		receipt, err := score.Judge(log)
-		if err != nil {
-			return err
-		}
-		return receipt.Write(w)
-	})
 }
 
 // json writes JSON, or JSON Lines, as document does. Under --redact it runs content twice.
@@ -147,6 +136,21 @@ func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 	}
 	twin.OperatorCall = receipt.OperatorCall
 	return twin, nil
+}
+
+// maskedLog is masked for an export that needs no verdict.
+func (e *exporter) maskedLog(log *wire.Log) (*wire.Log, error) {
+	if e.app.redactor == nil {
+		return log, nil
+	}
+	receipt, err := score.Judge(log)
+	if err == nil {
+		receipt, err = e.masked(receipt)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return receipt.Log, nil
 }
 
 // document writes an export to a file, whole or not at all, or to stdout if

@@ -47,17 +47,19 @@ func (a *app) tape(name string, rows tape.Range, export *exporter, output string
 	if err := export.check(output, path); err != nil {
 		return err
 	}
-	if err := export.learnSession(log); err != nil {
+	// A tape clips its text, and half a secret cannot be found: so mask first.
+	masked, err := export.maskedLog(log)
+	if err != nil {
 		return err
 	}
-	t, err := tape.NewExport(log, rows)
+	t, err := tape.NewExport(masked, rows)
 	if err != nil {
 		return err
 	}
 	for _, warning := range t.Warnings {
 		a.log.Warn().Msg(warning)
 	}
-	return export.json(output, t.Write)
+	return export.document(output, t.Write)
 }
 
 func parseRows(text string) (rows tape.Range, err error) {
