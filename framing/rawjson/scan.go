@@ -128,12 +128,14 @@ func skipDigits(b []byte, i int) int {
 	return i
 }
 
-// skipString starts after the opening quote. It looks at eight bytes at a time.
+// Strings are read eight bytes at a time. A mask has the high bit of each byte that it marks.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// skipString starts after the opening quote.
 func skipString(b []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for {
 		for i+8 <= len(b) {
-			// The lowest high bit of stops marks the first quote, backslash or control byte.
+			// The lowest bit of stops marks the first quote, backslash or control byte.
 			w := binary.LittleEndian.Uint64(b[i:])
 			stops := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ')) &^ w & highs
 			if stops != 0 {
@@ -153,8 +155,33 @@ func skipString(b []byte, i int) int {
 			if i = skipEscape(b, i+1); i < 0 {
 				return -1
 			}
+			i = skipText(b, i)
 		}
 	}
+}
+
+// skipText skips plain bytes and the escapes \n, \t, \r and \", and stops
+// before anything else. Source code has one of those every few bytes, too
+// irregularly for a branch on each to be predicted.
+func skipText(b []byte, i int) int {
+	const lows = ^uint64(highs)
+	var carry uint64 // marks the first byte if a backslash ended the last word
+	for ; i+8 <= len(b); i += 8 {
+		w := binary.LittleEndian.Uint64(b[i : i+8])
+		// Adding lows sets the high bit of each byte that is not zero.
+		low, ascii := w&lows, highs&^w
+		notQuote := (low ^ ones*'"') + lows
+		notSimple := notQuote & ((low ^ ones*'n') + lows) & ((low ^ ones*'t') + lows) & ((low ^ ones*'r') + lows)
+		backslash := ascii &^ ((low ^ ones*'\\') + lows)
+		escaped := backslash<<8 | carry
+		stops := escaped&(w|notSimple) | ascii&^(notQuote&(low+ones*(0x80-' ')))&^escaped
+		if stops != 0 {
+			at := bits.TrailingZeros64(stops)
+			return i + at/8 - int(escaped>>at&1)
+		}
+		carry = backslash >> 56
+	}
+	return i - int(carry>>7)
 }
 
 func skipEscape(b []byte, i int) int {
