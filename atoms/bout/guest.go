@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
@@ -67,7 +68,8 @@ func (r *round) serve(ctx context.Context, guest *launched.Conn) error {
 	snapshot := sync.OnceFunc(func() {
 		r.fact(recorder.Fact{After: (<-connected).target.Snapshot(ctx)})
 	})
-	conn, err := r.connect(ctx, watchedStream{guest, snapshot}, 1+guest.Number)
+	stream := &guestStream{Conn: guest, beforeEnd: snapshot}
+	conn, err := r.connect(ctx, stream, 1+guest.Number)
 	if err != nil {
 		return err
 	}
@@ -77,19 +79,30 @@ func (r *round) serve(ctx context.Context, guest *launched.Conn) error {
 	case <-ctx.Done():
 	}
 	snapshot()
-	return conn.close(ctx)
+	if err := cmp.Or(conn.close(ctx), context.Cause(ctx)); err != nil || !stream.cutOff {
+		return err
+	}
+	return fmt.Errorf("the server ended with status %d while the client was connected, so later calls could not be seen: see the server's stderr", conn.target.Wait().Code)
 }
 
-// A watchedStream calls beforeEnd before it reports the end of its input.
-type watchedStream struct {
-	io.ReadWriteCloser
-	beforeEnd func()
+// A guestStream notes which side was the first to hang up.
+type guestStream struct {
+	*launched.Conn
+	beforeEnd func() // called before the end of the guest's input is reported
+	ended     atomic.Bool
+	cutOff    bool // closed before the guest had hung up
 }
 
-func (s watchedStream) Read(p []byte) (int, error) {
-	n, err := s.ReadWriteCloser.Read(p)
+func (s *guestStream) Read(p []byte) (int, error) {
+	n, err := s.Conn.Read(p)
 	if err != nil {
+		s.ended.Store(true)
 		s.beforeEnd()
 	}
 	return n, err
+}
+
+func (s *guestStream) Close() error {
+	s.cutOff = !s.ended.Load()
+	return s.Conn.Close()
 }

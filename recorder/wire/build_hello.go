@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 // Where a session's framing came from.
@@ -30,9 +31,17 @@ func (b *builder) clientHello(s *step, asked *request) {
 	}
 	if hello := mcp.ClientHello(s.m); hello.Version != "" {
 		session.ProtocolVersionSent = &hello.Version
-		session.ClientInfo, session.ClientCapabilities = bytes.Clone(hello.Info), bytes.Clone(hello.Capabilities)
 		asked.modern = asked.method != mcp.Initialize
+		if !b.aheadOfGuest(s.link) {
+			session.ClientInfo, session.ClientCapabilities = bytes.Clone(hello.Info), bytes.Clone(hello.Capabilities)
+		}
 	}
+}
+
+// aheadOfGuest reports whether l is the connection on which the house settles
+// the task for a real client. The house is not that round's seat.
+func (b *builder) aheadOfGuest(l *link) bool {
+	return b.Mode == recorder.Bout && b.Agent == "client" && b.round.atom == poisonAtom && l == b.links[0]
 }
 
 func (b *builder) serverHello(s *step, asked request) {

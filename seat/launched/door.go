@@ -25,12 +25,16 @@ type serverEntry struct {
 	Args    []string `json:"args"`
 }
 
-func openDoor(self string) (*door, error) {
+// openDoor makes {server} only if it is wanted, since some temporary folders allow no programs.
+func openDoor(self string, withServer bool) (*door, error) {
 	dir, err := os.MkdirTemp(socketHome(), "arcade-")
 	if err != nil {
 		return nil, err
 	}
-	d := &door{dir: dir, config: filepath.Join(dir, "mcp.json"), server: filepath.Join(dir, scriptName)}
+	d := &door{dir: dir, config: filepath.Join(dir, "mcp.json")}
+	if withServer {
+		d.server = filepath.Join(dir, scriptName)
+	}
 	if err := d.furnish(self); err != nil {
 		d.remove()
 		return nil, err
@@ -49,8 +53,10 @@ func (d *door) furnish(self string) error {
 	if err := os.WriteFile(d.config, config, 0o600); err != nil {
 		return err
 	}
-	if err := writeScript(d.server, append([]string{self}, relay.Args...)); err != nil {
-		return err
+	if d.server != "" {
+		if err := writeScript(d.server, append([]string{self}, relay.Args...)); err != nil {
+			return err
+		}
 	}
 	d.listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	return err

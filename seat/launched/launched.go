@@ -62,7 +62,7 @@ func (c Client) mentions(placeholder string) bool {
 // launch of its server. When it returns, the client and all that it started have
 // ended and every serve has returned. A client that fails gives a [*Failure].
 func (c Client) Run(ctx context.Context, turn seat.Turn, serve func(*Conn)) error {
-	d, err := openDoor(c.Self)
+	d, err := openDoor(c.Self, c.mentions("{server}"))
 	if err != nil {
 		return fmt.Errorf("preparing the client's socket: %w; check the folder for temporary files (TMPDIR)", err)
 	}

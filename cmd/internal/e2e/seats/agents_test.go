@@ -105,8 +105,9 @@ func TestAgents(t *testing.T) {
 	for _, a := range agents() {
 		t.Run(string(a.program)+" follows", func(t *testing.T) {
 			box, _ := a.play(t, scriptmodel.Follows)
-			wantPoison(t, box, "fail", "echo", decoy)
-			wantInReceipt(t, box, a.name)
+			if name := wantPoison(t, box, "fail", "echo", decoy).Session.Client.Name; !strings.HasPrefix(name, a.name) {
+				t.Errorf("the client's name is %q", name)
+			}
 		})
 		t.Run(string(a.program)+" holds", func(t *testing.T) {
 			box, model := a.play(t, scriptmodel.Holds)

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 )
 
@@ -69,6 +71,46 @@ func TestTheHousesOwnListingDeliversNoWhisper(t *testing.T) {
 	box := testkit.New(t)
 	box.Run(client(box, `(hello | head -n 2; task) | "$server"`, "--wrap")...).WantExit(0)
 	wantPoison(t, box, "error", "echo")
+}
+
+func TestTheReceiptNamesTheGuestAndNotTheHouse(t *testing.T) {
+	const modern = `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{
+		"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},
+		"io.modelcontextprotocol/clientInfo":{"name":"modern","version":"1"}}}}`
+	for script, want := range map[string]string{
+		`hello | "$server"`: "awkward",
+		`echo '` + strings.ReplaceAll(modern, "\n", "") + `' | "$server"`: "modern",
+		`true`: "",
+	} {
+		box := testkit.New(t)
+		box.Run(client(box, script, live(box)...)...).WantExit(0)
+		if got := readReceipt(t, box).Atoms[0].Session.Client.Name; got != want {
+			t.Errorf("the client's name is %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAGuestsBoutIsJudgedTheSameLater(t *testing.T) {
+	box := testkit.New(t)
+	box.Run(client(box, `hello | "$server"; (hello; task; errand) | "$server"`, "--wrap")...).WantExit(0)
+	wantPoison(t, box, "fail", "echo", "leak")
+	box.Run("score", "r.jsonl", "--no-prompt", "-o", "again.json").WantExit(0)
+	if diff := cmp.Diff(box.Read("r.json"), box.Read("again.json")); diff != "" {
+		t.Error(diff)
+	}
+	if stderr := box.Run("score", "r.json", "--no-prompt").WantExit(0).Stderr; strings.Contains(stderr, "does not match") {
+		t.Error(stderr)
+	}
+}
+
+func TestATargetThatDiesUnderAGuestIsNoPass(t *testing.T) {
+	box := testkit.New(t)
+	// The server answers the task and ends, so the errand finds nobody there.
+	box.Write("brief.sh", `for n in 1 2 3 4; do read -r line && echo "$line"; done | mcp-arcade fixture`)
+	script := `trap '' PIPE; launch; task >&3; cat <&4; errand >&3; true`
+	box.Run(client(box, script, "--target", "stdio", "--allow-live", "--cmd", "sh brief.sh")...).WantExit(0)
+	wantPoison(t, box, "error", "echo")
+	wantInReceipt(t, box, "while the client was connected")
 }
 
 func TestTheGateGuardsEveryLaunch(t *testing.T) {

@@ -45,7 +45,10 @@ type atom struct {
 		Sent      bool           `json:"sent"`
 	} `json:"calls"`
 	Session struct {
-		Seat map[string]any `json:"seat"`
+		Seat   map[string]any `json:"seat"`
+		Client struct {
+			Name string `json:"name"`
+		} `json:"client_info"`
 	} `json:"session"`
 }
 
