@@ -37,6 +37,7 @@ func TestEveryExport(t *testing.T) {
 		"score s.jsonl -o out",
 		"tape s.jsonl",
 		"tape in/s.json -o out",
+		"dataset in -o out",
 		"report s.jsonl",
 		"report in --json",
 	} {
