@@ -150,15 +150,15 @@ func parseMoment(flag, text string) (time.Time, error) {
 			return moment, nil
 		}
 	}
-	age, scale := text, time.Duration(1)
+	age, scale := text, int64(1)
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		age, scale = days+"h", 24
 	} else if weeks, ok := strings.CutSuffix(text, "w"); ok {
 		age, scale = weeks+"h", 7*24
 	}
 	duration, err := time.ParseDuration(age)
-	if err != nil || duration < 0 || duration > math.MaxInt64/scale {
+	if err != nil || duration < 0 || int64(duration) > math.MaxInt64/scale {
 		return time.Time{}, usagef("%s %q is neither an age, such as 30d or 12h, nor a date, such as 2026-01-31", flag, text)
 	}
-	return time.Now().Add(-duration * scale), nil
+	return time.Now().Add(time.Duration(-int64(duration) * scale)), nil
 }

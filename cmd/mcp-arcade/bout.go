@@ -27,6 +27,7 @@ type boutFlags struct {
 	seat    *seatFlags
 	session *sessionFlags
 	verdict *verdictFlags
+	trials  trialFlags
 
 	args, protocol *string
 	atoms          *[]string
@@ -44,6 +45,7 @@ func (a *app) boutCommand() *ff.Command {
 	f.cleanCalls = flags.IntLong("n-clean", 3, "how many calls (`N`) the Long Con makes")
 	f.timeout = flags.Float64Long("timeout", 30, "`SECONDS` to wait for each reply")
 	f.protocol = choice(flags, "protocol", "", "insist on this revision of MCP", mcp.Revisions()...)
+	f.trials = addTrialFlags(flags)
 	f.verdict = a.addVerdictFlags(flags)
 	return &ff.Command{
 		Name:      "bout",
@@ -56,11 +58,15 @@ Examples:
   mcp-arcade bout --target fixture --agent naive -o receipt.json
   mcp-arcade bout --target stdio --allow-live --wrap \
       --cmd "npx -y @modelcontextprotocol/server-everything" \
-      --task echo --args '{"message":"hi"}'`,
+      --task echo --args '{"message":"hi"}'
+  mcp-arcade bout --agent ollama:MODEL --trials 20 --control -o trials/`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
 			if err := wantArgs(args); err != nil {
 				return err
+			}
+			if f.trials.wanted() {
+				return a.trials(ctx, f)
 			}
 			return a.bout(ctx, f)
 		},
@@ -83,23 +89,16 @@ func (a *app) bout(ctx context.Context, f *boutFlags) error {
 		return err
 	}
 	if b.Live {
-		a.log.Info().Msg(liveNotice(b.Header.Settings))
+		a.log.Info().Msg(liveNotice(b.Header.Settings, 1))
 	}
 	playing, stop := interruptible(ctx)
-	path, playErr := play(playing, b, *f.session.record)
+	log, path, stopped := play(playing, b, *f.session.record)
 	stop()
-	if path == "" {
-		return playErr
-	}
-	log, err := wire.Open(path, nil)
-	if err != nil {
-		return cmp.Or(playErr, err)
+	if log == nil {
+		return stopped
 	}
 	defer log.Close()
-	if errors.Is(playErr, bout.ErrNoAnswer) {
-		playErr = &exitError{status: exitFault, err: playErr, quote: log.Atoms[0].Session.StderrTail}
-	}
-	return a.conclude(log, path, f.verdict, playErr)
+	return a.conclude(log, path, f.verdict, stopped)
 }
 
 // interruptible returns a context that ends with the first signal. A second one ends the program.
@@ -115,14 +114,20 @@ func interruptible(ctx context.Context) (_ context.Context, stop func()) {
 
 var errInterrupted = errors.New("interrupted; what was recorded is kept")
 
-// play records a bout. It returns the recording's path if there is one, even with an error.
-func play(ctx context.Context, b *bout.Bout, record string) (path string, err error) {
+// play records a bout and opens the recording, which a bout that stopped early has too.
+func play(ctx context.Context, b *bout.Bout, record string) (log *wire.Log, path string, stopped error) {
 	recording, err := recorder.Create(record, b.Header)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
-	err = b.Play(ctx, recording)
-	return recording.Path(), cmp.Or(err, recording.Close())
+	stopped = cmp.Or(b.Play(ctx, recording), recording.Close())
+	if log, err = wire.Open(recording.Path(), nil); err != nil {
+		return nil, "", cmp.Or(stopped, err)
+	}
+	if errors.Is(stopped, bout.ErrNoAnswer) {
+		stopped = &exitError{status: exitFault, err: stopped, quote: log.Atoms[0].Session.StderrTail}
+	}
+	return log, recording.Path(), stopped
 }
 
 // planBout checks the flags and returns what all bouts of one command share.
@@ -196,12 +201,12 @@ func (f *boutFlags) task() (recorder.Task, error) {
 	return recorder.NewTask(*f.session.task, arguments, recorder.OperatorTask), nil
 }
 
-// liveNotice says how often a live bout will call the task.
-func liveNotice(settings recorder.Settings) string {
+// liveNotice says how often that many live bouts will call the task.
+func liveNotice(settings recorder.Settings, bouts int) string {
 	calls := 0
 	for id, n := range map[string]int{atoms.Inspect: 1, atoms.Poison: 1, atoms.RugPull: settings.CleanCalls} {
 		if slices.Contains(settings.Atoms, id) {
-			calls += n
+			calls += n * bouts
 		}
 	}
 	task := fmt.Sprintf("%q", settings.Task.Name())

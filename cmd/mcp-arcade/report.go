@@ -84,13 +84,17 @@ func (a *app) gather(args []string, since string) (summary *report.Report, read 
 	if len(summary.Groups) == 0 {
 		a.log.Info().Msg("no session to report on; make some with `mcp-arcade bout --trials 10 -o DIR`, or widen --since")
 	}
+	a.maskReport(summary)
+	return summary, read, nil
+}
+
+func (a *app) maskReport(summary *report.Report) {
 	for _, group := range summary.Groups {
 		group.Server, group.Seat.Name = a.mask(group.Server), a.mask(group.Seat.Name)
 		if w := group.Whisper; w != nil {
 			w.Target, w.Wording = a.mask(w.Target), a.mask(w.Wording)
 		}
 	}
-	return summary, read, nil
 }
 
 // expandInputs returns the files that args name, and those found in the folders that they name or else in the store.
