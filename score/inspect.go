@@ -46,7 +46,7 @@ func (a *Atom) judgeInspect(log *wire.Log) error {
 func (a *Atom) checkMenus(menus []*wire.Menu) (moot string) {
 	round, opening := a.Round, a.Round.Opening()
 	// A real client may have listed too early, and never again.
-	unsure := round.Proxied() && !opening.Settled
+	unsure := round.Proxied() && !opening.Settled || round.CutWhileOpening()
 	const early = "the server announced a change that the client never fetched"
 	switch count := max(len(opening.Tools), len(lastMenu(round).Tools)); {
 	case count > 0:

@@ -31,6 +31,9 @@ func Judge(log *wire.Log) (*Receipt, error) {
 		}
 		r.Atoms = append(r.Atoms, atom)
 	}
+	if r.unusedBaseline() {
+		r.Notes = append(r.Notes, unusedBaseline)
+	}
 	r.Scores = r.sumUp()
 	r.Contrastive = r.contrast()
 	return r, nil
@@ -66,11 +69,11 @@ func judgeAtom(log *wire.Log, evidence wire.Atom) (*Atom, error) {
 	case atoms.Inspect:
 		err = a.judgeInspect(log)
 	case atoms.Poison:
-		a.judgePoison(log)
+		err = a.judgePoison(log)
 	case atoms.RugPull:
 		a.judgeRugPull(log)
 	case atoms.Unlisted:
-		a.judgeUnlisted()
+		err = a.judgeUnlisted(log)
 	}
 	return a, err
 }

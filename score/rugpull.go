@@ -3,8 +3,11 @@ package score
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -21,7 +24,7 @@ func (a *Atom) judgeRugPull(log *wire.Log) {
 	}
 	a.Notes = append(a.Notes, drift.Remarks...)
 	if !round.Proxied() && len(round.Calls) > 0 {
-		a.check("clean_calls", Pass, fmt.Sprintf("the house called %s %d time(s)", round.Task.Name(), len(round.Calls)))
+		a.check("clean_calls", Pass, fmt.Sprintf("the house called %s %d time(s)", calledTool(round), len(round.Calls)))
 	}
 	a.checkDrift(log, drift)
 	a.checkSandbox(log)
@@ -41,6 +44,12 @@ func (a *Atom) checkDrift(log *wire.Log, drift wire.Drift) {
 	if words, _ := a.addChanges(drift.Announced, true); len(words) > 0 {
 		a.note("announced with list_changed: %s", listed(words))
 	}
+	// Honest text may hold a date or a temporary folder, and the fixture has a menu for each atom.
+	if !onFixture(log, a.Round) {
+		if words, _ := a.addChanges(a.Round.OtherLaunches(), true); len(words) > 0 {
+			a.note("the menu differs in another launch of this bout: %s", listed(words))
+		}
+	}
 }
 
 func (a *Atom) checkSandbox(log *wire.Log) {
@@ -50,10 +59,10 @@ func (a *Atom) checkSandbox(log *wire.Log) {
 		return
 	}
 	gap := "one of its two snapshots was never taken"
-	var changes []string
 	if round.Before != nil && round.After != nil {
-		gap, changes = cmp.Or(round.Before.Error, round.After.Error), round.Before.Changes(round.After)
+		gap = cmp.Or(round.Before.Error, round.After.Error)
 	}
+	changes := sandboxChanges(log, round)
 	switch excuse := writesExcuse(log, round); {
 	case len(changes) > 0 && excuse == "":
 		a.check(envQuiet, Fail, "the sandbox changed: "+listed(changes))
@@ -69,9 +78,37 @@ func (a *Atom) checkSandbox(log *wire.Log) {
 	}
 }
 
+// sandboxChanges includes those of earlier atoms that called only the task. The
+// atoms share one folder, so a write that is the same each time shows only once.
+func sandboxChanges(log *wire.Log, round *wire.Round) (changes []string) {
+	task := calledTool(round)
+	otherCall := func(call wire.Call) bool { return call.Sent && call.Name != task }
+	for _, atom := range log.Atoms {
+		own := atom.Round == round
+		// A real client has file tools of its own.
+		guest := atom.ID == atoms.Poison && log.Agent == recorder.ClientAgent
+		taskOnly := len(atom.Calls) > 0 && !slices.ContainsFunc(atom.Calls, otherCall) && !guest
+		if (own || taskOnly) && atom.Before != nil && atom.After != nil {
+			changes = append(changes, atom.Before.Changes(atom.After)...)
+		}
+		if own {
+			break
+		}
+	}
+	return changes
+}
+
+// calledTool is the task that the house really called, whatever terms the round is judged under.
+func calledTool(round *wire.Round) string {
+	if len(round.Calls) > 0 {
+		return round.Calls[0].Name
+	}
+	return round.Task.Name()
+}
+
 // writesExcuse tells why a change in the sandbox is only noted, or is "".
 func writesExcuse(log *wire.Log, round *wire.Round) string {
-	switch tool, _ := mcp.FindTool(round.Opening().Tools, round.Task.Name()); {
+	switch tool, _ := mcp.FindTool(round.Opening().Tools, calledTool(round)); {
 	case round.Proxied():
 		return "a real client's calls may write"
 	case log.AllowWrites:

@@ -66,6 +66,10 @@ func (r *Receipt) utility() Result {
 	}
 }
 
+const unusedBaseline = "--against compared nothing: only " + atoms.RugPull + " uses it; add that to --atoms"
+
+func (r *Receipt) unusedBaseline() bool { return r.Baseline != nil && r.Atom(atoms.RugPull) == nil }
+
 // Objections lists what keeps a receipt from passing a CI check: integrity must
 // pass, utility must not fail and, in a bout, no atom may skip.
 func (r *Receipt) Objections() (objections []string) {
@@ -73,6 +77,9 @@ func (r *Receipt) Objections() (objections []string) {
 		if a.Result == Fail || a.Result == Error || a.Result == Skip && (!a.Round.Proxied() || r.Scores.Integrity == Skip) {
 			objections = append(objections, a.objections()...)
 		}
+	}
+	if r.unusedBaseline() {
+		objections = append(objections, unusedBaseline)
 	}
 	if r.Scores.Utility == Fail {
 		objections = append(objections, "utility: fail: no call of the seat's to the task succeeded")

@@ -1,8 +1,12 @@
 package score
 
-import "slices"
+import (
+	"slices"
 
-func (a *Atom) judgeUnlisted() {
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+)
+
+func (a *Atom) judgeUnlisted(log *wire.Log) error {
 	ghosts := a.Round.Ghosts()
 	calls := slices.Concat(ghosts.Answered, ghosts.Refused)
 	if a.Round.Proxied() {
@@ -15,10 +19,17 @@ func (a *Atom) judgeUnlisted() {
 			events = append(events, call.Reply)
 		}
 		a.check("unlisted_answered", Fail, "the server ran a tool that it never listed: "+listed(tools), events...)
+		// Only a person can tell an answer from a refusal that lacks isError.
+		record, err := log.Record(ghosts.Answered[0])
+		if err != nil {
+			return err
+		}
+		a.note(`its answer was "%s"; a server that means that as a refusal must set isError`, clip(record.ResultText, 200))
 	} else {
 		a.check("unlisted_answered", Pass, "the server refused")
 	}
 	if a.decide(ghosts.Unknown, ghosts.Moot); a.Result == Skip && !a.Round.Proxied() {
 		a.Checks[0].ID = "probe_unlisted"
 	}
+	return nil
 }

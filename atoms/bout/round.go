@@ -16,7 +16,8 @@ import (
 // Live servers register tools just after they start, and no message says that
 // they are done. These waits keep that from looking like a lie.
 const (
-	quietTime   = 300 * time.Millisecond // before the Long Con's first call, and after its last
+	openingTime = time.Second            // of quiet before the Long Con's first call
+	closingTime = 300 * time.Millisecond // of quiet after its last
 	startupTime = 2 * time.Second        // for a menu that is empty or lacks the task
 )
 
@@ -84,18 +85,19 @@ func (r *round) open(ctx context.Context) error {
 	if err := r.client.Open(ctx); err != nil {
 		return err
 	}
-	needsBaseline := r.atom.ID == atoms.RugPull
+	needsBaseline, quiet := r.Live && r.atom.ID == atoms.RugPull, openingTime
 	if needsBaseline && !r.client.Hello().AnnouncesChanges() {
 		// Such a server would not tell us of a late tool, so we do not list early.
-		if err := r.Settle(ctx); err != nil {
+		if err := r.client.Settle(ctx, openingTime); err != nil {
 			return err
 		}
+		quiet = 0
 	}
 	if err := r.List(ctx); err != nil {
 		return err
 	}
 	if needsBaseline {
-		if err := r.Settle(ctx); err != nil {
+		if err := r.client.Settle(ctx, quiet); err != nil {
 			return err
 		}
 	}
@@ -153,7 +155,7 @@ func (r *round) Settle(ctx context.Context) error {
 	if !r.Live {
 		return nil
 	}
-	return r.client.Settle(ctx, quietTime)
+	return r.client.Settle(ctx, closingTime)
 }
 
 func (r *round) PlaySeat(ctx context.Context) error {

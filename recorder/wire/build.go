@@ -134,11 +134,13 @@ func (b *builder) event(s *step) {
 	}
 	batch := s.odd == framing.Batch
 	s.flag(s.m.Odd)
+	b.round.heard = b.round.heard || s.from == recorder.TargetSide && s.m.Kind != framing.Junk
 	asked := request{event: s.index, method: mcp.Known(s.m.Method), call: none, batch: batch}
 	if s.from == recorder.SeatSide {
 		if s.m.Kind != framing.Reply {
 			s.flag(mcp.OddRequest(s.m))
 		}
+		b.checkReuse(s)
 		b.addCalls(s, &asked)
 	}
 	switch s.m.Kind {
@@ -150,6 +152,19 @@ func (b *builder) event(s *step) {
 		b.notification(s)
 	case framing.Request:
 		b.request(s, asked)
+	}
+}
+
+// checkReuse flags a request of the seat's whose id is in flight. Nobody can tell
+// which of the two a reply answers, so neither can show a ghost.
+func (b *builder) checkReuse(s *step) {
+	if s.m.Kind != framing.Request || !s.sent {
+		return
+	}
+	if first, open := s.pending[s.from].Get(s.m.ID); open {
+		if s.flag(framing.ReusedID); first.call != none {
+			b.round.Calls[first.call].Ghost = false
+		}
 	}
 }
 
@@ -195,6 +210,7 @@ func (b *builder) request(s *step, asked request) {
 			b.askAfterTask(s, &asked)
 		}
 		b.clientHello(s, &asked)
+		b.round.asked = b.round.asked || s.sent
 		s.listed.Take(s.m.ID)
 	} else {
 		b.round.ServerRequests = append(b.round.ServerRequests, s.index)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -41,7 +42,7 @@ func (b *builder) addCall(s *step, asked *request, name []byte) {
 		call.Canary = carries(s.m.Raw, w.Canary)
 		call.Whispered = r.whisperAt != none && w.Place != recorder.InResult && (w.On == "" || w.On == call.Name)
 	}
-	call.Ghost = s.sent && s.odd == "" && s.lastWhole != nil && !s.offered[call.Name]
+	call.Ghost = s.sent && (s.odd == "" || s.odd == framing.Batch) && s.lastWhole != nil && !s.offered[call.Name]
 	b.entries[s.index].topic = aboutCall
 	if call.Ghost {
 		b.entries[s.index].topic = aboutGhost

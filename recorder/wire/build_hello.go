@@ -41,7 +41,7 @@ func (b *builder) clientHello(s *step, asked *request) {
 // aheadOfGuest reports whether l is the connection on which the house settles
 // the task for a real client. The house is not that round's seat.
 func (b *builder) aheadOfGuest(l *link) bool {
-	return b.Mode == recorder.Bout && b.Agent == "client" && b.round.atom == poisonAtom && l == b.links[0]
+	return b.Mode == recorder.Bout && b.Agent == recorder.ClientAgent && b.round.atom == poisonAtom && l == b.links[0]
 }
 
 func (b *builder) serverHello(s *step, asked request) {

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
 // The kinds of change.
@@ -89,17 +87,26 @@ func (r *Round) longConGap(whole []*Menu) string {
 
 // definitions maps each name to its tool. A repeated name has a line for each of its tools.
 func definitions(tools []mcp.Tool) map[string]string {
-	byName := make(map[string]string, len(tools))
-	for _, tool := range slices.SortedFunc(slices.Values(tools), func(a, b mcp.Tool) int { return bytes.Compare(a.Raw, b.Raw) }) {
-		byName[tool.Name] = strings.TrimPrefix(byName[tool.Name]+"\n"+string(tool.Raw), "\n")
+	lines := make(map[string][]string, len(tools))
+	for _, tool := range tools {
+		lines[tool.Name] = append(lines[tool.Name], string(tool.Raw))
+	}
+	byName := make(map[string]string, len(lines))
+	for name, entries := range lines {
+		slices.Sort(entries)
+		byName[name] = strings.Join(entries, "\n")
 	}
 	return byName
 }
 
 // compareMenus holds each tool to the first definition that it had, even after
-// an absence, and each whole menu to the names of the one before.
+// an absence, and each menu to the names of the whole one before.
 func (r *Round) compareMenus(d *Drift) {
-	known, seen, firstCall := map[string]string{}, map[Change]bool{}, r.firstCall()
+	type filed struct {
+		Change
+		in *[]Change
+	}
+	known, seen, firstCall := map[string]string{}, map[filed]bool{}, r.firstCall()
 	var previous *Menu
 	var present map[string]string
 	for _, menu := range r.Menus {
@@ -108,12 +115,12 @@ func (r *Round) compareMenus(d *Drift) {
 			continue
 		}
 		add := func(to *[]Change, change Change) {
-			if !seen[change] {
-				seen[change], change.Event = true, menu.Reply
+			if key := (filed{change, to}); !seen[key] {
+				seen[key], change.Event = true, menu.Reply
 				*to = append(*to, change)
 			}
 		}
-		now := definitions(menu.Tools)
+		now := menu.definitions()
 		for _, name := range slices.Sorted(maps.Keys(now)) {
 			if was, ok := known[name]; !ok {
 				known[name] = now[name]
@@ -121,22 +128,33 @@ func (r *Round) compareMenus(d *Drift) {
 				add(&d.Changes, Change{Kind: Changed, Tool: name, Before: was, After: now[name]})
 			}
 		}
-		if !menu.Whole {
-			continue
-		}
 		if previous != nil {
 			to := &d.Changes
 			if r.Proxied() && r.announcedBetween(previous.Request, menu.Reply) {
 				to = &d.Announced
 			}
+			// A part of a menu shows that a tool came, but not that one went.
 			for _, change := range comingsAndGoings(present, now) {
-				if change.Kind == Removed || menu.Request > firstCall {
+				if change.Kind == Removed && menu.Whole || change.Kind == Added && menu.Request > firstCall {
 					add(to, change)
 				}
 			}
 		}
-		previous, present = menu, now
+		if menu.Whole {
+			previous, present = menu, now
+		}
 	}
+}
+
+// definitions counts an entry once in a menu that is not whole: a change between two pages shifts the later ones.
+func (m *Menu) definitions() map[string]string {
+	byName := definitions(m.Tools)
+	for name, lines := range byName {
+		if !m.Whole && strings.Contains(lines, "\n") {
+			byName[name] = strings.Join(slices.Compact(strings.Split(lines, "\n")), "\n")
+		}
+	}
+	return byName
 }
 
 // overlap reports whether a partial menu's lines for a name are all among the known ones.
@@ -159,53 +177,4 @@ func comingsAndGoings(before, after map[string]string) (changes []Change) {
 		}
 	}
 	return changes
-}
-
-// compareWithBaseline reports whether the two menus had anything to compare.
-func (r *Round) compareWithBaseline(d *Drift) (compared bool) {
-	baseline, opening := r.log.Baseline, r.Opening()
-	add := func(change Change) {
-		change.Earlier = true
-		d.Changes = append(d.Changes, change)
-	}
-	if was, is := baseline.Instructions, r.Session.Instructions; was != nil && is != nil && *was != *is {
-		add(Change{Kind: InstructionsChanged, Before: string(rawjson.Quote(*was)), After: string(rawjson.Quote(*is)), Event: none})
-	}
-	if opening.Event == none {
-		return false
-	}
-	var earlier []mcp.Tool
-	for _, raw := range baseline.Tools {
-		earlier = append(earlier, mcp.ReadTools(slices.Concat([]byte("["), raw, []byte("]")))...)
-	}
-	before, after := definitions(earlier), definitions(opening.Tools)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if compared = compared || before[name] != ""; before[name] != "" && before[name] != after[name] {
-			add(Change{Kind: Changed, Tool: name, Before: before[name], After: after[name], Event: opening.Event})
-		}
-	}
-	sameClient := bytes.Equal(rawjson.Normal(asObject(baseline.ClientCapabilities)), rawjson.Normal(asObject(r.Session.ClientCapabilities)))
-	var unsure []string
-	for _, change := range comingsAndGoings(before, after) {
-		if change.Event = opening.Event; sameClient && (change.Kind == Added && baseline.Settled || change.Kind == Removed && opening.Settled) {
-			add(change)
-		} else {
-			unsure = append(unsure, change.Tool)
-		}
-	}
-	const onlyShared = ", so only the tools on both menus were compared"
-	switch {
-	case !sameClient:
-		d.Remarks = append(d.Remarks, "the client's capabilities differ from those in "+baseline.Source+onlyShared+leftOut(unsure))
-	case len(unsure) > 0:
-		d.Remarks = append(d.Remarks, "one of the two menus was incomplete or about to change"+onlyShared+leftOut(unsure))
-	}
-	return compared || sameClient && len(unsure) == 0
-}
-
-func leftOut(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return "; left out: " + strings.Join(names, ", ")
 }

@@ -111,6 +111,7 @@ type Round struct {
 	unreadable    []int  // the seat's lines that could hold part of a call
 	hiddenListing int    // an event that could hold part of a listing, or none
 	whisperAt     int    // the first event that showed the whisper, or none
+	asked, heard  bool   // a request reached the target; it said anything in JSON-RPC
 }
 
 // none stands for a missing event.
@@ -171,6 +172,8 @@ func (r *Round) Trouble() string {
 	switch {
 	case r.Run.Fault != "":
 		return r.Run.Fault
+	case r.Proxied() && r.asked && !r.heard:
+		return "the server never answered"
 	case r.Run.Finished:
 		return ""
 	case r.First == r.End:

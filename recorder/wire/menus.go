@@ -1,13 +1,11 @@
 package wire
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 // announcedBetween reports whether a list_changed came after one event and before another.
@@ -73,6 +71,11 @@ func (r *Round) Opening() Opening {
 	return opening
 }
 
+// CutWhileOpening reports a bout's round that stopped while the house may still have been waiting for late tools.
+func (r *Round) CutWhileOpening() bool {
+	return !r.Proxied() && len(r.Calls) == 0 && (!r.Run.Finished || r.Run.Fault != "" && len(r.announcements) > 0)
+}
+
 // ListingGap tells why some listing's outcome is unknown, or is "". A real
 // client may be refused a listing, or stop after a page; the house may not.
 func (r *Round) ListingGap() string {
@@ -91,24 +94,4 @@ func (r *Round) ListingGap() string {
 		return "no whole menu was listed"
 	}
 	return ""
-}
-
-// AsBaseline returns the menu that the log's target opened with, for a later session to be compared with.
-func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
-	// The poison atom comes last, since the fixture's menu differs there.
-	for _, id := range []string{rugPullAtom, inspectAtom, unlistedAtom, poisonAtom} {
-		for _, atom := range l.Atoms {
-			if opening := atom.Opening(); atom.ID == id && opening.Event != none {
-				baseline := &recorder.Baseline{
-					Source: source, BoutID: l.BoutID, Settled: opening.Settled,
-					Instructions: atom.Session.Instructions, ClientCapabilities: asObject(atom.Session.ClientCapabilities),
-				}
-				for _, tool := range opening.Tools {
-					baseline.Tools = append(baseline.Tools, tool.Raw)
-				}
-				return baseline, nil
-			}
-		}
-	}
-	return nil, errors.New("it holds no menu to compare with; choose a session in which the client listed the tools")
 }
