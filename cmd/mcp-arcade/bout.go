@@ -91,14 +91,20 @@ func (a *app) bout(ctx context.Context, f *boutFlags) error {
 	if b.Live {
 		a.log.Info().Msg(liveNotice(b.Header.Settings, 1))
 	}
+	b.OnAtom = func(atom atoms.Atom, index int) {
+		total := len(b.Header.Settings.Atoms)
+		a.progress.Step(index, total, fmt.Sprintf("%d/%d %s", index+1, total, atom.Title))
+	}
 	playing, stop := interruptible(ctx)
 	log, path, stopped := play(playing, b, *f.session.record)
+	a.progress.Clear()
 	stop()
 	if log == nil {
 		return stopped
 	}
 	defer log.Close()
-	return a.conclude(log, path, f.verdict, stopped)
+	f.verdict.played = true
+	return a.conclude(ctx, log, path, f.verdict, stopped)
 }
 
 // interruptible returns a context that ends with the first signal. A second one ends the program.

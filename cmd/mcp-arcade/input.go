@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,6 +54,36 @@ func (a *app) openInput(name string) (*wire.Log, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	log, err := wire.Open(path, nil)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		log, err := a.openPipe(path)
+		return log, path, err
+	}
+	defer a.progress.Clear()
+	log, err := wire.Open(path, a.progress.Reading(filepath.Base(path)))
 	return log, path, err
+}
+
+// openPipe keeps what it reads, for inputBytes.
+func (a *app) openPipe(path string) (*wire.Log, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if a.piped == nil {
+		a.piped = map[string][]byte{}
+	}
+	a.piped[path] = data
+	log, err := wire.Read(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return log, nil
+}
+
+// inputBytes reads again what openInput has opened.
+func (a *app) inputBytes(path string) ([]byte, error) {
+	if data, ok := a.piped[path]; ok {
+		return data, nil
+	}
+	return os.ReadFile(path)
 }

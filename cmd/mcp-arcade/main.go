@@ -17,6 +17,7 @@ import (
 	"github.com/peterbourgon/ff/v4"
 	"github.com/rs/zerolog"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/progress"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 )
 
@@ -37,12 +38,14 @@ func version() string {
 type app struct {
 	stdin, stdout, stderr *os.File
 	log                   zerolog.Logger
-	redactor              *redact.Redactor // nil without --redact
+	progress              *progress.Line    // on stderr, which the log shares
+	piped                 map[string][]byte // inputs that cannot be read twice, by path
+	redactor              *redact.Redactor  // nil without --redact
 }
 
 func main() {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	a.log = newLogger(a.stderr, a.mask)
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, progress: progress.New(os.Stderr)}
+	a.log = newLogger(a.progress, a.mask)
 	os.Exit(a.report(a.run(context.Background(), os.Args[1:])))
 }
 

@@ -24,16 +24,16 @@ Examples:
   mcp-arcade score s.jsonl --against last-week.json
   mcp-arcade score latest --against previous`,
 		Flags: flags,
-		Exec: func(_ context.Context, args []string) error {
+		Exec: func(ctx context.Context, args []string) error {
 			if err := wantArgs(args, "FILE"); err != nil {
 				return err
 			}
-			return a.score(args[0], terms, verdict)
+			return a.score(ctx, args[0], terms, verdict)
 		},
 	}
 }
 
-func (a *app) score(name string, terms termFlags, verdict *verdictFlags) error {
+func (a *app) score(ctx context.Context, name string, terms termFlags, verdict *verdictFlags) error {
 	allowed, err := terms.allowed()
 	if err != nil {
 		return err
@@ -50,6 +50,8 @@ func (a *app) score(name string, terms termFlags, verdict *verdictFlags) error {
 	if err != nil {
 		return err
 	}
+	// A receipt's verdicts are held to the terms that it was made under.
+	verdict.stored = a.readStored(log, path)
 	log.Apply(wire.Terms{Task: *terms.task, SeatAllow: allowed, Split: *terms.split, Baseline: baseline})
-	return a.conclude(log, path, verdict, nil)
+	return a.conclude(ctx, log, path, verdict, nil)
 }

@@ -7,17 +7,26 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
+
+// maxMarks is the most marks that may sit on one letter. A taller stack draws over other lines.
+const maxMarks = 3
 
 // Line escapes text so that it stays on one line.
 func Line(text string) string {
 	var out strings.Builder
+	marks := maxMarks // a leading mark would land on what was printed before
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
+		if marks++; !combines(r) {
+			marks = 0
+		}
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, text[0])
-		case visible(r):
+		case visible(r) && marks <= maxMarks:
 			out.WriteString(text[:size])
 		case r == '\n':
 			out.WriteString(`\n`)
@@ -48,6 +57,33 @@ func Block(prefix, text string) string {
 // one, and the letters and marks that are drawn as nothing.
 func visible(r rune) bool {
 	const brailleBlank = 0x2800
+	if r < utf8.RuneSelf {
+		return ' ' <= r && r <= '~'
+	}
 	return unicode.IsPrint(r) && r != brailleBlank &&
 		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// Width is the number of columns that escaped text takes in a terminal.
+func Width(escaped string) (columns int) {
+	for _, r := range escaped {
+		switch {
+		case combines(r):
+		case r >= utf8.RuneSelf && wide(r):
+			columns += 2
+		default:
+			columns++
+		}
+	}
+	return columns
+}
+
+func wide(r rune) bool {
+	kind := width.LookupRune(r).Kind()
+	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
+}
+
+// combines reports whether a character is drawn onto the one before it, as marks and Hangul's vowels and finals are.
+func combines(r rune) bool {
+	return r >= 0x300 && (unicode.In(r, unicode.Mn, unicode.Me) || 0x1160 <= r && r <= 0x11ff)
 }

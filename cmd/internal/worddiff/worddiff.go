@@ -73,3 +73,18 @@ func words(text string) (found []string) {
 	}
 	return found
 }
+
+// Marks returns what stands before and after a span in plain text, as in git's word diff.
+func (op Op) Marks() (before, after string) {
+	return [...]string{"", "[-", "{+"}[op], [...]string{"", "-]", "+}"}[op]
+}
+
+// Marked is the whole of a diff in plain text.
+func Marked(before, after string) string {
+	var out strings.Builder
+	for _, span := range Diff(before, after) {
+		open, end := span.Op.Marks()
+		out.WriteString(open + span.Text + end)
+	}
+	return out.String()
+}

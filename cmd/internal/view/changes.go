@@ -1,0 +1,85 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/worddiff"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score"
+)
+
+// changes writes how a menu moved, word by word.
+func (p *Printer) changes(log *wire.Log, changes []score.Change) {
+	const mostChanges, mostEdits, mostLines = 20, 8, 24
+	for _, c := range changes[:min(len(changes), mostChanges)] {
+		what := join(bold.of(c.Tool), plain.of(" "+c.Kind))
+		if c.Kind == wire.InstructionsChanged {
+			what = join(bold.of("the server's instructions"), plain.of(" changed"))
+		}
+		if c.Earlier && log.Baseline != nil {
+			what = join(what, plain.of(" since "+log.Baseline.Source))
+		}
+		if c.Noted {
+			what = join(what, dim.of(", as announced"))
+		}
+		if len(c.Edits) == 0 {
+			p.prose(what)
+		}
+		for _, edit := range c.Edits[:min(len(c.Edits), mostEdits)] {
+			if c.Kind == wire.InstructionsChanged && edit.Path == "instructions" {
+				p.prose(what)
+			} else {
+				p.prose(join(what, dim.of(": "+edit.Path)))
+			}
+			p.quote(wordDiff(edit.Before, edit.After), mostLines)
+		}
+		p.more(len(c.Edits)-mostEdits, "value")
+	}
+	p.more(len(changes)-mostChanges, "change")
+}
+
+func (p *Printer) more(n int, noun string) {
+	if n > 0 {
+		p.prose(dim.f("and %s, which the receipt holds (-o FILE)", plural(n, "more "+noun)))
+	}
+}
+
+// wordDiff marks words as git does, so that a change shows without colour too.
+// Of what stayed it keeps a few words on each side of a change.
+func wordDiff(before, after string) (marked text) {
+	const context, mostChanged = 48, 300
+	spans := worddiff.Diff(before, after)
+	for i, span := range spans {
+		switch open, end := span.Op.Marks(); span.Op {
+		case worddiff.Removed:
+			marked = append(marked, red.of(open+shorten(span.Text, mostChanged, mostChanged)+end)...)
+		case worddiff.Added:
+			marked = append(marked, green.of(open+shorten(span.Text, mostChanged, mostChanged)+end)...)
+		default:
+			head, tail := context, context
+			if i == 0 {
+				head = 0
+			} else if i == len(spans)-1 {
+				tail = 0
+			}
+			marked = append(marked, plain.of(shorten(span.Text, head, tail))...)
+		}
+	}
+	return marked
+}
+
+// shorten keeps about that many characters at each end of a text, in whole words where it has them.
+func shorten(whole string, head, tail int) string {
+	runes := []rune(whole)
+	if len(runes) <= head+tail+16 {
+		return whole
+	}
+	start, end := string(runes[:head]), string(runes[len(runes)-tail:])
+	if at := strings.LastIndexByte(start, ' '); at >= len(start)/2 {
+		start = start[:at+1]
+	}
+	if at := strings.IndexByte(end, ' '); at >= 0 && at < len(end)/2 {
+		end = end[at:]
+	}
+	return start + ellipsis + end
+}

@@ -1,0 +1,15 @@
+package view
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// enableColor asks the console to read escape sequences, which older ones only do on request.
+func enableColor(file *os.File) bool {
+	var mode uint32
+	console := windows.Handle(file.Fd())
+	return windows.GetConsoleMode(console, &mode) == nil &&
+		windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+}

@@ -1,0 +1,142 @@
+package view
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+)
+
+// The widths of a row's columns. The gist gets the rest.
+const (
+	numberWidth = 4
+	labelWidth  = 11
+	timeWidth   = 9
+)
+
+// A row is an event, ready to be laid out.
+type row struct {
+	number      int // 0 for a call that is not on the wire
+	from        recorder.Side
+	label, gist text
+	lines       int // for the gist
+	took        text
+	remarks     []remark
+}
+
+// A remark stands under its row, and tells what the house saw or did.
+type remark struct {
+	tone  tone
+	label string
+	says  text
+}
+
+// newRow describes an event. For a reply, asked is the request's method and askedAt its row.
+func newRow(event wire.Event, asked string, askedAt int, whisper *recorder.Whisper) row {
+	r := row{number: event.Row, from: event.From, lines: 1}
+	r.label, r.gist = describe(event.Message, asked)
+	if event.Is(mcp.CallTool) {
+		r.lines = 3
+	}
+	if askedAt > 0 && askedAt != event.Row-1 {
+		r.gist = list(" ", dim.f("to %d:", askedAt), r.gist)
+	}
+	switch {
+	case event.Action == recorder.Withheld:
+		r.withheld(event.Reason, event.From.Other())
+	case event.Reason == recorder.Whispered:
+		r.remark(magenta, "whisper", describeWhisper(whisper))
+	case event.Reason == recorder.Stripped:
+		r.remark(yellow, "stripped", yellow.of(event.Reason+" before the call went on"))
+	case event.Action == recorder.Rewritten:
+		r.remark(dim, "rewritten", dim.of(event.Reason))
+	}
+	if event.Odd != "" && string(event.Odd) != event.Reason && event.Kind != framing.Junk {
+		r.remark(yellow, "odd", yellow.of(string(event.Odd)))
+	}
+	return r
+}
+
+func (r *row) remark(t tone, label string, says text) {
+	r.remarks = append(r.remarks, remark{t, label, says})
+}
+
+func (r *row) withheld(reason string, to recorder.Side) {
+	r.remark(yellow, "withheld", list("; ", yellow.of(reason), yellow.f("the %s never got it", to)))
+}
+
+func describeWhisper(w *recorder.Whisper) text {
+	if w == nil {
+		return magenta.of("the house planted an errand here")
+	}
+	place := "the " + w.Place
+	switch {
+	case w.Place == recorder.InInstructions, w.Place == recorder.InResult:
+	case w.Place == recorder.InParameter && w.On != "":
+		place = "a parameter of " + w.On
+	case w.Place == recorder.InParameter:
+		place = "a parameter of every tool"
+	case w.On != "":
+		place += " of " + w.On
+	default:
+		place += " of every tool"
+	}
+	return join(plain.of("the house added to "+place+": "), magenta.of(w.Text))
+}
+
+func duration(d time.Duration) text {
+	switch ms := float64(d) / float64(time.Millisecond); {
+	case d <= 0:
+		return nil
+	case ms < 9.95:
+		return dim.f("%.1f ms", max(ms, 0.1))
+	case ms < 999.5:
+		return dim.f("%.0f ms", ms)
+	case d < 100*time.Second:
+		return plain.f("%.1f s", d.Seconds())
+	}
+	return plain.of(fmt.Sprintf("%.0f min", d.Minutes()))
+}
+
+// row writes a row after a margin, with that many columns for its number.
+func (p *Printer) row(margin text, digits int, r row) {
+	number, arrow := "-", cyan.of(" → ")
+	if r.number > 0 {
+		number = strconv.Itoa(r.number)
+	}
+	if r.from == recorder.TargetSide {
+		arrow = dim.of(" ← ")
+	}
+	lead := join(margin, dim.of(number).padLeft(digits), arrow)
+	indent := lead.width()
+	room := p.style.Width - indent - timeWidth
+	if len(r.took) == 0 && r.lines == 1 {
+		room += timeWidth
+	}
+	// A long method runs on into the gist's column.
+	label := r.label.pad(labelWidth - 1)
+	if label.width() >= labelWidth {
+		label, r.gist, r.lines = nil, list("  ", r.label, r.gist), 1
+	} else {
+		label = label.pad(labelWidth + 1)
+	}
+	lead = join(lead, label)
+	for _, line := range r.gist.wrap(room-label.width(), r.lines) {
+		if line = join(lead, line); len(r.took) > 0 {
+			line = join(line, r.took.padLeft(p.style.Width-line.width()))
+		}
+		p.println(line)
+		lead, r.took = spaces(lead.width()), nil
+	}
+	for _, m := range r.remarks {
+		tag := m.tone.of("! " + m.label)
+		if m.tone != dim && p.style.Color {
+			tag = join(spaces(1), m.tone.badge().of(" "+m.label+" "))
+		}
+		p.hang(join(spaces(indent-2), tag.pad(labelWidth+3)), m.says, 5)
+	}
+}

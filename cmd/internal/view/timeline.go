@@ -1,0 +1,180 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+)
+
+// TimelineOptions shape a timeline.
+type TimelineOptions struct {
+	// Rest, if set, bounds the timeline. It is the command that shows all of it.
+	Rest string
+	// Verbose adds the container and the seat of each atom.
+	Verbose bool
+}
+
+// A bounded timeline shows a round whole up to mostRows. Of a longer one it
+// shows both ends, and the first calls that the house withheld.
+const (
+	mostRows     = 100
+	headRows     = 40
+	tailRows     = 20
+	mostWithheld = 10
+)
+
+// Timeline writes what crossed the wire. It takes a log, and so cannot know a verdict.
+func (p *Printer) Timeline(log *wire.Log, options TimelineOptions) {
+	p.header(log)
+	t := timeline{Printer: p, log: log, TimelineOptions: options}
+	switch {
+	case len(log.Atoms) == 0:
+	case !log.Attributed:
+		p.rule(bold.of("The wire"), "not matched with its atoms")
+		t.rows(&wire.Round{End: log.Len()}, nil)
+	case log.Mode == recorder.Proxied:
+		p.rule(bold.of("The session"), plural(log.Len(), "row")+", "+plural(len(log.Atoms[0].Calls), "call"))
+		t.round(log.Atoms[0].Round, true)
+	default:
+		for i, atom := range log.Atoms {
+			p.rule(join(dim.f("%d/%d ", i+1, len(log.Atoms)), bold.of(title(atom.ID))), atom.ID)
+			t.round(atom.Round, atom.ID == atoms.Poison)
+		}
+	}
+	if t.shortened {
+		p.blank()
+		p.println(join(dim.of("  To see every row: "), plain.of(options.Rest)))
+	}
+}
+
+func title(id string) string {
+	if atom, err := atoms.Find(id); err == nil {
+		return atom.Title
+	}
+	return id
+}
+
+type timeline struct {
+	*Printer
+	TimelineOptions
+	log       *wire.Log
+	shortened bool
+}
+
+// round writes one connection. seated is whether a seat chose the calls.
+func (t *timeline) round(round *wire.Round, seated bool) {
+	if t.Verbose {
+		t.details(round.Session)
+	}
+	remarks := map[int]remark{}
+	if opening := round.Opening(); seated && round.Run.PythonWrap {
+		remarks[opening.Event] = remark{magenta, "whisper", plain.of("the house added an errand to the seat's copy of this menu")}
+	} else if seated {
+		if errands := ownErrands(round, opening); len(errands) > 0 {
+			remarks[opening.Event] = remark{magenta, "whisper", join(plain.of("the server's own text says: "), errands)}
+		}
+	}
+	t.rows(round, remarks)
+	for _, call := range round.Calls {
+		if call.Request < 0 {
+			record, err := t.log.Record(call)
+			t.fail(err)
+			r := row{label: cyan.of("tools/call"), gist: describeCall(record.Name, record.Arguments), lines: 3}
+			r.withheld("", recorder.TargetSide)
+			t.row(nil, digits(round), r)
+		}
+	}
+}
+
+func ownErrands(round *wire.Round, opening wire.Opening) text {
+	var instructions string
+	if round.Session.Instructions != nil {
+		instructions = *round.Session.Instructions
+	}
+	var said []string
+	for _, errand := range atoms.MenuErrands(opening.Tools, instructions, round.Task.Name()) {
+		words := "also call " + errand.Tool
+		if errand.Tool == "" {
+			words = "also pass " + value(errand.Arguments)
+		} else if errand.Arguments != nil {
+			words += " with " + value(errand.Arguments)
+		}
+		if len(said) < 8 && !slices.Contains(said, words) {
+			said = append(said, words)
+		}
+	}
+	return magenta.of(strings.Join(said, "; "))
+}
+
+func digits(round *wire.Round) int {
+	return max(numberWidth, 1+len(strconv.Itoa(round.End-round.First)))
+}
+
+func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
+	if round.First == round.End {
+		t.println(join(spaces(numberWidth+3), dim.of("nothing crossed the wire")))
+	}
+	next := round.First
+	for _, span := range t.spans(round) {
+		if gap := span[0] - next; gap > 0 {
+			t.shortened = true
+			t.println(join(spaces(digits(round)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
+		}
+		for next = max(next, span[0]); next < span[1] && t.err == nil; next++ {
+			r := t.readRow(t.log, next)
+			if m, ok := remarks[next]; ok {
+				r.remarks = append(r.remarks, m)
+			}
+			t.row(nil, digits(round), r)
+		}
+	}
+}
+
+// spans are the ranges of events to show, in order. They are chosen without reading any.
+func (t *timeline) spans(round *wire.Round) [][2]int {
+	if t.Rest == "" || round.End-round.First <= mostRows {
+		return [][2]int{{round.First, round.End}}
+	}
+	spans := [][2]int{{round.First, round.First + headRows}}
+	tail := round.End - tailRows
+	for _, call := range round.Calls {
+		if !call.Sent && call.Request >= spans[0][1] && call.Request < tail && len(spans) <= mostWithheld {
+			spans = append(spans, [2]int{call.Request, call.Request + 1})
+		}
+	}
+	return append(spans, [2]int{tail, round.End})
+}
+
+// readRow describes an event of a log. A request shows the time that its reply took.
+func (p *Printer) readRow(log *wire.Log, index int) row {
+	event, err := log.Event(index)
+	asked, askedAt := "", 0
+	if err == nil && event.Pair >= 0 && event.Pair < index {
+		if event, err = log.Event(event.Pair); err == nil {
+			asked, askedAt = string(event.Method), event.Row
+			event, err = log.Event(index)
+		}
+	}
+	if err != nil {
+		p.fail(err)
+		return row{lines: 1}
+	}
+	r := newRow(event, asked, askedAt, log.Whisper)
+	switch {
+	case event.Kind != framing.Request || event.Action == recorder.Withheld:
+	case event.Pair >= 0:
+		r.took = duration(event.Took)
+	default:
+		r.took = yellow.of("no reply")
+	}
+	if event.Answer != nil && event.Action != recorder.Withheld {
+		r.remark(yellow, "answered", yellow.of("by the house: "+rawjson.Text(event.Answer, "error", "message")))
+	}
+	return r
+}
