@@ -119,6 +119,8 @@ func TestTheDiffIsRecorded(t *testing.T) {
 		if diff := r.Atoms[0].Session.Container.DockerDiff; !slices.Contains(diff, "A /note") {
 			t.Errorf("the diff is %q", diff)
 		}
+		timeline := l.Run("receipt", "receipt.json", "--timeline", "--verbose").WantExit(0).Stdout
+		wantIn(t, "the timeline", timeline, "docker run -i", "--pids-limit 128", "--read-only=false", "A /note")
 	})
 }
 

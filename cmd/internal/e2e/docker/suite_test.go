@@ -240,10 +240,11 @@ func want[T any](t *testing.T, what string, got, wanted T) {
 	}
 }
 
+// wantIn ignores where lines are wrapped.
 func wantIn(t *testing.T, what, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if !strings.Contains(text, part) {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), part) {
 			t.Errorf("%s lacks %q:\n%s", what, part, text)
 		}
 	}
