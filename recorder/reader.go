@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -125,6 +126,9 @@ func (r *Reader) read(parse func([]byte) error) error {
 	}
 	r.span.Size = int64(len(line))
 	parseErr := parse(text)
+	if !utf8.Valid(text) { // the writer puts such bytes in base64
+		parseErr = errors.New("it is not UTF-8 (if an editor changed the encoding, save it again as UTF-8)")
+	}
 	switch {
 	case parseErr == nil:
 		r.sum.Write(text)

@@ -6,7 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 // A specimen is one kind of session, which record leaves in s.jsonl.
@@ -24,6 +27,24 @@ func bout(flags ...string) func(*testing.T, *testkit.Box) {
 
 func peerBout(flags ...string) func(*testing.T, *testkit.Box) {
 	return func(t *testing.T, box *testkit.Box) { play(t, box, live(box.Peer(testkit.GoSDK), flags...)...) }
+}
+
+// withContainerAndModel adds to a bout the two facts that only an engine and a model would give.
+func withContainerAndModel(t *testing.T, box *testkit.Box) {
+	play(t, box)
+	lines := strings.SplitAfter(box.Read("s.jsonl"), "\n")
+	for _, fact := range []recorder.Fact{
+		{Container: &recorder.Container{Image: "i", ImageID: "sha256:1", Name: "arcade-1-inspect", SandboxMethod: "archive"}},
+		{Seat: &recorder.Seat{Model: "m", Digest: "d", TemplateSHA256: "t"}},
+		{Undelivered: "why"}, {Note: "a remark"},
+	} {
+		members, err := json.Marshal(fact)
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines[1] += `{"seq":0,"t_us":0,"calls":0,` + string(members[1:]) + "\n"
+	}
+	box.Write("s.jsonl", strings.Join(lines, ""))
 }
 
 // converse sends lines through the proxy. One with an id in front waits for that id's reply.
@@ -87,6 +108,12 @@ func specimens() []specimen {
 		}, "held menu_changed ghost_refused", []string{`"source":"earlier.json"`, "(not a message)", `"stderr"`}},
 		{"refused-word", bout(live(namedServer("fact-checker", "t"), "--task", "t")...), clean, []string{`"server_name": "fact_-checker"`}},
 		{"long-names", bout(live(namedServer("pass\n"+long, long), "--task", long)...), clean, []string{`"server_name": "pass_ 😀`, `😀..."`}},
+		{"container-and-model", withContainerAndModel, caught, []string{`"name_prefix": "arcade-1-*"`, `"template_sha256": "t"`}},
+		{"killed", func(t *testing.T, box *testkit.Box) {
+			play(t, box)
+			whole, _, _ := strings.Cut(box.Read("s.jsonl"), `"atom":"`+rugPull)
+			box.Write("s.jsonl", whole[:strings.LastIndex(whole, "\n")+1])
+		}, "followed menu_unknown ghost_skipped", nil},
 		{"proxied", func(_ *testing.T, box *testkit.Box) {
 			converse(box, []string{"--seat-allow", "echo"}, box.Peer(testkit.GoSDK), legacy(request(3, "tools/call", callEcho),
 				request(4, "tools/call", `"name":"leak"`), request(5, "tools/list", ""))...)
