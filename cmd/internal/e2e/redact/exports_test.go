@@ -34,7 +34,9 @@ func exported(t *testing.T, box *testkit.Box, args ...string) (text, stderr stri
 func TestEveryExport(t *testing.T) {
 	for _, command := range []string{
 		"receipt s.jsonl",
+		"receipt s.jsonl --timeline --score --verbose",
 		"score s.jsonl -o out",
+		"score s.jsonl --junit out",
 		"tape s.jsonl",
 		"tape in/s.json -o out",
 		"dataset in -o out",
