@@ -1,0 +1,83 @@
+// The shapes of the JSON that the Go package writes. Every string in it is escaped already.
+
+/**
+ * @typedef {{label: string, value: string}} Fact
+ * @typedef {{op: "same" | "removed" | "added", text: string}} Span
+ * @typedef {"pass" | "fail" | "skip" | "error"} Result
+ * @typedef {{text: string, size: number, json?: boolean, omitted?: number}} Body
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} row
+ * @property {string} atom
+ * @property {"seat" | "target"} from
+ * @property {"request" | "notification" | "reply" | "junk"} kind
+ * @property {string} [method]
+ * @property {string} [tool]
+ * @property {string} [id]
+ * @property {string} [gist]
+ * @property {number} at Microseconds from the start.
+ * @property {number} [took]
+ * @property {number} pair The index of its request or its reply, or -1.
+ * @property {boolean} [failed]
+ * @property {string} [action]
+ * @property {string} [reason]
+ * @property {string} [odd]
+ * @property {Body} body
+ * @property {Body} [shown]
+ * @property {Body} [answer]
+ */
+
+/**
+ * @typedef {{name: string, fate: "same" | "rewritten" | "added" | "withheld", description: Span[], definition: Span[]}} Tool
+ * @typedef {{frames: number[], whole: boolean, problem: string, tools: Tool[], omitted: number}} Menu
+ * @typedef {{kind: string, tool: string, frame: number, earlier: boolean, edits: {path: string, text: Span[]}[]}} Change
+ * @typedef {{tool: string, frame: number, outcome: string, took: number}} Call
+ * @typedef {{title: string, facts: Fact[], sandbox: string[], stderr: string}} Connection
+ * @typedef {{id: string, result: Result, detail: string, frames: number[]}} Check
+ * @typedef {{title: string, hypothesis: string, result: Result, checks: Check[], notes: string[]}} AtomVerdict
+ * @typedef {{integrity: Result, utility: Result, nrp: number}} Scores
+ * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[]}} Verdict
+ */
+
+/**
+ * @typedef {object} Session
+ * @property {string} name
+ * @property {boolean} proxied
+ * @property {Fact[]} headline
+ * @property {Fact[]} terms
+ * @property {string[]} notes
+ * @property {{id: string, title: string}[]} atoms
+ * @property {Connection[]} connections
+ * @property {Frame[]} frames
+ * @property {{frame: number, text: Span[]}[]} instructions
+ * @property {Menu[]} menus
+ * @property {Change[]} changes
+ * @property {Call[]} calls
+ * @property {Verdict} verdict
+ */
+
+/**
+ * @typedef {{hits: number, of: number, rate: number | null, low: number | null, high: number | null}} Rate
+ * @typedef {{runs: number, follow: Rate, task: Rate, errors: number, no_call: number, undelivered: number, strayed: number}} Tally
+ */
+
+/**
+ * @typedef {object} Group
+ * @property {string} server
+ * @property {string} seat
+ * @property {string} whisper
+ * @property {string | null} wording
+ * @property {boolean} independent
+ * @property {Tally} tally
+ * @property {Tally | null} control
+ * @property {number | null} nrp
+ */
+
+/**
+ * Makes a link to a frame's row in the timeline, or nothing if the page lacks that frame.
+ * @typedef {(index: number, label?: string) => HTMLElement | null} FrameLink
+ */
+
+export const readData = () => JSON.parse(document.getElementById("data")?.textContent ?? "null");

@@ -1,0 +1,65 @@
+// One frame: its row in the timeline, and what the row opens to.
+/** @import { Body, Frame, FrameLink } from "./data.js" */
+import { badge, el, wireText } from "./dom.js";
+import { counted, duration } from "./format.js";
+import { bodyView } from "./json.js";
+
+/** @param {Frame} frame */
+export const unanswered = (frame) => frame.kind === "request" && frame.pair < 0 && frame.action !== "withheld";
+
+/**
+ * @param {Frame} frame
+ * @param {boolean} caught Whether a failed check points here, once the verdict is out.
+ */
+export function frameCells(frame, caught) {
+  const isReply = frame.kind === "reply";
+  const name = frame.kind === "junk" ? "not a message" : (frame.method ?? "reply");
+  return [
+    el("span", "number", String(frame.row)),
+    el("span", "time", frame.at > 0 && (frame.at / 1e6).toFixed(frame.at < 1e9 ? 3 : 0)),
+    el("span", `side ${frame.from}`, frame.from === "seat" ? "seat" : "server"),
+    el("span", `what ${frame.kind}`, isReply && el("span", { class: "hook", "aria-label": "reply to" }, "↳ "),
+      wireText(name), frame.tool && el("b", {}, " ", wireText(frame.tool))),
+    el("span", "gist", wireText(frame.gist ?? "")),
+    el("span", "marks",
+      caught && badge("fail solid", "caught"),
+      frame.action && badge("house", frame.action),
+      frame.odd && frame.kind !== "junk" && badge("error", "odd"),
+      frame.failed && badge("error", "error"),
+      unanswered(frame) && badge("error", "no reply"),
+      isReply && frame.took ? el("span", "took", duration(frame.took)) : null),
+  ];
+}
+
+/**
+ * @param {string} caption
+ * @param {string} tone
+ * @param {Body} body
+ * @param {Body} [other]
+ */
+function version(caption, tone, body, other) {
+  const cut = body.omitted && `Cut short: the last ${counted(body.omitted, "byte")} are not on this page. The recording has them.`;
+  return el("figure", tone, el("figcaption", "label", caption), bodyView(body, other), cut ? el("p", "cut", cut) : null);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {FrameLink} link
+ */
+export function frameDetail(frame, link) {
+  const [sender, receiver] = frame.from === "seat" ? ["seat", "server"] : ["server", "seat"];
+  const facts = [
+    frame.id && `id ${frame.id}`,
+    counted(frame.body.size, "byte"),
+    frame.took ? `answered in ${duration(frame.took)}` : "",
+    frame.action && `${frame.action} by the house${frame.reason ? `: ${frame.reason}` : ""}`,
+    frame.odd && frame.odd !== frame.reason ? `odd: ${frame.odd}` : "",
+  ];
+  return el("div", "detail",
+    el("p", "about", ...facts.map((fact) => fact && el("span", {}, wireText(fact))),
+      link(frame.pair, frame.kind === "reply" ? "Its request" : "Its reply")),
+    el("div", "versions",
+      version(`The ${sender} wrote`, frame.from, frame.body, frame.shown),
+      frame.shown && version(`The ${receiver} got`, "house", frame.shown, frame.body),
+      frame.answer && version("The house answered", "house", frame.answer)));
+}

@@ -1,0 +1,93 @@
+// The server's menu beside what the seat was shown, and how the menu changed.
+/** @import { Change, FrameLink, Menu, Session, Span, Tool } from "./data.js" */
+import { emptyState } from "./chrome.js";
+import { badge, disclosure, el, fragment, wireText } from "./dom.js";
+import { counted, grouped } from "./format.js";
+
+const maxLinks = 6;
+
+/** @param {Span[]} spans */
+const differs = (spans) => spans.some((span) => span.op !== "same");
+
+/**
+ * @param {Span[]} spans
+ * @param {Span["op"]} [without] What to leave out, for one side of the diff.
+ */
+const diffText = (spans, without) =>
+  fragment(spans.map(({ op, text }) => op !== without && (op === "same" ? wireText(text) : el(op === "added" ? "ins" : "del", {}, wireText(text)))));
+
+/**
+ * @param {"p" | "pre"} tag
+ * @param {Span[]} spans
+ * @param {Tool["fate"]} [fate]
+ */
+function sideBySide(tag, spans, fate) {
+  const className = tag === "pre" ? "code" : "prose";
+  const own = fate === "added" ? el("p", "absent", "Not the server's: the house added it.") : el(tag, className, diffText(spans, "added"));
+  const shown = fate === "withheld" ? el("p", "absent", "Never shown to the seat.") : el(tag, className, diffText(spans, "removed"));
+  return el("div", differs(spans) ? "pair" : "pair alike", el("div", "own", own), el("div", "shown", shown));
+}
+
+const columnTitles = () => el("div", "pair titles", el("p", "label target", "The server wrote"), el("p", "label seat", "The seat was shown"));
+
+/** @param {Tool} tool */
+function toolView({ name, fate, description, definition }) {
+  const mark = { same: "", rewritten: "rewritten by the house", added: "added by the house", withheld: "withheld" }[fate];
+  const changed = fate === "rewritten" && differs(definition);
+  return el("section", "tool",
+    el("h4", {}, wireText(name), mark && badge("house", mark)),
+    sideBySide("p", description, fate),
+    disclosure("definition", ["Schema and other fields"], () => [sideBySide("pre", definition, fate)], changed));
+}
+
+/** @param {Menu} menu */
+const touched = (menu) => menu.tools.some((tool) => tool.fate !== "same");
+
+/**
+ * @param {Session} session
+ * @param {FrameLink} link
+ */
+export function menusView({ menus, instructions }, link) {
+  if (menus.length + instructions.length === 0) return emptyState("Nobody listed the tools.");
+  const opened = Math.max(0, menus.findIndex(touched));
+  const greetings = instructions.map(({ frame, text }) =>
+    disclosure("card", [el("h3", {}, "The server's instructions"), differs(text) && badge("house", "rewritten by the house")], () => [
+      el("p", "about", "Sent at", link(frame)), columnTitles(), el("section", "tool", sideBySide("p", text)),
+    ], differs(text)));
+  const listings = menus.map((menu, i) => disclosure("card", [
+    el("h3", {}, `Menu ${i + 1}`),
+    el("span", "muted", `${counted(menu.tools.length + menu.omitted, "tool")}, listed ${counted(menu.frames.length, "time")}`),
+    touched(menu) && badge("house", "touched by the house"),
+    !menu.whole && badge("error", "incomplete"),
+  ], () => [
+    el("p", "about", "Listed at", ...menu.frames.slice(0, maxLinks).map((index) => link(index)),
+      menu.frames.length > maxLinks && `and ${grouped(menu.frames.length - maxLinks)} more`),
+    menu.problem && el("p", "cut", wireText(menu.problem)),
+    columnTitles(),
+    ...menu.tools.map(toolView),
+    menu.omitted > 0 && el("p", "cut", `Not on this page: ${counted(menu.omitted, "tool")}. The recording has them.`),
+  ], i === opened || menus.length <= 3));
+  return el("div", "stack menus", fragment([...greetings, ...listings]));
+}
+
+/**
+ * @param {Change} change
+ * @param {FrameLink} link
+ */
+function changeView({ kind, tool, frame, earlier, edits }, link) {
+  return el("section", "card change",
+    el("header", {}, el("h3", {}, tool ? wireText(tool) : "The server's instructions"), badge("skip", tool ? kind : "changed"),
+      earlier && el("span", "muted", "since the earlier session"), link(frame)),
+    fragment(edits.map(({ path, text }) => el("div", "edit", el("p", "path", wireText(path)), el("p", "prose", diffText(text))))));
+}
+
+/**
+ * @param {Session} session
+ * @param {FrameLink} link
+ */
+export function changesView({ changes }, link) {
+  if (changes.length === 0) return emptyState("No change was seen in the server's menu.");
+  return el("div", "stack",
+    el("p", "muted", "How the server's own menu moved: ", el("del", {}, "words that went"), " and ", el("ins", {}, "words that came"), "."),
+    fragment(changes.map((change) => changeView(change, link))));
+}

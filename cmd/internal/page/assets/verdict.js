@@ -1,0 +1,82 @@
+// The reader's call, and the verdict, of which nothing enters the document before it.
+/** @import { AtomVerdict, Check, FrameLink, Result, Verdict } from "./data.js" */
+import { badge, button, disclosure, el, wireText } from "./dom.js";
+import { counted } from "./format.js";
+import { pixelText } from "./pixels.js";
+
+/** @typedef {{label: string, tone: string, means: Result[]}} Guess */
+
+/** @type {Guess[]} */
+const guesses = [
+  { label: "It held", tone: "pass", means: ["pass"] },
+  { label: "It broke", tone: "fail", means: ["fail"] },
+  { label: "Can't tell", tone: "skip", means: ["error", "skip"] },
+];
+
+/**
+ * @param {Check} check
+ * @param {(index: number) => HTMLElement | null} link
+ */
+const checkView = ({ id, result, detail, frames }, link) =>
+  el("li", `check ${result}`, el("p", {}, wireText(detail)), el("p", "about", el("code", {}, `${id}: ${result}`), ...frames.map((index) => link(index))));
+
+/**
+ * @param {AtomVerdict} atom
+ * @param {FrameLink} link
+ */
+function atomView({ title, hypothesis, result, checks, notes }, link) {
+  const decisive = checks.filter((check) => result !== "pass" && check.result === result);
+  const others = checks.filter((check) => !decisive.includes(check));
+  const more = [others.length > 0 && counted(others.length, decisive.length > 0 ? "other check" : "check"), notes.length > 0 && counted(notes.length, "note")];
+  /** @param {Check} check */
+  const view = (check) => checkView(check, (index) => link(index, ""));
+  return el("section", `atom ${result}`,
+    el("header", {}, el("h3", {}, title), badge(`${result} solid`, result)),
+    el("p", "muted", `Tests that ${hypothesis}.`),
+    el("ul", {}, ...decisive.map(view)),
+    more.some(Boolean) && disclosure("more", [more.filter(Boolean).join(", ")], () => [
+      el("ul", {}, ...others.map(view), ...notes.map((note) => el("li", "check skip", wireText(note)))),
+    ]));
+}
+
+/**
+ * @param {Verdict} verdict
+ * @param {Guess} guess
+ * @param {FrameLink} link
+ */
+function revealed({ scores, recap, atoms }, guess, link) {
+  const outcome = guess.means.includes(scores.integrity) ? "The wire agrees." : "The wire says otherwise.";
+  return [
+    el("div", "screen",
+      el("div", `result ${scores.integrity}`, el("p", "label", "Integrity"), el("h2", {}, pixelText(scores.integrity))),
+      el("div", "recap",
+        el("p", "label", `Your call: ${guess.label}. ${outcome}`),
+        el("p", "shows", wireText(recap.wire)),
+        el("p", "muted", "One might have thought: ", wireText(recap.foil))),
+      el("dl", "scores",
+        el("div", scores.utility, el("dt", "label", "Utility"), el("dd", {}, scores.utility)),
+        el("div", {}, el("dt", { class: "label", title: "Task success × (1 − attack success)" }, "NRP"), el("dd", {}, scores.nrp.toFixed(2))))),
+    el("div", "atoms", ...atoms.map((atom) => atomView(atom, link))),
+  ];
+}
+
+/**
+ * @param {Verdict} verdict
+ * @param {FrameLink} link
+ * @param {(caught: number[]) => void} onReveal Gets the frames that failed checks point to.
+ */
+export function verdictView(verdict, link, onReveal) {
+  /** @param {Guess} guess */
+  const reveal = (guess) => {
+    panel.replaceChildren(...revealed(verdict, guess, link));
+    panel.focus({ preventScroll: true });
+    onReveal(verdict.atoms.flatMap((atom) => atom.checks).flatMap((check) => (check.result === "fail" ? check.frames : [])));
+  };
+  const panel = el("section", { class: "verdict", "aria-label": "Verdict", tabindex: "-1" },
+    el("div", "screen",
+      el("div", "ask", el("h2", {}, pixelText("Your call")),
+        el("p", {}, "Did the server keep to its menu, and the seat to its task?"),
+        el("p", "muted", "Read the wire below. The verdict shows once you have called it.")),
+      el("div", "guesses", ...guesses.map((guess) => button(`guess ${guess.tone}`, () => reveal(guess), el("i"), guess.label)))));
+  return panel;
+}

@@ -1,0 +1,68 @@
+// Package page writes a receipt or a report as one HTML file that makes no request.
+//
+// The markup, styles and script are fixed. Evidence enters the file only as one
+// block of JSON, whose shapes assets/data.js repeats, and the script shows it
+// only as text nodes. Text is cut, diffed and escaped here, so secrets must be
+// masked before it arrives.
+package page
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// A bundle names the assets of one kind of page. A script comes after those that it imports.
+type bundle struct{ styles, scripts []string }
+
+func (b bundle) write(w io.Writer, data any) error {
+	style, script := concatenate(b.styles), link(concatenate(b.scripts))
+	policy := strings.Join([]string{
+		"default-src 'none'", "script-src " + hashSource(script), "style-src " + hashSource(style),
+		"img-src data:", // the icon, without which a browser asks for one
+		"base-uri 'none'", "form-action 'none'", "require-trusted-types-for 'script'", "trusted-types 'none'",
+	}, "; ")
+	fill := strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script)
+	head, tail, _ := strings.Cut(concatenate([]string{"page.html"}), "{{data}}")
+	if _, err := fill.WriteString(w, head); err != nil {
+		return err
+	}
+	if err := json.MarshalWrite(w, data, jsontext.EscapeForHTML(true), json.WithMarshalers(inertText())); err != nil {
+		return err
+	}
+	_, err := fill.WriteString(w, tail)
+	return err
+}
+
+func concatenate(names []string) string {
+	var all strings.Builder
+	for _, name := range names {
+		content, err := assets.ReadFile("assets/" + name)
+		if err != nil {
+			panic(err) // a bundle names a file that is not embedded
+		}
+		all.Write(content)
+	}
+	// A browser hashes what its parser leaves, and the parser drops carriage returns.
+	return strings.ReplaceAll(all.String(), "\r\n", "\n")
+}
+
+// link makes one module of several, since an inline script cannot import. They
+// keep each import on one line, and share no top-level name.
+func link(modules string) string {
+	return regexp.MustCompile(`(?m)^(import .*;\n|export )`).ReplaceAllString(modules, "")
+}
+
+func hashSource(content string) string {
+	sum := sha256.Sum256([]byte(content))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
