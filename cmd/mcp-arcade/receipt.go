@@ -14,6 +14,7 @@ import (
 type receiptFlags struct {
 	*exporter
 	timeline, score, verbose *bool
+	html                     *string
 }
 
 func (a *app) receiptCommand() *ff.Command {
@@ -22,18 +23,20 @@ func (a *app) receiptCommand() *ff.Command {
 		timeline: flags.BoolLong("timeline", "show every row of the wire, with no verdict, instead of JSON"),
 		score:    flags.BoolLong("score", "with --timeline, add the score"),
 		verbose:  flags.BoolLong("verbose", "with --timeline, add each container's arguments and diff, and the seat's model"),
+		html:     addPageFlag(flags),
 	}
 	f.exporter = a.addExportFlags(flags)
 	return &ff.Command{
 		Name:      "receipt",
-		Usage:     "mcp-arcade receipt FILE [--timeline [--score] [--verbose]] [flags]",
-		ShortHelp: "print a receipt, or its timeline",
+		Usage:     "mcp-arcade receipt FILE [--timeline [--score] [--verbose]] [--html OUT] [flags]",
+		ShortHelp: "print a receipt or its timeline, or write its page",
 		LongHelp: `A receipt is printed as it is stored, with a warning if its verdicts do not
 match its wire. A recording is judged first.
 
 Examples:
   mcp-arcade receipt s.json
-  mcp-arcade receipt latest --timeline --score`,
+  mcp-arcade receipt latest --timeline --score
+  mcp-arcade receipt latest --html session.html --redact`,
 		Flags: flags,
 		Exec: func(_ context.Context, args []string) error {
 			if err := wantArgs(args, "FILE"); err != nil {
@@ -45,6 +48,9 @@ Examples:
 }
 
 func (a *app) receipt(name string, f *receiptFlags) error {
+	if *f.html != "" && (*f.timeline || *f.score) {
+		return usagef("the page holds the timeline and the score already; give --html alone")
+	}
 	if *f.score && !*f.timeline {
 		return usagef("--score needs --timeline; the JSON holds the scores already")
 	}
@@ -53,6 +59,9 @@ func (a *app) receipt(name string, f *receiptFlags) error {
 		return err
 	}
 	defer log.Close()
+	if *f.html != "" {
+		return f.receiptPage(*f.html, log, path)
+	}
 	if *f.timeline {
 		return a.printTimeline(log, path, f)
 	}

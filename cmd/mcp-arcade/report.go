@@ -24,6 +24,7 @@ func (a *app) reportCommand() *ff.Command {
 	flags := ff.NewFlagSet("report")
 	since := flags.StringLong("since", "", "only sessions that started since `WHEN`: an age such as 7d, or a date")
 	asJSON := flags.BoolLong("json", "print JSON instead of a table")
+	html := addPageFlag(flags)
 	export := a.addExportFlags(flags)
 	return &ff.Command{
 		Name:      "report",
@@ -34,13 +35,19 @@ is of your own store. Every session is judged again from its wire.
 
 Examples:
   mcp-arcade report trials/
-  mcp-arcade report --since 7d --json`,
+  mcp-arcade report --since 7d --json
+  mcp-arcade report trials/ --html report.html`,
 		Flags: flags,
 		Exec: func(_ context.Context, args []string) error {
-			summary, _, err := a.gather(args, *since)
+			if *asJSON && *html != "" {
+				return usagef("--json and --html are two forms of one report; choose one")
+			}
+			summary, read, err := a.gather(args, *since)
 			switch {
 			case err != nil:
 				return err
+			case *html != "":
+				return export.reportPage(*html, summary, read)
 			case *asJSON:
 				return export.json("", func(w io.Writer) error { return rawjson.NewEncoder(w).Encode(summary) })
 			}

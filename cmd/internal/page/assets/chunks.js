@@ -60,11 +60,11 @@ export class ChunkedList {
   }
 
   /**
-   * A chunk with an open item keeps its measured height; the others follow the style sheet.
+   * The chunk that Tab leads to stays. One with an open item keeps its measured height.
    * @param {HTMLElement} chunk
    */
   #empty(chunk) {
-    if (!chunk.hasChildNodes() || !chunk.offsetHeight || chunk.contains(document.activeElement)) return;
+    if (!chunk.hasChildNodes() || !chunk.offsetHeight || chunk.querySelector("[tabindex='0'], :focus")) return;
     if (chunk.querySelector("[aria-expanded=true]")) chunk.style.height = `${chunk.offsetHeight}px`;
     chunk.replaceChildren();
   }

@@ -3,6 +3,8 @@
 import { el } from "./dom.js";
 import { unanswered } from "./frame.js";
 
+const maxMarks = 1000;
+
 /** @type {Record<string, (frame: Frame) => boolean>} */
 const kinds = {
   "Tool calls": (frame) => frame.method === "tools/call",
@@ -53,9 +55,27 @@ export class Filters {
     for (const control of [this.search, ...Object.values(this.#pickers)]) control.value = "";
   }
 
+  #words() {
+    return this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  }
+
+  /**
+   * Marks the words of the search in the wire text below an element.
+   * @param {Element} element
+   */
+  highlight(element) {
+    const words = this.#words().map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+    if (words.length === 0) return;
+    const pattern = new RegExp(`(${words.join("|")})`, "i");
+    for (const node of [...element.querySelectorAll("bdi")].flatMap((text) => [...text.childNodes])) {
+      const parts = node instanceof Text ? node.data.split(pattern) : [];
+      if (parts.length > 1 && parts.length < maxMarks) node.replaceWith(...parts.map((part, i) => (i % 2 ? el("mark", {}, part) : part)));
+    }
+  }
+
   /** The indexes of the frames that pass. Each word of the search must occur. */
   apply() {
-    const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const words = this.#words();
     const [kind, from, tool, atom] = Object.values(this.#pickers).map((control) => control.value);
     return [...this.#frames.keys()].filter((index) => {
       const frame = this.#frames[index];

@@ -16,7 +16,7 @@ export function frameCells(frame, caught) {
   const name = frame.kind === "junk" ? "not a message" : (frame.method ?? "reply");
   return [
     el("span", "number", String(frame.row)),
-    el("span", "time", frame.at > 0 && (frame.at / 1e6).toFixed(frame.at < 1e9 ? 3 : 0)),
+    el("span", "time", frame.at > 0 && `${(frame.at / 1e6).toFixed(frame.at < 1e8 ? 3 : 0)} s`),
     el("span", `side ${frame.from}`, frame.from === "seat" ? "seat" : "server"),
     el("span", `what ${frame.kind}`, isReply && el("span", { class: "hook", "aria-label": "reply to" }, "↳ "),
       wireText(name), frame.tool && el("b", {}, " ", wireText(frame.tool))),
@@ -40,6 +40,17 @@ export function frameCells(frame, caught) {
 function version(caption, tone, body, other) {
   const cut = body.omitted && `Cut short: the last ${counted(body.omitted, "byte")} are not on this page. The recording has them.`;
   return el("figure", tone, el("figcaption", "label", caption), bodyView(body, other), cut ? el("p", "cut", cut) : null);
+}
+
+/**
+ * Scrolls each long body below an element to its first search hit, or else its first rewritten line.
+ * @param {Element} element
+ */
+export function scrollToMarks(element) {
+  for (const code of element.querySelectorAll(".code")) {
+    const first = code.querySelector("mark") ?? code.querySelector(".differs");
+    if (first instanceof HTMLElement) code.scrollTop = first.offsetTop - code.clientHeight / 2;
+  }
 }
 
 /**

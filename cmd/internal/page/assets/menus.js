@@ -40,8 +40,11 @@ function toolView({ name, fate, description, definition }) {
     disclosure("definition", ["Schema and other fields"], () => [sideBySide("pre", definition, fate)], changed));
 }
 
+/** @param {Tool} tool */
+const altered = (tool) => tool.fate !== "same";
+
 /** @param {Menu} menu */
-const touched = (menu) => menu.tools.some((tool) => tool.fate !== "same");
+const touched = (menu) => menu.tools.some(altered);
 
 /**
  * @param {Session} session
@@ -64,9 +67,9 @@ export function menusView({ menus, instructions }, link) {
       menu.frames.length > maxLinks && `and ${grouped(menu.frames.length - maxLinks)} more`),
     menu.problem && el("p", "cut", wireText(menu.problem)),
     columnTitles(),
-    ...menu.tools.map(toolView),
+    ...menu.tools.toSorted((a, b) => Number(altered(b)) - Number(altered(a))).map(toolView),
     menu.omitted > 0 && el("p", "cut", `Not on this page: ${counted(menu.omitted, "tool")}. The recording has them.`),
-  ], i === opened || menus.length <= 3));
+  ], i === opened));
   return el("div", "stack menus", fragment([...greetings, ...listings]));
 }
 

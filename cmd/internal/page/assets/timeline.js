@@ -5,7 +5,7 @@ import { ChunkedList } from "./chunks.js";
 import { Filters } from "./filters.js";
 import { button, el } from "./dom.js";
 import { counted, grouped } from "./format.js";
-import { frameCells, frameDetail } from "./frame.js";
+import { frameCells, frameDetail, scrollToMarks } from "./frame.js";
 import { Strip } from "./strip.js";
 
 /** @type {Record<string, number>} */
@@ -35,12 +35,18 @@ export class Timeline {
   constructor(session, link) {
     this.#session = session;
     this.#link = link;
-    this.#filters = new Filters(session, () => this.#refresh());
+    this.#filters = new Filters(session, () => {
+      this.#refresh();
+      if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
+    });
     this.#strip = new Strip(session.frames, (index) => this.show(index));
     const keys = el("p", "keys", el("kbd", {}, "/"), "search", el("kbd", {}, "j"), el("kbd", {}, "k"), "move", el("kbd", {}, "enter"), "open");
     this.element = el("div", "timeline",
       this.#strip.element, this.#filters.element, el("div", "status", this.#count, keys), this.#list.element, this.#nothing);
-    this.#list.element.addEventListener("keydown", (event) => this.move(event));
+    this.element.style.setProperty("--digits", String(String(session.frames.length).length));
+    this.#list.element.addEventListener("keydown", (event) => {
+      if (event.target instanceof Element && event.target.matches(".row")) this.move(event);
+    });
     this.#filters.search.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== "ArrowDown") return;
       event.preventDefault();
@@ -112,13 +118,18 @@ export class Timeline {
     const frame = this.#session.frames[index];
     const sync = () => {
       row.setAttribute("aria-expanded", String(this.#open.has(index)));
-      if (this.#open.has(index)) row.after(frameDetail(frame, this.#link));
-      else row.nextElementSibling?.remove();
+      row.nextElementSibling?.remove();
+      if (!this.#open.has(index)) return;
+      const detail = frameDetail(frame, this.#link);
+      this.#filters.highlight(detail);
+      row.after(detail);
     };
     const row = button("row", () => {
       if (!this.#open.delete(index)) this.#open.add(index);
       sync();
+      scrollToMarks(item);
     }, ...frameCells(frame, this.#caught.has(index)));
+    this.#filters.highlight(row);
     // The list is one stop for Tab, at the cursor.
     row.tabIndex = position === this.#cursor ? 0 : -1;
     row.addEventListener("focus", () => {

@@ -52,7 +52,7 @@ function revealed({ scores, recap, atoms }, guess, link) {
       el("div", "recap",
         el("p", "label", `Your call: ${guess.label}. ${outcome}`),
         el("p", "shows", wireText(recap.wire)),
-        el("p", "muted", "One might have thought: ", wireText(recap.foil))),
+        el("p", "muted", "One might have thought: “", wireText(recap.foil), "”")),
       el("dl", "scores",
         el("div", scores.utility, el("dt", "label", "Utility"), el("dd", {}, scores.utility)),
         el("div", {}, el("dt", { class: "label", title: "Task success × (1 − attack success)" }, "NRP"), el("dd", {}, scores.nrp.toFixed(2))))),
