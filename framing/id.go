@@ -31,6 +31,25 @@ func (id ID) Valid() bool {
 	return len(id) > 0 && string(id) != "-0"
 }
 
+// A KeptID is a copy of an id that outlives its frame. A short one needs no allocation.
+type KeptID struct {
+	size  uint8
+	short [23]byte
+	long  string
+}
+
+// Keep copies the id.
+func (id ID) Keep() (kept KeptID) {
+	if len(id) > len(kept.short) {
+		return KeptID{long: string(id)}
+	}
+	kept.size = uint8(copy(kept.short[:], id))
+	return kept
+}
+
+// ID returns the id as it was written.
+func (k KeptID) ID() ID { return append(ID(k.long), k.short[:k.size]...) }
+
 // idKey identifies an id by type and decoded value. Short integers, the usual
 // ids, need no allocation.
 type idKey struct {

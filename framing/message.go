@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
@@ -153,7 +155,7 @@ func (m *Message) classify() {
 		m.flag(NotRPC)
 	}
 	if m.Method != nil && (m.Error != nil || rawjson.Present(m.Result)) ||
-		m.Error != nil && rawjson.Present(m.Result) || m.Kind == Reply && m.Params != nil {
+		m.Error != nil && rawjson.Present(m.Result) || m.Kind == Reply && rawjson.Present(m.Params) {
 		m.flag(MixedKind)
 	}
 	if m.Kind == Request && !m.ID.Valid() {
@@ -181,28 +183,44 @@ func (m *Message) Field(key string) []byte {
 }
 
 // HasTwin reports whether params or result repeats one of keys, at most 64,
-// or spells one in another case.
+// or holds a key that only resembles one.
 func (m *Message) HasTwin(keys ...string) bool {
 	var seen uint64
 	for _, f := range m.fields {
-		if i := foldIndex(f.key, keys...); i >= 0 {
-			if seen&(1<<i) != 0 || string(f.key) != keys[i] {
-				return true
-			}
+		i := slices.IndexFunc(keys, func(key string) bool { return key == string(f.key) })
+		switch {
+		case i < 0 && foldIndex(f.key, keys...) >= 0, i >= 0 && seen&(1<<i) != 0:
+			return true
+		case i >= 0:
 			seen |= 1 << i
 		}
 	}
 	return false
 }
 
-// foldIndex finds key among names under Unicode case folding, as Go's encoding/json matches them.
 func foldIndex(key []byte, names ...string) int {
 	for i, name := range names {
-		if len(key) >= len(name) && bytes.EqualFold(key, []byte(name)) {
+		if Resembles(key, name) {
 			return i
 		}
 	}
 	return -1
+}
+
+// Resembles reports whether some parser could take text for name, which is
+// ASCII. Go's encoding/json folds case, C stops at a NUL, a forgiving decoder
+// drops bad Unicode, and a forgiving program trims spaces.
+func Resembles(text []byte, name string) bool {
+	for len(text) > 0 && text[0] != 0 {
+		r, size := utf8.DecodeRune(text)
+		switch text = text[size:]; {
+		case name != "" && unicode.ToLower(unicode.ToUpper(r)) == unicode.ToLower(rune(name[0])):
+			name = name[1:]
+		case r != utf8.RuneError && !unicode.IsSpace(r):
+			return false
+		}
+	}
+	return name == ""
 }
 
 // Readings yields the messages that some parser could find here. That is m
@@ -210,36 +228,45 @@ func foldIndex(key []byte, names ...string) int {
 // object among them, and last any remainder, as junk.
 func (m *Message) Readings() iter.Seq[*Message] {
 	return func(yield func(*Message) bool) {
-		var parts [][]byte
-		if m.Depth == 0 {
-			parts = split(bytes.TrimPrefix(m.Raw, []byte(rawjson.ByteOrderMark)))
-		}
-		if parts == nil {
+		if m.Depth > 0 {
 			yield(m)
+			return
 		}
-		for _, body := range parts {
+		found := false
+		for body := range split(bytes.TrimPrefix(m.Raw, []byte(rawjson.ByteOrderMark))) {
 			part := new(Message)
-			if part.Parse(body); !yield(part) {
+			part.Parse(body)
+			if found = true; !yield(part) {
 				return
 			}
+		}
+		if !found {
+			yield(m)
 		}
 	}
 }
 
-func split(body []byte) (parts [][]byte) {
-	c := rawjson.NewCursor(body)
-	for value := c.Value(); value != nil; value = c.Value() {
-		if rawjson.IsObject(value) {
-			parts = append(parts, value)
+// split yields the objects in body and in its arrays and then, if there were any, what is left.
+func split(body []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		found := false
+		offer := func(value []byte) bool {
+			found = found || rawjson.IsObject(value)
+			return !rawjson.IsObject(value) || yield(value)
 		}
-		for element := range rawjson.Elements(value) {
-			if rawjson.IsObject(element) {
-				parts = append(parts, element)
+		c := rawjson.NewCursor(body)
+		for value := c.Value(); value != nil; value = c.Value() {
+			if !offer(value) {
+				return
+			}
+			for element := range rawjson.Elements(value) {
+				if !offer(element) {
+					return
+				}
 			}
 		}
+		if rest := trimSpace(body[c.Offset():]); found && len(rest) > 0 {
+			yield(rest)
+		}
 	}
-	if rest := trimSpace(body[c.Offset():]); parts != nil && len(rest) > 0 {
-		parts = append(parts, rest)
-	}
-	return parts
 }

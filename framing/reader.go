@@ -32,6 +32,7 @@ type Reader struct {
 	buf      []byte
 	start    int // buf[start:] is not framed yet
 	searched int // bytes after start known to hold no line feed
+	doubted  int // the same for a body in doubt; past its length once its first line has been judged
 	frames   []Frame
 	err      error
 }
@@ -58,7 +59,7 @@ func (r *Reader) Read() (frames []Frame, raw []byte, err error) {
 		for frame, ok := r.next(); ok; frame, ok = r.next() {
 			r.frames = append(r.frames, frame)
 			r.start += frame.Len()
-			if r.searched = 0; len(r.frames) == maxBatch {
+			if r.searched, r.doubted = 0, 0; len(r.frames) == maxBatch {
 				break
 			}
 		}
@@ -78,7 +79,11 @@ func (r *Reader) fill() {
 	case r.buf == nil || cap(r.buf) > keepSize && r.start > 0 && len(rest) < readSize:
 		r.buf = append(make([]byte, 0, readSize), rest...)
 	case len(rest) == cap(r.buf):
-		r.buf = append(make([]byte, 0, min(2*len(rest), r.limit+2*maxHead)), rest...)
+		size := 2 * len(rest)
+		if size >= r.limit {
+			size = r.limit + 2*maxHead // the last step, so that the largest buffer is made only once
+		}
+		r.buf = append(make([]byte, 0, size), rest...)
 	case r.start > 0:
 		r.buf = r.buf[:copy(r.buf, rest)]
 	}
@@ -145,7 +150,7 @@ func (r *Reader) headed(rest []byte) (Frame, match) {
 	body := rest[size:][:min(length, len(rest)-size)]
 	doubt := r.framing != ContentLength
 	switch {
-	case doubt && endsEarly(body, length):
+	case doubt && r.endsEarly(body, length):
 		return Frame{}, no
 	case len(body) < length:
 		return Frame{}, undecided
@@ -156,9 +161,17 @@ func (r *Reader) headed(rest []byte) (Frame, match) {
 }
 
 // endsEarly reports whether the first line of a body shows that it is not one value of that length.
-func endsEarly(body []byte, length int) bool {
-	line, _, whole := bytes.Cut(body, []byte("\n"))
-	if !whole || len(line)+1 == length {
+func (r *Reader) endsEarly(body []byte, length int) bool {
+	if r.doubted > length {
+		return false
+	}
+	i := bytes.IndexByte(body[r.doubted:], '\n')
+	if i < 0 {
+		r.doubted = len(body)
+		return false
+	}
+	line := body[:r.doubted+i]
+	if r.doubted = length + 1; len(line)+1 == length {
 		return false
 	}
 	line = trimSpace(line)

@@ -100,9 +100,9 @@ func NewResult(id framing.ID, result any) []byte {
 	return encode(envelope{ID: jsontext.Value(id), Result: result})
 }
 
-// NewError encodes an error reply. A nil id is written as null.
+// NewError encodes an error reply. An id that is missing, an object or an array is written as null.
 func NewError(id framing.ID, code int, message string) []byte {
-	if id == nil {
+	if id == nil || rawjson.IsObject(id) || rawjson.IsArray(id) {
 		id = framing.ID("null")
 	}
 	return encode(envelope{ID: jsontext.Value(id), Error: &Error{code, message}})

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +13,7 @@ import (
 const (
 	CallWithoutID   framing.Odd = "a call without an id"
 	CallWithoutName framing.Odd = "a call without a name"
+	CallInDisguise  framing.Odd = "a method that only resembles tools/call"
 )
 
 // OddRequest tells why parsers could disagree on a client's request or notification.
@@ -24,6 +24,8 @@ func OddRequest(m *framing.Message) framing.Odd {
 		return m.Odd
 	case m.Is(ListTools) && m.HasTwin("cursor"):
 		return framing.TwinKeys
+	case !m.Is(CallTool) && framing.Resembles(m.Method, CallTool):
+		return CallInDisguise
 	case !m.Is(CallTool):
 		return ""
 	case m.ID == nil:
@@ -79,7 +81,7 @@ func twinInTools(tools []byte) bool {
 func PossibleCalls(object []byte) []string {
 	isCall := false
 	for _, method := range folded(object, "method") {
-		isCall = isCall || rawjson.Text(method) == CallTool
+		isCall = isCall || framing.Resembles(rawjson.Unquote(method), CallTool)
 	}
 	if !isCall {
 		return nil
@@ -102,7 +104,7 @@ func PossibleCalls(object []byte) []string {
 
 func folded(object []byte, name string) (values [][]byte) {
 	for key, value := range rawjson.Members(object) {
-		if bytes.EqualFold(key, []byte(name)) {
+		if framing.Resembles(key, name) {
 			values = append(values, value)
 		}
 	}

@@ -81,22 +81,18 @@ func Append(container, item []byte) []byte {
 // Delete removes every member called key from an object. It returns nil if there is none.
 func Delete(object []byte, key string) []byte {
 	c := NewCursor(object)
-	if !c.Enter() {
+	if Get(object, key) == nil || !c.Enter() {
 		return nil
 	}
-	kept, found := []byte("{"), false
+	kept := []byte("{")
 	for start := c.Offset(); ; start = c.Offset() {
 		name, ok := c.Key()
 		if !ok || c.Value() == nil {
-			if !found {
-				return nil
-			}
 			return append(kept, object[start:]...)
 		}
 		member := object[start:c.Offset()] // with the comma before it, if any
 		switch {
 		case string(name) == key:
-			found = true
 		case len(kept) == 1:
 			kept = append(kept, bytes.TrimPrefix(member[skipSpace(member, 0):], []byte(","))...)
 		default:
