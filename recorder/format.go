@@ -186,6 +186,7 @@ const (
 	Stripped   = "the added parameter was removed"
 	Flattened  = "line breaks became spaces"
 	Overloaded = "too many requests in flight"
+	LongID     = "an id that is too long"
 )
 
 // A Frame is a frame and what became of it.

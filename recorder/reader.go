@@ -116,7 +116,7 @@ func (r *Reader) read(parse func([]byte) error) error {
 		line, err = r.readLine(r.long[:0])
 	}
 	first := r.line
-	text := bytes.TrimSpace(line)
+	text := bytes.TrimSpace(bytes.TrimRight(line, "\x00"))
 	if string(text) == "{" {
 		line, err = r.readIndented(line)
 		text = Compact(line)

@@ -3,6 +3,7 @@ package recorder
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,12 +16,13 @@ import (
 	"unicode/utf8"
 )
 
-// Limits on one snapshot. Past the last two, the snapshot is an error.
+// Limits on one snapshot. Past any but the first two, the snapshot is an error.
 const (
 	maxFileText      = 64 << 10 // larger files are kept by digest
 	maxSnapshotText  = 8 << 20  // once this much text is kept, so are the rest
 	maxSnapshotFiles = 100_000
 	maxSnapshotBytes = 4 << 30
+	maxSnapshotPath  = 4096
 )
 
 // A Snapshot is the state of a sandbox, by slash-separated path. Small text
@@ -33,13 +35,14 @@ type Snapshot struct {
 	Error string `json:"error,omitzero"`
 
 	text, read int64
+	listed     int
 }
 
 // TakeSnapshot reads the whole tree at dir. It follows no link, opens nothing
 // but regular files, and changes nothing.
 func TakeSnapshot(dir string) *Snapshot {
 	s := new(Snapshot)
-	root, err := os.OpenRoot(dir)
+	root, err := openSandbox(dir)
 	if err == nil {
 		defer root.Close()
 		err = s.addTree(root, ".")
@@ -50,17 +53,44 @@ func TakeSnapshot(dir string) *Snapshot {
 	return s
 }
 
+// openSandbox refuses a link or a FIFO that a server has put in the folder's own place.
+func openSandbox(dir string) (*os.Root, error) {
+	replaced := fmt.Errorf("the sandbox %s is no longer a folder", dir)
+	named, err := os.Lstat(dir)
+	if err != nil {
+		return nil, err
+	} else if !named.IsDir() {
+		return nil, replaced
+	}
+	root, err := os.OpenRoot(dir + string(os.PathSeparator) + ".") // only a folder has a dot
+	if err != nil {
+		return nil, err
+	}
+	if opened, err := root.Stat("."); err != nil || !os.SameFile(named, opened) {
+		_ = root.Close()
+		return nil, replaced
+	}
+	return root, nil
+}
+
 func (s *Snapshot) addTree(root *os.Root, dir string) error {
 	folder, err := root.OpenFile(dir, os.O_RDONLY|openWithoutWaiting, 0)
 	if err != nil {
 		return err
 	}
-	entries, err := folder.ReadDir(-1)
+	var entries []fs.DirEntry
+	for err == nil && s.listed <= maxSnapshotFiles {
+		var more []fs.DirEntry
+		more, err = folder.ReadDir(1024)
+		entries, s.listed = append(entries, more...), s.listed+len(more)
+	}
 	_ = folder.Close()
-	if err != nil {
+	if err == nil {
+		return errSandboxTooFull()
+	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return bytes.Compare([]byte(a.Name()), []byte(b.Name())) })
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		// A live server may remove a file between the listing and the reading.
 		if err := s.addEntry(root, path.Join(dir, entry.Name()), entry.Type()); err != nil && !os.IsNotExist(err) {
@@ -109,7 +139,10 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, link string, content io.Re
 		s.Files, s.Other = map[string]string{}, map[string]string{}
 	}
 	if len(s.Files)+len(s.Other) >= maxSnapshotFiles {
-		return fmt.Errorf("the sandbox holds more than %d entries; use a smaller folder", maxSnapshotFiles)
+		return errSandboxTooFull()
+	}
+	if len(name) > maxSnapshotPath {
+		return fmt.Errorf("the sandbox holds a path of more than %d bytes, %.60q...; use a shallower folder", maxSnapshotPath, name)
 	}
 	name = asText(name)
 	switch {
@@ -161,6 +194,10 @@ func (s *Snapshot) addFile(name string, content io.Reader) error {
 	}
 	s.Other[name] = fmt.Sprintf("sha256:%x", sum.Sum(nil))
 	return err
+}
+
+func errSandboxTooFull() error {
+	return fmt.Errorf("the sandbox holds more than %d entries; use a smaller folder", maxSnapshotFiles)
 }
 
 func errSandboxTooLarge() error {

@@ -108,16 +108,21 @@ func (w *Writer) Fact(fact Fact) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.fact(members[1:])
+}
+
+// fact appends a record with these members, which end in its closing brace.
+func (w *Writer) fact(members []byte) error {
 	w.stamp(time.Since(w.start))
-	w.buf = append(append(append(w.buf, ','), members[1:]...), '\n')
+	w.buf = append(append(append(w.buf, ','), members...), '\n')
 	return w.commit()
 }
 
-// Close writes the end mark. It returns the first error that the writer met.
+// Close writes the end mark, which nothing can follow. It returns the first error that the writer met.
 func (w *Writer) Close() error {
-	err := w.Fact(Fact{End: true})
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	err := w.fact([]byte(`"end":true}`))
 	if closeErr := w.file.Close(); err == nil && closeErr != nil {
 		err = w.failure(closeErr)
 	}
@@ -202,14 +207,32 @@ func (w *Writer) body(key string, body []byte, m *framing.Message) {
 }
 
 // text stores bytes as a string, or in base64 under a key that says so if they are not UTF-8.
+// It goes piece by piece, since escaping can make a large frame six times larger.
 func (w *Writer) text(key string, text []byte) {
-	if utf8.Valid(text) {
-		w.key(key)
-		w.buf, _ = jsontext.AppendQuote(w.buf, text)
-		return
+	const pieceSize = 48 << 10 // a multiple of 3, so that base64 pads only the last piece
+	valid := utf8.Valid(text)
+	if !valid {
+		key = strings.TrimSuffix(key, "_text") + "_base64"
 	}
-	w.key(strings.TrimSuffix(key, "_text") + "_base64")
-	w.buf = append(base64.StdEncoding.AppendEncode(append(w.buf, '"'), text), '"')
+	w.key(key)
+	w.buf = append(w.buf, '"')
+	for len(text) > 0 {
+		n := min(len(text), pieceSize)
+		if valid {
+			for n < len(text) && !utf8.RuneStart(text[n]) {
+				n++
+			}
+			start := len(w.buf)
+			w.buf, _ = jsontext.AppendQuote(w.buf, text[:n])
+			w.buf = append(w.buf[:start], w.buf[start+1:len(w.buf)-1]...)
+		} else {
+			w.buf = base64.StdEncoding.AppendEncode(w.buf, text[:n])
+		}
+		if text = text[n:]; len(text) > 0 {
+			w.flush()
+		}
+	}
+	w.buf = append(w.buf, '"')
 }
 
 func (w *Writer) key(key string) {
@@ -217,7 +240,7 @@ func (w *Writer) key(key string) {
 }
 
 func (w *Writer) write(b []byte) {
-	if w.err != nil {
+	if w.err != nil || len(b) == 0 {
 		return
 	}
 	n, err := w.file.Write(b)

@@ -129,7 +129,7 @@ func (s *step) flag(odd framing.Odd) {
 }
 
 func (b *builder) event(s *step) {
-	if s.reason == recorder.Whispered && b.round.whisperAt == none {
+	if s.reason == recorder.Whispered && b.round.whisperAt == none && b.round.whisper() != nil {
 		b.round.whisperAt = s.index
 	}
 	batch := s.odd == framing.Batch
