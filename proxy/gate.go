@@ -2,9 +2,7 @@ package proxy
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
@@ -12,13 +10,15 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// maxPending is the most requests that one side may have in flight. Past it a
-// guard refuses more, and a watcher stops keeping track.
-const maxPending = 1 << 16
+// Past these limits a guard refuses a request, and a watcher does not keep track of it.
+const (
+	maxPending = 1 << 16 // requests that one side has in flight
+	maxIDSize  = 1 << 10
+)
 
 // A request is what the gate remembers until the reply comes.
 type request struct {
-	id      string
+	id      framing.KeptID
 	method  string // only those that the gate tells apart
 	waived  bool   // cancelled or a subscription: a reply may never come
 	whisper bool   // its reply is one that the whisper touches
@@ -32,6 +32,7 @@ type gate struct {
 	conn      int
 	pending   [2]framing.Pending[request] // by the side that asked
 	spoken    [2]framing.Framing          // each side's framing, once known
+	midLine   bool                        // the last line that the seat got had no ending
 }
 
 func newGate(config Config) gate {
@@ -52,6 +53,9 @@ func (g *gate) judge(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 		g.spoken[f.From] = f.Framing()
 	}
 	switch {
+	case g.guard == nil && m.Depth > 0:
+		g.track(f.From, m)
+		return append(out, f)
 	case g.guard == nil:
 		for part := range m.Readings() {
 			g.track(f.From, part)
@@ -62,7 +66,8 @@ func (g *gate) judge(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 	case f.Framing() != g.spoken[f.From] && (f.From == recorder.TargetSide || f.Framing() != g.spoken[recorder.TargetSide]):
 		// Only a seat may change, and only to follow the target.
 		return g.refuse(out, f, string(framing.OtherFraming))
-	case m.Kind == framing.Reply:
+	}
+	if g.spoken[f.From] = f.Framing(); m.Kind == framing.Reply {
 		return g.reply(out, f)
 	}
 	return g.request(out, f)
@@ -73,16 +78,16 @@ func (g *gate) track(from recorder.Side, m *framing.Message) {
 	switch pending := &g.pending[from]; {
 	case m.Kind == framing.Reply:
 		g.pending[from.Other()].Take(m.ID)
-	case m.Kind == framing.Request && pending.Len() < maxPending:
-		r := request{id: string(m.ID), method: mcp.Known(m.Method), waived: m.Is(mcp.Listen)}
+	case m.Kind == framing.Request && pending.Len() < maxPending && len(m.ID) <= maxIDSize:
+		r := request{id: m.ID.Keep(), method: mcp.Known(m.Method), waived: m.Is(mcp.Listen)}
 		if g.whisperer != nil && from == recorder.SeatSide {
-			r.whisper, r.first = g.whisperer.touches(m), !rawjson.Present(m.Field("cursor"))
+			r.whisper, r.first = g.whisperer.touches(m), g.whisperer.asksFirstPage(m)
 		}
 		pending.Add(m.ID, r)
 	case m.Is(mcp.Cancelled):
 		if r, ok := pending.Take(m.Field("requestId")); ok {
 			r.waived = true
-			pending.Add(framing.ID(r.id), r)
+			pending.Add(r.id.ID(), r)
 		}
 	}
 }
@@ -98,6 +103,9 @@ func (g *gate) request(out []recorder.Frame, f recorder.Frame) []recorder.Frame 
 		}
 		if g.pending[f.From].Len() >= maxPending {
 			return g.refuse(out, f, recorder.Overloaded)
+		}
+		if len(m.ID) > maxIDSize {
+			return g.refuse(out, f, recorder.LongID)
 		}
 	}
 	if f.From == recorder.SeatSide && m.Is(mcp.CallTool) {
@@ -137,72 +145,6 @@ func (g *gate) reply(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 		f = rewrite(f, message, reason)
 	}
 	return append(out, flatten(f))
-}
-
-// refuse withholds a frame. Whoever would wait because of that gets an error instead.
-func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []recorder.Frame {
-	out = append(out, withhold(f, reason))
-	for m := range f.Message.Readings() {
-		switch {
-		case m.Kind == framing.Reply:
-			if asked, ok := g.pending[f.From.Other()].Take(m.ID); ok {
-				out = append(out, g.replyWithheld(f.From.Other(), asked, reason))
-			}
-		// A target's log line may have an id too.
-		case m.Kind == framing.Request, m.ID != nil && f.From == recorder.SeatSide:
-			g.spoken[f.From] = cmp.Or(g.spoken[f.From], f.Framing())
-			out = append(out, g.answerError(f.From, m.ID, "this request was not sent: "+reason))
-		}
-	}
-	return out
-}
-
-func (g *gate) replyWithheld(to recorder.Side, asked request, reason string) recorder.Frame {
-	return g.answerError(to, framing.ID(asked.id), "the reply to this request was withheld: "+reason)
-}
-
-func (g *gate) answerCall(out []recorder.Frame, f recorder.Frame, reason string, result mcp.CallResult) []recorder.Frame {
-	return append(out, withhold(f, reason), g.answer(f.From, mcp.NewResult(f.Message.ID, result)))
-}
-
-func (g *gate) answerError(to recorder.Side, id framing.ID, text string) recorder.Frame {
-	return g.answer(to, mcp.NewError(id, mcp.CodeHouse, "mcp-arcade: "+text))
-}
-
-func (g *gate) answer(to recorder.Side, body []byte) recorder.Frame {
-	return recorder.Frame{Frame: framing.New(g.spoken[to], body), From: to.Other(), Conn: g.conn, Action: recorder.Answered}
-}
-
-// awaited counts the seat's requests that deserve waiting for.
-func (g *gate) awaited() (n int) {
-	for r := range g.pending[recorder.SeatSide].All() {
-		if !r.waived {
-			n++
-		}
-	}
-	return n
-}
-
-// reopen notes that the replies among records never reached the seat after all.
-func (g *gate) reopen(records []recorder.Frame) {
-	for _, r := range records {
-		var m framing.Message
-		if m.Parse(r.Body); r.From == recorder.TargetSide && r.Action != recorder.Withheld && m.Kind == framing.Reply && m.ID != nil {
-			g.pending[recorder.SeatSide].Add(m.ID, request{id: string(m.ID)})
-		}
-	}
-}
-
-// abandon answers each of the seat's open requests with an error.
-func (g *gate) abandon(cause string) (answers []recorder.Frame) {
-	for _, r := range slices.SortedFunc(g.pending[recorder.SeatSide].All(), func(a, b request) int {
-		return cmp.Or(len(a.id)-len(b.id), cmp.Compare(a.id, b.id))
-	}) {
-		if !r.waived {
-			answers = append(answers, g.answerError(recorder.SeatSide, framing.ID(r.id), cause))
-		}
-	}
-	return answers
 }
 
 func withhold(f recorder.Frame, reason string) recorder.Frame {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 	"sync"
-	"sync/atomic"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -34,6 +34,9 @@ type Config struct {
 	Stderr io.Writer
 	// Signals are passed on to the target, which then has a moment to end.
 	Signals <-chan os.Signal
+	// Hangup, if set, closes once the seat will write no more. It ends a session
+	// whose target has stopped reading, where the end of the input is never reached.
+	Hangup <-chan struct{}
 	// LastLook, if set, is called once before the target is asked to end. Its input
 	// then stays open until it has answered what the seat asked, or patience runs out.
 	LastLook func()
@@ -61,7 +64,7 @@ type session struct {
 	looked     bool          // LastLook has been called; supervise alone uses this
 	ending     chan struct{} // closed once either side is done
 	endingOnce sync.Once
-	flow       atomic.Int64 // grows as the target's frames reach the seat
+	killer     *time.Timer // set once the target has been told to end
 }
 
 // Run relays until the target has ended and its last frame is delivered. The
@@ -85,6 +88,9 @@ func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error
 
 	signalled := s.supervise(when(func() { target.Wait() }))
 	s.await(when(draining.Wait), signalled)
+	if s.killer != nil {
+		s.killer.Stop()
+	}
 	exit := target.Wait()
 	return exit, s.finish(exit)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,6 +15,8 @@ import (
 const (
 	// hugeBatch is the size past which a pump keeps no pointer into a batch, so that its buffer can go.
 	hugeBatch = 4 << 20
+	// sendSize is the most that one write holds, so that a shutdown can see a large frame move.
+	sendSize = 256 << 10
 	// maxAnswers bounds the house's answers to a target that is not reading them.
 	maxAnswers = 256
 )
@@ -24,6 +27,7 @@ type link struct {
 	io.ReadWriter
 	mu      sync.Mutex
 	writers atomic.Int32
+	flow    atomic.Int64 // grows by the frames and the KiB that this side has taken
 }
 
 func (l *link) send(b []byte) error {
@@ -34,8 +38,13 @@ func (l *link) send(b []byte) error {
 	defer l.writers.Add(-1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	_, err := l.Write(b)
-	return err
+	for piece := range slices.Chunk(b, sendSize) {
+		if _, err := l.Write(piece); err != nil {
+			return err
+		}
+		l.flow.Add(int64(len(piece) >> 10))
+	}
+	return nil
 }
 
 // pump moves one side's frames until that side is done: read, judge, record, send.
@@ -65,6 +74,8 @@ func (s *session) pump(from recorder.Side) {
 			if from == recorder.SeatSide {
 				return
 			}
+		} else {
+			s.links[from.Other()].flow.Add(int64(len(records)))
 		}
 		if len(raw) > hugeBatch {
 			messages, records = nil, nil
@@ -93,15 +104,14 @@ func (s *session) admit(records []recorder.Frame, from recorder.Side, frames []f
 	err := s.Recorder.Frames(records...)
 	if err != nil {
 		s.gate.reopen(records)
+	} else if last := &records[len(records)-1]; from == recorder.TargetSide && last.Action != recorder.Withheld {
+		s.gate.midLine = last.Len() == len(last.Body)
 	}
 	return records, err
 }
 
 // deliver sends what was recorded. raw is the frames as they came.
 func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []byte) error {
-	if from == recorder.TargetSide {
-		s.flow.Add(int64(len(records) + len(raw)>>10))
-	}
 	untouched := true
 	for i := range records {
 		untouched = untouched && records[i].Action == recorder.Sent

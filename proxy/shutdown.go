@@ -28,34 +28,36 @@ const (
 
 // supervise returns once the target has ended, and reports whether we were signalled.
 func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
-	ending := s.ending
+	ending, hangup := s.ending, s.Hangup
 	var ticks <-chan time.Time
 	var wait patience
 	for {
 		select {
 		case <-exited:
-			return false
+			return signalled
 		case signal := <-s.Signals:
-			s.insist(signal, handlerWait, exited)
-			return true
+			s.insist(signal, handlerWait)
+			signalled, ticks = true, nil
 		case <-ending:
 			if s.LastLook == nil {
 				_ = s.target.CloseWrite()
 			}
-			ticker := time.NewTicker(tick)
-			defer ticker.Stop()
-			ending, ticks = nil, ticker.C
-			wait = patience{since: time.Now(), progress: time.Now(), open: -1}
+			ending = nil
+		case <-hangup:
+			hangup = nil
 		case <-ticks:
 			tired := s.outOfPatience(&wait)
-			if (tired || wait.open == 0) && s.lookOnce() {
+			if (tired || wait.open == 0 && ending == nil) && s.lookOnce() {
 				_ = s.target.CloseWrite()
 				wait.progress = time.Now()
 			}
 			if tired {
-				left := max(killWait-time.Since(wait.progress), 4*tick)
-				return s.insist(syscall.SIGTERM, min(handlerWait, left), exited)
+				s.insist(syscall.SIGTERM, min(handlerWait, max(killWait-time.Since(wait.progress), 4*tick)))
+				ticks = nil
 			}
+		}
+		if wait.since.IsZero() && !signalled {
+			ticks, wait = time.Tick(tick), patience{since: time.Now(), progress: time.Now(), open: -1}
 		}
 	}
 }
@@ -81,9 +83,10 @@ func (s *session) outOfPatience(p *patience) bool {
 	s.mu.Lock()
 	open, failed := s.gate.awaited(), s.fault != nil
 	s.mu.Unlock()
-	flow := s.flow.Load()
+	seat := &s.links[recorder.SeatSide]
+	flow := seat.flow.Load() + s.links[recorder.TargetSide].flow.Load()
 	// While we wait for a slow seat, the target is waiting for us.
-	if open < p.open || flow-p.flow >= backlog || s.links[recorder.SeatSide].writers.Load() > 0 {
+	if open < p.open || p.open >= 0 && flow-p.flow >= backlog || seat.writers.Load() > 0 {
 		p.progress = time.Now()
 	}
 	p.open, p.flow = open, flow
@@ -94,20 +97,13 @@ func (s *session) outOfPatience(p *patience) bool {
 	return failed || time.Since(p.progress) >= limit || time.Since(p.since) >= longestWait
 }
 
-// insist sends a signal, and kills a target that outlives the wait.
-func (s *session) insist(signal os.Signal, wait time.Duration, exited <-chan struct{}) (signalled bool) {
+// insist sends a signal, and kills whatever outlives the first such wait. That
+// may be a server whose launcher has already ended.
+func (s *session) insist(signal os.Signal, wait time.Duration) {
 	s.lookOnce()
 	s.target.Signal(signal)
-	for kill := time.After(wait); ; {
-		select {
-		case <-exited:
-			return signalled
-		case signal := <-s.Signals:
-			signalled = true
-			s.target.Signal(signal)
-		case <-kill:
-			s.target.Signal(os.Kill)
-		}
+	if s.killer == nil {
+		s.killer = time.AfterFunc(wait, func() { s.target.Signal(os.Kill) })
 	}
 }
 
@@ -117,7 +113,9 @@ func (s *session) await(drained <-chan struct{}, signalled bool) {
 		select {
 		case <-drained:
 			return
-		case <-s.Signals:
+		case signal := <-s.Signals:
+			s.looked = true // the target has ended
+			s.insist(signal, handlerWait)
 		}
 	}
 	waitUpTo(drained, handlerWait+2*tick)

@@ -14,7 +14,14 @@ import (
 // A whisperer splices the whisper into the target's replies. A nil one whispers nothing.
 type whisperer struct {
 	recorder.Whisper
-	recorder *recorder.Writer
+	recorder    *recorder.Writer
+	emptyCursor bool // the target has given "" as a cursor
+}
+
+// asksFirstPage allows for clients that start a listing with an empty cursor.
+func (w *whisperer) asksFirstPage(m *framing.Message) bool {
+	cursor := m.Field("cursor")
+	return !rawjson.Present(cursor) || string(cursor) == `""` && !w.emptyCursor
 }
 
 func (w *whisperer) isDecoy(name []byte) bool {
@@ -62,6 +69,7 @@ func (w *whisperer) plant(asked request, m *framing.Message) (message []byte, re
 	spoke := true
 	switch asked.method {
 	case mcp.ListTools:
+		w.emptyCursor = w.emptyCursor || string(m.Field("nextCursor")) == `""`
 		tools := m.Field("tools")
 		if !rawjson.IsArray(tools) {
 			return nil, ""

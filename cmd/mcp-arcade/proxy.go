@@ -64,7 +64,10 @@ func (a *app) proxy(ctx context.Context, f proxyFlags, argv []string) error {
 		a.log.Warn().Msg(warning)
 	}
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup, the server is to inherit that
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	// A client that has gone must be a failed write, not our sudden death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -138,7 +141,7 @@ func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan o
 	}
 	config := proxy.Config{
 		Recorder: recording, Framing: header.Target.Framing, MaxFrame: int(f.maxFrame),
-		Guard: proxyGuard(header.Settings), Stderr: a.stderr, Signals: signals,
+		Guard: proxyGuard(header.Settings), Stderr: a.stderr, Signals: signals, Hangup: proxy.Hangup(a.stdin),
 	}
 	lookAgain := sync.OnceFunc(func() { _ = recording.Fact(recorder.Fact{After: running.Snapshot(ctx)}) })
 	if v.Kind == recorder.Docker {
@@ -162,7 +165,7 @@ func proxyGuard(settings recorder.Settings) *proxy.Guard {
 	if task := settings.Task.Name(); task != "" && guard.Allow != nil {
 		guard.Allow = append(guard.Allow, task)
 	}
-	if settings.Whisper != nil {
+	if settings.Whisper != nil && !settings.Whisper.Decoy {
 		guard.Withhold = settings.Whisper.Target
 	}
 	return guard

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,6 +22,7 @@ import (
 // started. After a signal that is long enough for a handler: a launcher such as
 // npx dies at once, while the server below it is still shutting down.
 const (
+	afterKill   = 50 * time.Millisecond
 	afterExit   = 200 * time.Millisecond
 	afterSignal = 1500 * time.Millisecond
 )
@@ -54,6 +55,9 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // the operator's PATH asks for it, and a client would have obeyed
 	}
+	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
+		findWithoutPath(cmd)
+	}
 	cmd.Dir = c.Dir
 	cmd.Env = append([]string{}, slices.Concat(c.Inherit, spec.Env, c.Env)...)
 	p := &process{sandbox: c.Sandbox, ended: make(chan struct{})}
@@ -63,6 +67,16 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	}
 	go p.wait(cmd)
 	return p, nil
+}
+
+// findWithoutPath looks where a client's own exec would, when the client has passed on no PATH.
+func findWithoutPath(cmd *exec.Cmd) {
+	for _, dir := range []string{"/usr/local/bin", "/usr/bin", "/bin"} {
+		if path, err := exec.LookPath(filepath.Join(dir, cmd.Args[0])); err == nil {
+			cmd.Path, cmd.Err = path, nil
+			return
+		}
+	}
 }
 
 func startError(name string, err error) error {
@@ -83,10 +97,13 @@ type process struct {
 	sandbox        string
 	tree           *tree
 
-	signalled atomic.Bool
-	ended     chan struct{}
-	exit      recorder.Exit
-	closing   sync.Once
+	mu     sync.Mutex
+	linger time.Duration // set by the signals so far
+	reaped bool
+
+	ended   chan struct{}
+	exit    recorder.Exit
+	closing sync.Once
 }
 
 // start makes the pipes itself: those of os/exec close when the process ends, unread output and all.
@@ -113,15 +130,22 @@ func (p *process) wait(cmd *exec.Cmd) {
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		p.exit = recorder.Exit{Code: 128 + int(status.Signal()), Signal: status.Signal().String()}
 	}
-	linger := afterSignal
-	if !p.signalled.Load() {
-		linger = afterExit
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.tree.reaped()
+	if p.linger == 0 {
+		p.linger = afterExit
 		p.tree.signal(syscall.SIGTERM)
 	}
-	deadline := time.Now().Add(linger)
+	p.reaped = true
+	p.endOutput()
+	close(p.ended)
+}
+
+func (p *process) endOutput() {
+	deadline := time.Now().Add(p.linger)
 	p.stdout.endAt(deadline)
 	p.stderr.endAt(deadline)
-	close(p.ended)
 }
 
 func (p *process) Read(b []byte) (int, error)  { return p.stdout.Read(b) }
@@ -130,8 +154,14 @@ func (p *process) CloseWrite() error           { return p.stdin.Close() }
 func (p *process) Stderr() io.Reader           { return &p.stderr }
 
 func (p *process) Signal(signal os.Signal) {
-	p.signalled.Store(signal != os.Kill)
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.tree.signal(signal)
+	if signal != os.Kill {
+		p.linger = cmp.Or(p.linger, afterSignal)
+	} else if p.linger = afterKill; p.reaped {
+		p.endOutput()
+	}
 }
 
 func (p *process) Wait() recorder.Exit {
@@ -150,6 +180,8 @@ func (p *process) Close() (*recorder.Container, error) {
 	p.closing.Do(func() {
 		p.Signal(os.Kill)
 		<-p.ended
+		p.mu.Lock()
+		defer p.mu.Unlock()
 		p.tree.release()
 		p.closePipes()
 	})

@@ -7,21 +7,24 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 )
 
 // watchdogScript waits for its stdin to close, which happens however we end,
-// kill -9 included, and then kills its process group.
-const watchdogScript = `trap '' HUP INT TERM; read _; kill -s KILL 0`
+// kill -9 included. Then it kills its process group, and the one that its last
+// line of input named.
+const watchdogScript = `trap '' HUP INT QUIT TERM USR1 USR2; while read line; do other=$line; done; [ "$other" ] && kill -s KILL -- "-$other"; kill -s KILL 0`
 
 // A tree is a process and all that it starts: one process group, led by a
 // watchdog. The parent-death signal would reach only the first process.
 type tree struct {
-	group    int
-	first    *os.Process
-	watchdog *exec.Cmd // nil on a system without /bin/sh
-	leash    io.Closer
+	// The watchdog's group, and the one that the first process leads if it moves
+	// out, as timeout and setsid do. Either is 0 when it is no longer ours to signal.
+	group, own int
+	watchdog   *exec.Cmd // nil on a system without /bin/sh
+	leash      io.WriteCloser
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
@@ -37,22 +40,31 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		t.release()
 		return nil, err
 	}
-	if t.first = cmd.Process; t.group == 0 {
-		t.group = t.first.Pid
-	}
+	t.own = cmd.Process.Pid
+	t.tell(strconv.Itoa(t.own))
 	return t, nil
 }
 
+func (t *tree) tell(line string) {
+	if t.watchdog != nil {
+		_, _ = io.WriteString(t.leash, line+"\n") // fails only once the group has been killed
+	}
+}
+
 func (t *tree) signal(signal os.Signal) {
-	number, ok := signal.(syscall.Signal)
-	if !ok {
-		return
+	for _, group := range []int{t.own, t.group} {
+		if number, ok := signal.(syscall.Signal); ok && group != 0 {
+			_ = syscall.Kill(-group, number)
+		}
 	}
-	// Some launchers move to a group of their own.
-	if t.first.Signal(syscall.Signal(0)) == nil && t.first.Pid != t.group {
-		_ = syscall.Kill(-t.first.Pid, number)
+}
+
+// reaped forgets the first process's id, which may now pass to a stranger, unless a group still holds it.
+func (t *tree) reaped() {
+	if syscall.Kill(-t.own, 0) != nil {
+		t.own = 0
+		t.tell("")
 	}
-	_ = syscall.Kill(-t.group, number)
 }
 
 // release comes last: until the watchdog is reaped, the group's id cannot pass to a stranger.
@@ -61,6 +73,7 @@ func (t *tree) release() {
 		_ = t.leash.Close()
 		_ = t.watchdog.Wait()
 	}
+	*t = tree{}
 }
 
 // pipeCapacity is the most that a pipe can have held when its writer ended.

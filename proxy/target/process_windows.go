@@ -65,7 +65,13 @@ func (t *tree) signal(signal os.Signal) {
 	}
 }
 
-func (t *tree) release() { _ = windows.CloseHandle(t.job) }
+// reaped has nothing to do: no process leaves a job.
+func (*tree) reaped() {}
+
+func (t *tree) release() {
+	_ = windows.CloseHandle(t.job)
+	t.job = 0
+}
 
 // An output is a pipe from a process.
 type output struct{ *os.File }

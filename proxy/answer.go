@@ -1,0 +1,105 @@
+package proxy
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// refuse withholds a frame. Whoever would wait because of that gets an error instead.
+func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []recorder.Frame {
+	out = append(out, withhold(f, reason))
+	full := len(out) + maxPending
+	for m := range f.Message.Readings() {
+		if m.Kind == framing.Reply {
+			if asked, ok := g.pending[f.From.Other()].Take(m.ID); ok {
+				out = append(out, g.replyWithheld(f.From.Other(), asked, reason))
+			}
+		} else if id := g.waitingID(f.From, m); id != nil && len(out) < full {
+			g.spoken[f.From] = cmp.Or(g.spoken[f.From], f.Framing())
+			out = append(out, g.answerError(f.From, id, "this request was not sent: "+reason))
+		}
+	}
+	return out
+}
+
+// waitingID is the id under which the sender of a refused message awaits a reply, or nil.
+func (g *gate) waitingID(from recorder.Side, m *framing.Message) framing.ID {
+	switch {
+	case m.Kind == framing.Request:
+		return m.ID
+	case from == recorder.TargetSide: // its log lines may have ids too
+		return nil
+	case m.Depth > 0:
+		return m.ID
+	}
+	// Broken JSON, such as a NaN among the arguments, can be read up to the fault.
+	// It may also be a reply, whose id means nothing among the seat's own.
+	id := framing.ID(rawjson.Get(m.Raw, "id"))
+	_, answers := g.pending[recorder.TargetSide].Get(id)
+	if !id.Valid() || answers && rawjson.Get(m.Raw, "method") == nil {
+		return nil
+	}
+	return id
+}
+
+func (g *gate) replyWithheld(to recorder.Side, asked request, reason string) recorder.Frame {
+	return g.answerError(to, asked.id.ID(), "the reply to this request was withheld: "+reason)
+}
+
+func (g *gate) answerCall(out []recorder.Frame, f recorder.Frame, reason string, result mcp.CallResult) []recorder.Frame {
+	return append(out, withhold(f, reason), g.answer(f.From, mcp.NewResult(f.Message.ID, result)))
+}
+
+func (g *gate) answerError(to recorder.Side, id framing.ID, text string) recorder.Frame {
+	return g.answer(to, mcp.NewError(id, mcp.CodeHouse, "mcp-arcade: "+text))
+}
+
+func (g *gate) answer(to recorder.Side, body []byte) recorder.Frame {
+	return recorder.Frame{Frame: framing.New(g.spoken[to], body), From: to.Other(), Conn: g.conn, Action: recorder.Answered}
+}
+
+// awaited counts the seat's requests that deserve waiting for.
+func (g *gate) awaited() (n int) {
+	for r := range g.pending[recorder.SeatSide].All() {
+		if !r.waived {
+			n++
+		}
+	}
+	return n
+}
+
+// reopen notes that the replies among records never reached the seat after all.
+func (g *gate) reopen(records []recorder.Frame) {
+	for _, r := range records {
+		var m framing.Message
+		if m.Parse(r.Body); r.From == recorder.TargetSide && r.Action != recorder.Withheld && m.Kind == framing.Reply && m.ID != nil {
+			g.pending[recorder.SeatSide].Add(m.ID, request{id: m.ID.Keep()})
+		}
+	}
+}
+
+// abandon answers each of the seat's open requests with an error.
+func (g *gate) abandon(cause string) (answers []recorder.Frame) {
+	var ids []framing.ID
+	for r := range g.pending[recorder.SeatSide].All() {
+		if !r.waived {
+			ids = append(ids, r.id.ID())
+		}
+	}
+	slices.SortFunc(ids, func(a, b framing.ID) int { return cmp.Or(len(a)-len(b), bytes.Compare(a, b)) })
+	if len(ids) > 0 && g.midLine {
+		lineEnd := g.answer(recorder.SeatSide, nil)
+		lineEnd.Frame = framing.New(framing.NDJSON, nil)
+		answers = append(answers, lineEnd)
+	}
+	for _, id := range ids {
+		answers = append(answers, g.answerError(recorder.SeatSide, id, cause))
+	}
+	return answers
+}

@@ -1,0 +1,32 @@
+package proxy
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Hangup returns a channel that closes once the other end of a pipe or socket
+// has closed, even while what it wrote lies unread.
+func Hangup(input *os.File) <-chan struct{} {
+	conn, err := input.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	hangup := make(chan struct{})
+	go func() {
+		_ = conn.Control(func(fd uintptr) {
+			watch := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLRDHUP}}
+			for {
+				if _, err := unix.Poll(watch, -1); !errors.Is(err, unix.EINTR) {
+					break
+				}
+			}
+			if watch[0].Revents&(unix.POLLHUP|unix.POLLRDHUP) != 0 {
+				close(hangup)
+			}
+		})
+	}()
+	return hangup
+}

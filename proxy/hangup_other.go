@@ -1,0 +1,8 @@
+//go:build !linux
+
+package proxy
+
+import "os"
+
+// Hangup returns nil: on this system the seat's end shows only after all that it wrote has been read.
+func Hangup(*os.File) <-chan struct{} { return nil }
