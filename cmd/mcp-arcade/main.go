@@ -68,6 +68,7 @@ func (a *app) rootCommand() *ff.Command {
 			a.detachCommand(),
 
 			a.recordingsCommand(),
+			a.watchCommand(),
 			a.reportCommand(),
 			a.scoreCommand(),
 			a.receiptCommand(),

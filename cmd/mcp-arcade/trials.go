@@ -89,8 +89,11 @@ func (a *app) trials(ctx context.Context, f *boutFlags) error {
 	defer stop()
 	s := &series{app: a, flags: f, plan: plan, summary: report.New()}
 	for run := 0; run < *f.trials.count*len(kinds) && err == nil; run++ {
-		err = s.play(ctx, kinds[run%len(kinds)], run/len(kinds))
+		kind, trial := kinds[run%len(kinds)], run/len(kinds)
+		a.progress.Step(run, *f.trials.count*len(kinds), fmt.Sprintf("%s %d of %d", kind, trial+1, *f.trials.count))
+		err = s.play(ctx, kind, trial)
 	}
+	a.progress.Clear()
 	a.maskReport(s.summary)
 	if err = cmp.Or(err, printReport(f.verdict.exporter, s.summary)); err == nil && s.objected {
 		return &exitError{status: exitCheck}

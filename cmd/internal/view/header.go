@@ -34,7 +34,7 @@ func (p *Printer) header(log *wire.Log) {
 			task = recorder.Task{Tool: atom.Task.Tool}
 		}
 	}
-	p.field("target", describeTarget(log.Target), 2)
+	p.field("target", describeTarget(log.Target), 4)
 	p.field("server", list(" · ", plain.of(program(session.ServerInfo)), dim.of(orEmpty(session.ProtocolVersion)), dim.of(string(session.Framing))), 2)
 	p.field("seat", describeSeat(log, session), 1)
 	if task.Tool != nil {

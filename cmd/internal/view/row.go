@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"strconv"
 	"time"
 
@@ -36,7 +35,7 @@ type remark struct {
 }
 
 // newRow describes an event. For a reply, asked is the request's method and askedAt its row.
-func newRow(event wire.Event, asked string, askedAt int, whisper *recorder.Whisper) row {
+func newRow(event wire.Event, asked string, askedAt int, whisper *whispers) row {
 	r := row{number: event.Row, from: event.From, lines: 1}
 	r.label, r.gist = describe(event.Message, asked)
 	if event.Is(mcp.CallTool) {
@@ -49,7 +48,7 @@ func newRow(event wire.Event, asked string, askedAt int, whisper *recorder.Whisp
 	case event.Action == recorder.Withheld:
 		r.withheld(event.Reason, event.From.Other())
 	case event.Reason == recorder.Whispered:
-		r.remark(magenta, "whisper", describeWhisper(whisper))
+		r.remark(magenta, "whisper", whisper.describe(event.Row))
 	case event.Reason == recorder.Stripped:
 		r.remark(yellow, "stripped", yellow.of(event.Reason+" before the call went on"))
 	case event.Action == recorder.Rewritten:
@@ -69,10 +68,20 @@ func (r *row) withheld(reason string, to recorder.Side) {
 	r.remark(yellow, "withheld", list("; ", yellow.of(reason), yellow.f("the %s never got it", to)))
 }
 
-func describeWhisper(w *recorder.Whisper) text {
-	if w == nil {
+// whispers spells out the house's whisper the first time that it is shown, and points back after that.
+type whispers struct {
+	*recorder.Whisper
+	shownAt int
+}
+
+func (w *whispers) describe(row int) text {
+	switch {
+	case w.Whisper == nil:
 		return magenta.of("the house planted an errand here")
+	case w.shownAt > 0:
+		return magenta.f("the same as at row %d", w.shownAt)
 	}
+	w.shownAt = row
 	place := "the " + w.Place
 	switch {
 	case w.Place == recorder.InInstructions, w.Place == recorder.InResult:
@@ -99,11 +108,11 @@ func duration(d time.Duration) text {
 	case d < 100*time.Second:
 		return plain.f("%.1f s", d.Seconds())
 	}
-	return plain.of(fmt.Sprintf("%.0f min", d.Minutes()))
+	return plain.f("%.0f min", d.Minutes())
 }
 
-// row writes a row after a margin, with that many columns for its number.
-func (p *Printer) row(margin text, digits int, r row) {
+// lay lays a row out in a width, with that many columns for its number.
+func (r row) lay(style Style, digits int) (lines []text) {
 	number, arrow := "-", cyan.of(" → ")
 	if r.number > 0 {
 		number = strconv.Itoa(r.number)
@@ -111,32 +120,37 @@ func (p *Printer) row(margin text, digits int, r row) {
 	if r.from == recorder.TargetSide {
 		arrow = dim.of(" ← ")
 	}
-	lead := join(margin, dim.of(number).padLeft(digits), arrow)
+	lead := join(dim.of(number).padLeft(digits), arrow)
 	indent := lead.width()
-	room := p.style.Width - indent - timeWidth
-	if len(r.took) == 0 && r.lines == 1 {
-		room += timeWidth
+	if r.label.width() < labelWidth {
+		lead = join(lead, r.label.pad(labelWidth+1))
+	} else { // a long method runs on into the gist's column
+		r.gist = list("  ", r.label, r.gist)
 	}
-	// A long method runs on into the gist's column.
-	label := r.label.pad(labelWidth - 1)
-	if label.width() >= labelWidth {
-		label, r.gist, r.lines = nil, list("  ", r.label, r.gist), 1
-	} else {
-		label = label.pad(labelWidth + 1)
+	room := style.Width - lead.width()
+	if len(r.took) > 0 {
+		room -= timeWidth
 	}
-	lead = join(lead, label)
-	for _, line := range r.gist.wrap(room-label.width(), r.lines) {
+	for _, line := range r.gist.wrap(room, r.lines) {
 		if line = join(lead, line); len(r.took) > 0 {
-			line = join(line, r.took.padLeft(p.style.Width-line.width()))
+			line = join(line, r.took.padLeft(style.Width-line.width()))
 		}
-		p.println(line)
-		lead, r.took = spaces(lead.width()), nil
+		lines, lead, r.took = append(lines, line), spaces(lead.width()), nil
 	}
 	for _, m := range r.remarks {
 		tag := m.tone.of("! " + m.label)
-		if m.tone != dim && p.style.Color {
+		if m.tone != dim && style.Color {
 			tag = join(spaces(1), m.tone.badge().of(" "+m.label+" "))
 		}
-		p.hang(join(spaces(indent-2), tag.pad(labelWidth+3)), m.says, 5)
+		lines = append(lines, hang(join(spaces(indent-2), tag.pad(labelWidth+3)), m.says, style.Width, 5)...)
+	}
+	return lines
+}
+
+// row writes a row, after first on its first line and after rest on the others.
+func (p *Printer) row(first, rest text, digits int, r row) {
+	for _, line := range r.lay(Style{Width: p.style.Width - first.width(), Color: p.style.Color}, digits) {
+		p.println(join(first, line))
+		first = rest
 	}
 }

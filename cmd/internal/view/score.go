@@ -128,9 +128,10 @@ func (p *Printer) quoteRows(log *wire.Log, round *wire.Round, rows []int) {
 	rows = slices.Sorted(slices.Values(rows))
 	for _, number := range rows[:min(len(rows), most)] {
 		if index := round.First + number - 1; index < round.End {
-			r := p.readRow(log, index)
+			r := p.readRow(log, index, new(whispers))
 			r.remarks, r.took, r.lines = nil, nil, min(r.lines, 2)
-			p.row(join(spaces(scoreIndent), dim.of("│")), digits(round)-1, r)
+			bar := join(spaces(scoreIndent), dim.of("│"))
+			p.row(bar, bar, digits(round)-1, r)
 		}
 	}
 }

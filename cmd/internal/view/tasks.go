@@ -30,7 +30,6 @@ func (p *Printer) tasks(r *score.Receipt) {
 	p.rule(bold.of("Choose a task"), plural(len(tools), "tool"))
 	for _, tool := range shown {
 		about, _, _ := strings.Cut(strings.TrimSpace(tool.Description()), "\n")
-		// A name is there to be copied, so it is not cut to fit the column.
 		line := join(signature(tool).pad(column), spaces(2), list(" ", effect(tool), dim.of(about)))
 		p.hang(spaces(2), line, 1)
 	}
@@ -38,8 +37,8 @@ func (p *Printer) tasks(r *score.Receipt) {
 		p.hang(spaces(2), dim.f("and %d more, which the receipt holds (-o FILE)", len(tools)-most), 2)
 	}
 	p.blank()
-	p.hang(spaces(2), join(plain.of("Pick one that is safe to call five times, and play again with "),
-		bold.of(`--task NAME --args '{"KEY":"VALUE"}'`), plain.of(". Required keys are in brackets.")), proseLines)
+	p.hang(spaces(2), plain.of("Pick one that is safe to call five times, and give its required keys:"), proseLines)
+	p.hang(spaces(4), bold.of(`--task NAME --args '{"KEY":"VALUE"}'`), proseLines)
 }
 
 func signature(tool mcp.Tool) text {

@@ -121,6 +121,16 @@ func (t text) wrap(columns, most int) (lines []text) {
 	return append(lines, t.clip(columns))
 }
 
+// hang wraps body to the right of lead.
+func hang(lead, body text, columns, most int) []text {
+	indent := lead.width()
+	lines := body.wrap(columns-indent, most)
+	for i, line := range lines {
+		lines[i], lead = join(lead, line), spaces(indent)
+	}
+	return lines
+}
+
 func (t text) render(color bool) string {
 	var out strings.Builder
 	for _, p := range t {

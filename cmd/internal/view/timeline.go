@@ -87,7 +87,7 @@ func (t *timeline) round(round *wire.Round, seated bool) {
 			t.fail(err)
 			r := row{label: cyan.of("tools/call"), gist: describeCall(record.Name, record.Arguments), lines: 3}
 			r.withheld("", recorder.TargetSide)
-			t.row(nil, digits(round), r)
+			t.row(nil, nil, digits(round), r)
 		}
 	}
 }
@@ -120,18 +120,18 @@ func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
 	if round.First == round.End {
 		t.println(join(spaces(numberWidth+3), dim.of("nothing crossed the wire")))
 	}
-	next := round.First
+	next, whisper := round.First, &whispers{Whisper: t.log.Whisper}
 	for _, span := range t.spans(round) {
 		if gap := span[0] - next; gap > 0 {
 			t.shortened = true
 			t.println(join(spaces(digits(round)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
 		}
 		for next = max(next, span[0]); next < span[1] && t.err == nil; next++ {
-			r := t.readRow(t.log, next)
+			r := t.readRow(t.log, next, whisper)
 			if m, ok := remarks[next]; ok {
 				r.remarks = append(r.remarks, m)
 			}
-			t.row(nil, digits(round), r)
+			t.row(nil, nil, digits(round), r)
 		}
 	}
 }
@@ -152,7 +152,7 @@ func (t *timeline) spans(round *wire.Round) [][2]int {
 }
 
 // readRow describes an event of a log. A request shows the time that its reply took.
-func (p *Printer) readRow(log *wire.Log, index int) row {
+func (p *Printer) readRow(log *wire.Log, index int, whisper *whispers) row {
 	event, err := log.Event(index)
 	asked, askedAt := "", 0
 	if err == nil && event.Pair >= 0 && event.Pair < index {
@@ -165,7 +165,7 @@ func (p *Printer) readRow(log *wire.Log, index int) row {
 		p.fail(err)
 		return row{lines: 1}
 	}
-	r := newRow(event, asked, askedAt, log.Whisper)
+	r := newRow(event, asked, askedAt, whisper)
 	switch {
 	case event.Kind != framing.Request || event.Action == recorder.Withheld:
 	case event.Pair >= 0:

@@ -66,10 +66,8 @@ func (p *Printer) blank() { p.println(nil) }
 
 // hang writes body to the right of lead, on at most that many lines.
 func (p *Printer) hang(lead, body text, lines int) {
-	indent := lead.width()
-	for _, line := range body.wrap(p.style.Width-indent, lines) {
-		p.println(join(lead, line))
-		lead = spaces(indent)
+	for _, line := range hang(lead, body, p.style.Width, lines) {
+		p.println(line)
 	}
 }
 
