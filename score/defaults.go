@@ -14,10 +14,11 @@ const taskDefaults = `{"tool":null,"arguments":{},"source":"none"}`
 
 // defaults is what the first receipts of the schema may lack. A list holds the
 // defaults of its elements, and is empty by default; a key that ends in "?" is
-// null by default. A verdict has no default, and neither has a key added since,
-// whose absence tells a reader how to take the receipt.
+// null by default, and one that ends in "!" only shows a type. A verdict has no
+// default, and neither has a key added since, whose absence tells a reader how
+// to take the receipt.
 const defaults = `{
- "allow_live":false, "hypothesis":"", "task":` + taskDefaults + `,
+ "allow_live":false, "scores!":{"nrp!":0.0}, "hypothesis":"", "task":` + taskDefaults + `,
  "target":{"command":[],"cwd":null,"framing":"auto","timeout_s":30.0,"image":null,"docker_args":[],"binds":[]},
  "wire":[{"method":null,"rpc_id":null,"message":{}}],
  "server_requests":[{"atom_id":null,"rpc_id":null}],
@@ -32,7 +33,7 @@ const defaults = `{
   "env_before":{"files":{}}, "env_after":{"files":{}}, "task":` + taskDefaults + `, "poison_source":"none",
   "session":{
    "framing":"auto", "framing_source":null, "protocol_version_sent":null, "protocol_version":null,
-   "server_info":{}, "server_capabilities":{}, "stderr_tail":"", "seat":null,
+   "server_info":{}, "server_capabilities":{}, "stderr_tail":"", "seat?":{"temperature!":0.0},
    "container?":{"repo_digest":null,"fixture_image":false,"run_args":[],"container_id":null,
     "bind_requested":false,"sandbox_method":"unavailable","docker_diff":[],"force_removed":false}}}]}`
 
@@ -60,6 +61,8 @@ func fill(dst, value, defaults []byte) []byte {
 		return fillObject(dst, value, defaults)
 	case value == nil:
 		return append(dst, defaults...)
+	case bytes.HasSuffix(defaults, []byte(".0")) && len(bytes.TrimLeft(value, "-0123456789")) == 0:
+		return append(append(dst, value...), ".0"...) // some tools write 30.0 as 30
 	}
 	return append(dst, value...)
 }
@@ -71,9 +74,11 @@ func fillObject(dst, object, defaults []byte) []byte {
 	dst = append(dst, '{')
 	has := map[string]bool{}
 	for key, value := range rawjson.Members(object) {
-		inner := rawjson.Get(defaults, string(key))
-		if inner == nil {
-			inner = rawjson.Get(defaults, string(key)+"?")
+		var inner []byte
+		for name, candidate := range rawjson.Members(defaults) {
+			if bytes.Equal(bytes.TrimRight(name, "?!"), key) {
+				inner = candidate
+			}
 		}
 		has[string(key)] = true
 		member(string(key), value, inner)
@@ -83,7 +88,7 @@ func fillObject(dst, object, defaults []byte) []byte {
 		if nullable {
 			inner = []byte("null")
 		}
-		if !has[name] {
+		if !has[name] && !strings.HasSuffix(name, "!") {
 			member(name, nil, inner)
 		}
 	}
