@@ -86,6 +86,16 @@ func TestHugeFramesShareTheRoomAndSayWhatIsCut(t *testing.T) {
 	}
 }
 
+func TestAPageSaysWhenItLacksTheLastFrames(t *testing.T) {
+	testkit.SecondTier(t)
+	box := testkit.New(t)
+	echoes(t, box, "s.jsonl", 50_001, func(int) string { return "hi" })
+	page := data(t, export(box, "receipt", "s.jsonl"))
+	if n := strings.Count(page, `"body":`); n != 100_000 || !strings.Contains(page, "the first 100000 of 100002 frames") {
+		t.Errorf("the page has %d frames, and starts %.600s", n, page)
+	}
+}
+
 func TestRedactLeavesNoPartOfASecret(t *testing.T) {
 	// Each secret holds the mark twice, so that a cut or a diff leaves one whole.
 	const mark = "Qz7Kw"

@@ -95,6 +95,8 @@ export class Timeline {
     const { length } = this.#visible;
     this.#cursor = 0;
     this.#count.textContent = (length < total ? `${grouped(length)} of ` : "") + counted(total, "frame");
+    const cut = this.#filters.search.value && this.#session.frames.filter((frame) => frame.body.omitted).length;
+    if (cut) this.#count.append(`; the end of ${counted(cut, "long frame")} is not on this page to search`);
     this.#nothing.hidden = length > 0;
     this.#list.reset(length);
     this.#strip.draw(this.#visible, this.#caught);

@@ -155,6 +155,8 @@ const scenarios = {
     }
     assert.match(all, /Cut short: the last 1,835,\d{3} bytes/); // 2 MiB less 256 KiB
     assert.deepEqual([await text(".change del"), await text(".change ins")], ["sweet", "bitter"]);
+    await type("/", "x");
+    assert.match(await text(".count"), /the end of 1 long frame is not on this page/);
   },
 
   // Responsive means that the work follows the screen, not the session.
