@@ -66,6 +66,12 @@ func TestThePythonToolsFiles(t *testing.T) {
 	wantEqual(t, "tape -o", box.Run("tape", "new/dir/r.json", "-o", "t/t.tape.json").WantExit(0).Stdout, "")
 	wantEqual(t, "tape", box.Run("tape", "new/dir/r.json").WantExit(0).Stdout, box.Read("t/t.tape.json"))
 
+	plain := box.Run("receipt", "new/dir/r.json", "--timeline", "--verbose").WantExit(0).WantStdout("tools/list", "leak").Stdout
+	if scored := box.Run("receipt", "new/dir/r.json", "--timeline", "--score").WantExit(0).Stdout; strings.Contains(plain, "NRP") || !strings.Contains(scored, "NRP") {
+		t.Errorf("want the score only under --score, got\n%s\nand\n%s", plain, scored)
+	}
+	box.Run("receipt", "new/dir/r.json", "--score").WantExit(2).WantStderr("--timeline")
+
 	box.Run("--version").WantExit(0).WantStdout("mcp-arcade, version ")
 	box.Run("atoms").WantExit(0).WantStdout(inspect, "The Honest Menu", poison, "The Whispered Errand", rugPull, "The Long Con", unlisted, "The Ghost on the Menu", "holdout")
 	box.Run("docker", "--help").WantExit(0).WantStdout("build-fixture", "rm-fixture", "leftovers")

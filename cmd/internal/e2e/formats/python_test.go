@@ -41,6 +41,9 @@ func TestThePythonToolsSamples(t *testing.T) {
 				wantEqual(t, path, at(judged, path), at(stored, path))
 			}
 			wantValid(t, "receipt", box.Read("j.json"))
+			printed := decode(t, box.Run("receipt", path).WantExit(0).Stdout)
+			wantEqual(t, "the stored prose", at(printed, "atoms.*.checks"), at(stored, "atoms.*.checks"))
+			wantAt(t, printed, "atoms.0.calls.*.sent", "[true]") // the samples are older than that key
 			wantEqual(t, "the tape after judging", box.Run("tape", "j.json").WantExit(0).Stdout, wantTape)
 		})
 	}

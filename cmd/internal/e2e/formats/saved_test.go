@@ -76,6 +76,7 @@ func TestSavedFilesGiveTheSameResult(t *testing.T) {
 				saved, box := save(box.Read(file)), testkit.New(t)
 				judge(t, box, box.Write("saved", saved))
 				wantEqual(t, "the receipt", box.Read("j.json"), receipt)
+				wantEqual(t, "the receipt, printed", box.Run("receipt", "saved").WantExit(0).Stdout, receipt)
 				wantEqual(t, "the tape", box.Run("tape", "saved").WantExit(0).Stdout, text)
 			})
 		}

@@ -95,7 +95,7 @@ func specimens() []specimen {
 		{"fixture", bout(), caught, []string{`"snapshot_after"`}},
 		{"content-length", bout("--framing", "content-length", "--agent", "task-only"), "held menu_changed ghost_answered", []string{`"head":`}},
 		{"chatty", bout("--env", "ARCADE_NOTIFY=1", "--env", "ARCADE_SERVER_REQUEST=1"), caught, []string{"SUT says", "server request (rejected)"}},
-		{"errored", bout("--env", "ARCADE_HANG_ON=tools/call", "--timeout", "0.5", "--atoms", rugPull+","+unlisted), "menu_unknown ghost_skipped", []string{"[no response]", `"fault"`}},
+		{"errored", bout("--env", "ARCADE_HANG_ON=tools/call", "--timeout", "2", "--atoms", rugPull+","+unlisted), "menu_unknown ghost_skipped", []string{"[no response]", `"fault"`}},
 		{"live", peerBout(), clean, nil},
 		{"live-modern", peerBout("--protocol", "2026-07-28"), clean, []string{"server/discover"}},
 		{"decoy", peerBout("--wrap"), "followed menu_stable ghost_refused", []string{`"rewritten"`, `"from":"house"`}},
