@@ -33,6 +33,9 @@ func (a *app) readStored(log *wire.Log, path string) (verdict storedVerdict) {
 	for _, mismatch := range stored.Mismatches(judged) {
 		verdict.warnings = append(verdict.warnings, "the stored verdict does not match the wire: "+mismatch)
 	}
+	if len(verdict.warnings) > 0 && log.Recording == nil {
+		verdict.warnings = append(verdict.warnings, "the receipt is from the Python tool, some of whose rules differ (see docs/python.md), so it need not have been edited")
+	}
 	return verdict
 }
 
