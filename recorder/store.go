@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"runtime"
 )
 
 // Extension ends the name of every recording in the store.
@@ -33,21 +32,11 @@ func StoreDir() (string, error) {
 }
 
 func stateDir() (string, error) {
-	if runtime.GOOS == "windows" {
-		if dir := os.Getenv("LOCALAPPDATA"); filepath.IsAbs(dir) {
-			return dir, nil
-		}
-	} else if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+	if dir := os.Getenv(stateVariable); filepath.IsAbs(dir) {
 		return dir, nil
 	}
 	home, err := homeDir()
-	switch runtime.GOOS {
-	case "windows":
-		return filepath.Join(home, "AppData", "Local"), err
-	case "darwin":
-		return filepath.Join(home, "Library", "Application Support"), err
-	}
-	return filepath.Join(home, ".local", "state"), err
+	return filepath.Join(home, stateInHome), err
 }
 
 // storePath names a new recording, so that names sort by start time.

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/peterbourgon/ff/v4"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -148,7 +148,8 @@ func (a *app) prune(cutoff time.Time, dryRun bool) error {
 			continue
 		}
 		if !dryRun {
-			if removeErr := os.Remove(s.Path); removeErr != nil {
+			// Windows removes no open file, so this waits a moment for a reader to finish.
+			if removeErr := robustio.RemoveAll(s.Path); removeErr != nil {
 				err = errors.Join(err, removeErr)
 				continue
 			}

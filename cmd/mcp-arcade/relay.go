@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"os/exec"
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/seat/launched"
 )
 
@@ -31,7 +33,9 @@ func keeperCommand() *ff.Command {
 			if len(args) == 0 {
 				return wantArgs(args, "CMD")
 			}
-			return &exitError{status: launched.Keep(args)}
+			client := exec.Command(args[0], args[1:]...)
+			target.QuoteForScript(client)
+			return &exitError{status: launched.Keep(client)}
 		},
 	}
 }

@@ -8,11 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
@@ -42,7 +40,7 @@ func addTargetFlags(flags *ff.FlagSet) *targetFlags {
 		kind:      choice(flags, "target", recorder.Fixture, "the server: the lab server, a command or a container", recorder.Fixture, recorder.Stdio, recorder.Docker),
 		cmd:       flags.StringListLong("cmd", "the server's `COMMAND`, as one quoted string or repeated word by word"),
 		env:       flags.StringListLong("env", "set `NAME[=VALUE]` for the server, or pass on yours; repeats"),
-		cleanEnv:  flags.BoolLong("clean-env", "give the server only PATH and what --env names"),
+		cleanEnv:  flags.BoolLong("clean-env", "give the server only "+essentials+" and what --env names"),
 		cwd:       flags.StringLong("cwd", "", "the server's working `DIR`"),
 		container: addContainerFlags(flags),
 	}
@@ -101,7 +99,7 @@ func (f *targetFlags) inherited(live bool) []string {
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(pair), "=")
 		if *f.cleanEnv {
-			return name != "PATH"
+			return !essential(name)
 		}
 		return live && (strings.HasPrefix(name, "ARCADE_") || strings.HasPrefix(name, "MCP_ARCADE_"))
 	})
@@ -140,10 +138,7 @@ func commandWords(flag string, values []string) ([]string, error) {
 	if info, err := os.Stat(line); err == nil && !info.IsDir() {
 		return values, nil
 	}
-	if runtime.GOOS == "windows" {
-		line = strings.ReplaceAll(line, `\`, `\\`) // there it separates folders
-	}
-	words, err := shellquote.Split(line)
+	words, err := splitWords(line)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be split into words: %w; fix its quotes", flag, err)
 	}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"time"
@@ -14,6 +15,7 @@ import (
 type tree struct{ job windows.Handle }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
+	QuoteForScript(cmd)
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -25,7 +27,8 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
 		// Suspended, so that it starts nothing before it is in the job.
-		cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
+		cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(windows.SysProcAttr))
+		cmd.SysProcAttr.CreationFlags = windows.CREATE_SUSPENDED
 		err = cmd.Start()
 	}
 	if err == nil {

@@ -19,13 +19,12 @@ const patience = time.Second
 // Keep runs a client in the foreground of this process's terminal, and returns its
 // exit status once all that it started has ended. It ends them early on SIGTERM,
 // and on the SIGHUP that comes when the bout dies, however it dies.
-func Keep(argv []string) int {
+func Keep(client *exec.Cmd) int {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 	if err := adoptOrphans(); err != nil {
 		return cannotStart(err)
 	}
-	client := exec.Command(argv[0], argv[1:]...)
 	client.Stdin, client.Stdout, client.Stderr = os.Stdin, os.Stdout, os.Stderr
 	client.SysProcAttr = &syscall.SysProcAttr{Foreground: true}
 	if err := client.Start(); err != nil {

@@ -24,12 +24,11 @@ func runKeeper(keeper *exec.Cmd, screen io.Writer, interactive bool) error {
 
 // Keep runs a client and returns its exit status. All that the client started
 // ends with this process, which in turn ends with the bout.
-func Keep(argv []string) int {
+func Keep(client *exec.Cmd) int {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C is the client's
 	if err := joinNewJob(); err != nil {
 		return cannotStart(err)
 	}
-	client := exec.Command(argv[0], argv[1:]...)
 	client.Stdin, client.Stdout, client.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := client.Start(); err != nil {
 		return cannotStart(err)

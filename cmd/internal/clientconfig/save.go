@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Save replaces the file in one step and returns the path of a copy of its old
@@ -43,7 +45,7 @@ func (c *Config) Save(backupDir string) (backup string, err error) {
 	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, c.saved) {
 		return "", errors.Join(fmt.Errorf("%s changed while it was being edited: run the command again", c.path), err)
 	}
-	if err := os.Rename(temp, target); err != nil {
+	if err := robustio.Rename(temp, target); err != nil {
 		return "", err
 	}
 	c.saved = c.text

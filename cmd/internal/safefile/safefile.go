@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -38,7 +40,7 @@ func Write(path string, content func(io.Writer) error) error {
 		err = Buffered(draft, content)
 	}
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+		err = robustio.Rename(draft.Name(), path) // on Windows it waits out a scanner that has either file open
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name())

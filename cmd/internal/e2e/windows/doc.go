@@ -1,0 +1,2 @@
+// Package windows tests what the program does on Windows alone. Elsewhere it is empty.
+package windows
