@@ -12,10 +12,8 @@ import (
 // This file builds a line that means the same to both. It needs no Windows to run.
 
 const (
-	// No AutoRun commands; extensions on, for literalPercent; "!" is plain; only the outer quotes are dropped.
+	// No AutoRun commands; extensions on, as scripts expect; "!" is plain; only the outer quotes are dropped.
 	batchPrefix = `cmd.exe /d /e:on /v:off /s /c `
-	// cmd.exe has no escape for "%". Here an empty slice of a variable follows it, and leaves it nothing to pair with.
-	literalPercent = `%%cd:~,%`
 	// batchOperators act wherever cmd.exe sees them outside quotes.
 	batchOperators = `&|<>^()`
 	batchLineLimit = 8191
@@ -32,6 +30,9 @@ func isBatch(path string) bool {
 func batchLine(script string, args []string) (string, error) {
 	const wayOut = "start the program behind the script instead, such as node with the server's file"
 	words := []string{`"` + script + `"`}
+	if flaw := batchFlaw(words[0]); flaw != "" {
+		return "", fmt.Errorf("its path holds %s, which cmd.exe would misread; %s", flaw, wayOut)
+	}
 	for i, arg := range args {
 		word := batchWord(arg)
 		if flaw := batchFlaw(word); flaw != "" {
@@ -39,7 +40,7 @@ func batchLine(script string, args []string) (string, error) {
 		}
 		words = append(words, word)
 	}
-	line := batchPrefix + `"` + strings.ReplaceAll(strings.Join(words, " "), "%", literalPercent) + `"`
+	line := batchPrefix + `"` + strings.Join(words, " ") + `"`
 	if len(utf16.Encode([]rune(line))) > batchLineLimit {
 		return "", fmt.Errorf("the command line is over cmd.exe's limit of %d characters; %s", batchLineLimit, wayOut)
 	}
@@ -71,6 +72,8 @@ func batchFlaw(word string) string {
 		switch {
 		case r == '"':
 			quoted = !quoted
+		case r == '%': // quotes do not hide it, and a script's "call" would undo any escape
+			return "a percent sign"
 		case r < ' ' && r != '\t':
 			return "a line break or another control character"
 		case !quoted && strings.ContainsRune(batchOperators, r):

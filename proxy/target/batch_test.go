@@ -17,7 +17,6 @@ func TestBatchLine(t *testing.T) {
 		{"--key=a,b;c", `"--key=a,b;c"`},
 		{`C:\My Files\`, `"C:\My Files\\"`},
 		{"a&b|c>d<e^f(g)!h!", `"a&b|c>d<e^f(g)!h!"`},
-		{"%PATH%", `"%%cd:~,%PATH%%cd:~,%"`},
 		{`{"a b":1}`, `"{\"a b\":1}"`},
 		{`x\"y" & z`, `"x\\\"y\" & z"`},
 	} {
@@ -27,7 +26,7 @@ func TestBatchLine(t *testing.T) {
 			t.Errorf("%q gives\n%s, %v; want\n%s", c.arg, got, err, want)
 		}
 	}
-	if got, _ := batchLine(`C:\%OS%\a.bat`, nil); !strings.HasSuffix(got, ` ""C:\%%cd:~,%OS%%cd:~,%\a.bat""`) {
+	if got, err := batchLine(`C:\%OS%\a.bat`, nil); err == nil {
 		t.Errorf("a script's path is open to expansion: %s", got)
 	}
 }
@@ -43,7 +42,9 @@ func TestBatchLineRefusesWhatItCannotPass(t *testing.T) {
 		`{"secret":"a|b"}`:        "'|' after a double quote",
 		`"secret)"`:               "')' after a double quote",
 		`"secret^"`:               "'^' after a double quote",
-		strings.Repeat("%", 1024): "limit of 8191",
+		"%secret%":                "a percent sign",
+		"secret%40":               "a percent sign",
+		strings.Repeat("x", 8191): "limit of 8191",
 	} {
 		_, err := batchLine("a.cmd", []string{"first", arg})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {

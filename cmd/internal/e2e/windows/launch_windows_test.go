@@ -68,7 +68,7 @@ func TestArgumentsReachAScriptAsGiven(t *testing.T) {
 	box := withLauncher(t, "launch.cmd")
 	for _, arg := range []string{
 		"-y", "", `C:\My Files\`, "--key=a,b;c", "größe", `{"a b":"c\\"}`, "(a^b)", "!PATH!",
-		"a&echo>ran", "a|b", "100%", "%PATH%", "p%40ss%21",
+		"a&echo>ran", "a|b",
 	} {
 		t.Run(arg, func(t *testing.T) {
 			got := proxy(box, "launch", "print-args", arg, "last").Start().Wait()
@@ -78,9 +78,16 @@ func TestArgumentsReachAScriptAsGiven(t *testing.T) {
 		})
 	}
 	proxy(box, "launch", "print-args", `" & echo>ran "`).Run().WantExit(1).WantStderr("argument 2", "cmd.exe")
+	proxy(box, "launch", "print-args", "%PATH%").Run().WantExit(1).WantStderr("a percent sign")
 	if box.Exists("ran") {
 		t.Error("an argument ran as a command")
 	}
+}
+
+func TestAClientThatIsAScriptGetsItsArguments(t *testing.T) {
+	box := withLauncher(t, "launch.cmd")
+	const prompt = `Call echo & tell me of {"text":"ping"}.`
+	box.Run("client-keeper", "--", "launch", "print-args", prompt).WantExit(0).WantStdout(fmt.Sprintf("%q", []string{prompt}))
 }
 
 func TestTheTreeEndsWithTheProxy(t *testing.T) {
