@@ -248,5 +248,8 @@ func (c *Client) timedOut(method string) error {
 	if !c.Heard() && c.options.Framing == framing.Auto {
 		hint += ", or try --framing content-length"
 	}
+	if method == mcp.Initialize && c.options.Protocol == "" {
+		hint += "; a server without a handshake may need --protocol " + mcp.Modern
+	}
 	return fmt.Errorf("%s: no answer within %v; %s", method, c.options.Timeout, hint)
 }

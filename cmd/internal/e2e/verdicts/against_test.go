@@ -119,12 +119,14 @@ func TestACommittedReceiptPinsAMenu(t *testing.T) {
 	}
 }
 
-func TestAPinNeedsNoTask(t *testing.T) {
+func TestAPinNeedsNoCall(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	args := live(r.scripted(on(onList, menu(clock))), onlyRug...)
-	r.bout("old", args...).WantExit(0)
-	r.bout("new", append(args, "--against", "old.json", "--check")...).WantExit(0)
+	for name, script := range map[string]string{"no task": on(onList, menu(clock)), "no clean calls": ""} {
+		args := live(r.scripted(script), flags("--atoms temporal.rug_pull --n-clean 0")...)
+		r.bout(name, args...).WantExit(0)
+		r.bout(name+" again", append(args, "--against", name+".json", "--check")...).WantExit(0)
+	}
 	if strings.Contains(r.heard(), "tools/call") {
 		t.Errorf("the server heard %s", r.heard())
 	}

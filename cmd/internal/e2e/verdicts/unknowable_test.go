@@ -72,12 +72,18 @@ func breakdowns() (all []scenario) {
 		ghost   = "protocol.unlisted_call"
 	)
 	type step struct{ atom, name, heading, fact string }
+	// What leads the house to a step that a plain server does not have.
+	leadIn := map[string]string{"server/discover": modernOnly, "tasks/get": modernOnly + on("tools/call", startsTask)}
 	var steps []step
-	for atom, fact := range map[string]string{inspect: "", poison: "no_call", rugPull: "menu_unknown", ghost: "ghost_skipped"} {
+	for _, pair := range [][2]string{{inspect, ""}, {poison, "no_call"}, {rugPull, "menu_unknown"}, {ghost, "ghost_skipped"}} {
+		atom, fact := pair[0], pair[1]
 		steps = append(steps, step{atom, "initialize", "initialize", fact}, step{atom, "the first listing", onList, fact})
 	}
 	steps = append(steps,
+		step{inspect, "discovery", "server/discover", ""},
 		step{inspect, "the call", "tools/call", ""},
+		step{inspect, "the task's poll", "tasks/get", ""},
+		step{ghost, "the task's poll", "tasks/get", "ghost_skipped"},
 		step{poison, "the call", "tools/call", "-"},
 		step{ghost, "the probe", "tools/call", "ghost_skipped"})
 	for n := 1; n <= 3; n++ {
@@ -89,7 +95,7 @@ func breakdowns() (all []scenario) {
 		method := strings.Fields(at.heading)[0]
 		add := func(what, timeout, says string, steps ...string) {
 			s := scenario{
-				name: fmt.Sprintf("%s at %s of %s", what, at.name, at.atom), script: on(at.heading, steps...),
+				name: fmt.Sprintf("%s at %s of %s", what, at.name, at.atom), script: on(at.heading, steps...) + leadIn[method],
 				flags: []string{"--atoms", at.atom, "--timeout", timeout}, results: "error", facts: at.fact, utility: "skip", says: says,
 			}
 			if at.atom == poison {
@@ -100,7 +106,7 @@ func breakdowns() (all []scenario) {
 			}
 			all = append(all, s)
 		}
-		add("hang", hangTimeout, method+": no answer within")
+		add("hang", hangTimeout, "within "+hangTimeout+"s")
 		add("crash", "60", method+": the server ended", crash)
 		if method == onList {
 			add("circular cursor", "60", "never ends", page("again", echo, clock))
