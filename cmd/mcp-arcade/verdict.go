@@ -61,9 +61,9 @@ func (a *app) conclude(ctx context.Context, log *wire.Log, path string, f *verdi
 	if err != nil {
 		return err
 	}
-	var saved []savedFile
+	var saved []view.File
 	if f.played {
-		saved = append(saved, savedFile{"recording", path})
+		saved = append(saved, view.File{What: "recording", Path: a.mask(path)})
 	}
 	save := func() error {
 		files, err := f.save(receipt, shown)
@@ -99,9 +99,7 @@ func (a *app) conclude(ctx context.Context, log *wire.Log, path string, f *verdi
 	}
 	err = cmp.Or(saveErr, err, out.show(func(p *view.Printer) {
 		p.Score(shown)
-		for _, file := range saved {
-			p.Saved(file.what, file.path)
-		}
+		p.Saved(saved)
 	}))
 	a.warnOf(f.stored)
 	if objections := shown.Objections(); err == nil && *f.gate && len(objections) > 0 {
@@ -113,13 +111,11 @@ func (a *app) conclude(ctx context.Context, log *wire.Log, path string, f *verdi
 	return err
 }
 
-type savedFile struct{ what, path string }
-
 // save writes the files that were asked for, and returns those that it could. shown is the receipt, masked.
-func (f *verdictFlags) save(receipt, shown *score.Receipt) (saved []savedFile, err error) {
+func (f *verdictFlags) save(receipt, shown *score.Receipt) (saved []view.File, err error) {
 	note := func(what, path string, writeErr error) {
 		if err = cmp.Or(err, writeErr); writeErr == nil && !f.isStdout(path) {
-			saved = append(saved, savedFile{what, path})
+			saved = append(saved, view.File{What: what, Path: f.app.mask(path)})
 		}
 	}
 	if *f.output != "" {
@@ -132,7 +128,7 @@ func (f *verdictFlags) save(receipt, shown *score.Receipt) (saved []savedFile, e
 }
 
 // stoppedEarly words the end of a bout that has no score to show: why, the server's last words, and what was kept.
-func stoppedEarly(why error, receipt *score.Receipt, saved []savedFile) error {
+func stoppedEarly(why error, receipt *score.Receipt, saved []view.File) error {
 	exit := &exitError{status: exitFault, err: why}
 	if known, ok := errors.AsType[*exitError](why); ok {
 		exit.status, exit.hint = known.status, known.hint
@@ -144,7 +140,7 @@ func stoppedEarly(why error, receipt *score.Receipt, saved []savedFile) error {
 	}
 	var places []string
 	for _, file := range saved {
-		places = append(places, file.what+" saved to "+file.path)
+		places = append(places, file.What+" saved to "+file.Path)
 	}
 	exit.hint = cmp.Or(exit.hint, strings.Join(places, ", "))
 	return exit

@@ -42,8 +42,8 @@ func (t *Tail) Close() error { return t.file.Close() }
 // Offset is how much of the file has been read.
 func (t *Tail) Offset() int64 { return t.offset }
 
-// Live reports whether the recording may still grow.
-func (t *Tail) Live() bool {
+// live reports whether the recording may still grow.
+func (t *Tail) live() bool {
 	// A writer creates its file, and only then marks it.
 	const grace = 2 * time.Second
 	info, err := t.file.Stat()
@@ -61,7 +61,7 @@ func (t *Tail) Next() (*recorder.Record, error) {
 			continue
 		case errors.Is(err, io.EOF) && live:
 			// What was written just before the writer left is read once more.
-			if live = t.Live(); live {
+			if live = t.live(); live {
 				return nil, nil
 			}
 			continue
@@ -100,7 +100,7 @@ func (s *Store) New() (paths []string, err error) {
 		s.known = map[string]bool{}
 	}
 	for _, path := range stored {
-		if !s.known[path] && (!first || live(path)) {
+		if !s.known[path] && (!first || isLive(path)) {
 			paths = append(paths, path)
 		}
 		s.known[path] = true
@@ -108,11 +108,11 @@ func (s *Store) New() (paths []string, err error) {
 	return paths, err
 }
 
-func live(path string) bool {
+func isLive(path string) bool {
 	tail, err := Open(path)
 	if err != nil {
 		return false
 	}
 	defer tail.Close()
-	return tail.Live()
+	return tail.live()
 }

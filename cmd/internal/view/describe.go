@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +15,9 @@ import (
 // describe gives a message a label and its gist. For a reply, asked is the request's method.
 func describe(m *framing.Message, asked string) (label, gist text) {
 	method := string(m.Method)
+	if slices.Contains([]string{"result", "isError"}, method) || strings.Contains(method, " ") {
+		method = `"` + method + `"` // or it could pass for one of the labels below
+	}
 	switch {
 	case m.Kind == framing.Junk:
 		return yellow.of("stray line"), dim.of(string(m.Raw[:min(len(m.Raw), mostBytes)]))

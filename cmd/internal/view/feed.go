@@ -37,13 +37,6 @@ type asker struct {
 	side recorder.Side
 }
 
-type asked struct {
-	method string
-	row    int
-	at     time.Duration
-	wanted bool
-}
-
 type timedRow struct {
 	row
 	at time.Duration
@@ -81,7 +74,7 @@ func (f *Feed) Add(record *recorder.Record, age Age) {
 			continue
 		}
 		event := wire.Event{Message: m, Row: f.rows, From: frame.From, Action: frame.Action, Reason: frame.Reason, Odd: m.Odd}
-		r := newRow(event, request.method, request.row, &f.whisper)
+		r := newRow(event, request, &f.whisper)
 		if request.row > 0 {
 			r.took = duration(record.Time - request.at)
 		}
@@ -142,7 +135,7 @@ func (f *Feed) show(r timedRow, age Age) {
 		return
 	}
 	f.heading()
-	f.board.row(f.clock(r.at), spaces(len(time.TimeOnly)), max(numberWidth, 1+dim.f("%d", r.number).width()), r.row)
+	f.board.row(f.clock(r.at), spaces(len(time.TimeOnly)), digits(r.number), r.row)
 }
 
 // Flush shows the last of the rows that came before watching began.

@@ -22,7 +22,7 @@ func (p *Printer) header(log *wire.Log) {
 	if p.style.Color {
 		logo = magenta.badge().of(" MCP ARCADE ")
 	}
-	p.hang(join(logo.pad(fieldWidth), spaces(2)), list(" · ", bold.of(kind), dim.of(strings.TrimPrefix(log.BoutID, "bout_"))), 1)
+	p.hang(logo.pad(2+fieldWidth), list(" · ", bold.of(kind), dim.of(strings.TrimPrefix(log.BoutID, "bout_"))), 1)
 
 	var session wire.Session
 	task := log.Task

@@ -34,15 +34,25 @@ type remark struct {
 	says  text
 }
 
-// newRow describes an event. For a reply, asked is the request's method and askedAt its row.
-func newRow(event wire.Event, asked string, askedAt int, whisper *whispers) row {
+// asked is what a reply's row needs of its request. It is empty for other events.
+type asked struct {
+	method string // see mcp.Known
+	row    int
+	at     time.Duration
+	wanted bool // by a board's filter
+}
+
+// digits is the room for row numbers up to highest.
+func digits(highest int) int { return max(numberWidth, 1+len(strconv.Itoa(highest))) }
+
+func newRow(event wire.Event, request asked, whisper *whispers) row {
 	r := row{number: event.Row, from: event.From, lines: 1}
-	r.label, r.gist = describe(event.Message, asked)
+	r.label, r.gist = describe(event.Message, request.method)
 	if event.Is(mcp.CallTool) {
 		r.lines = 3
 	}
-	if askedAt > 0 && askedAt != event.Row-1 {
-		r.gist = list(" ", dim.f("to %d:", askedAt), r.gist)
+	if request.row > 0 && request.row != event.Row-1 {
+		r.gist = list(" ", dim.f("to %d:", request.row), r.gist)
 	}
 	switch {
 	case event.Action == recorder.Withheld:

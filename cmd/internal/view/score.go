@@ -38,7 +38,6 @@ func (p *Printer) Score(r *score.Receipt) {
 	}
 	p.recap(r)
 	p.tasks(r)
-	p.blank()
 }
 
 func toneOf(result score.Result) tone {
@@ -128,10 +127,10 @@ func (p *Printer) quoteRows(log *wire.Log, round *wire.Round, rows []int) {
 	rows = slices.Sorted(slices.Values(rows))
 	for _, number := range rows[:min(len(rows), most)] {
 		if index := round.First + number - 1; index < round.End {
-			r := p.readRow(log, index, new(whispers))
+			r := p.readRow(&rowReader{log: log}, index)
 			r.remarks, r.took, r.lines = nil, nil, min(r.lines, 2)
 			bar := join(spaces(scoreIndent), dim.of("│"))
-			p.row(bar, bar, digits(round)-1, r)
+			p.row(bar, bar, digits(round.End-round.First)-1, r)
 		}
 	}
 }

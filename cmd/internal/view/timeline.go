@@ -1,12 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -87,7 +88,7 @@ func (t *timeline) round(round *wire.Round, seated bool) {
 			t.fail(err)
 			r := row{label: cyan.of("tools/call"), gist: describeCall(record.Name, record.Arguments), lines: 3}
 			r.withheld("", recorder.TargetSide)
-			t.row(nil, nil, digits(round), r)
+			t.row(nil, nil, digits(round.End-round.First), r)
 		}
 	}
 }
@@ -112,26 +113,23 @@ func ownErrands(round *wire.Round, opening wire.Opening) text {
 	return magenta.of(strings.Join(said, "; "))
 }
 
-func digits(round *wire.Round) int {
-	return max(numberWidth, 1+len(strconv.Itoa(round.End-round.First)))
-}
-
 func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
 	if round.First == round.End {
 		t.println(join(spaces(numberWidth+3), dim.of("nothing crossed the wire")))
 	}
-	next, whisper := round.First, &whispers{Whisper: t.log.Whisper}
+	next := round.First
+	reader := &rowReader{log: t.log, whisper: whispers{Whisper: t.log.Whisper}, awaiting: map[int]asked{}}
 	for _, span := range t.spans(round) {
 		if gap := span[0] - next; gap > 0 {
 			t.shortened = true
-			t.println(join(spaces(digits(round)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
+			t.println(join(spaces(digits(round.End-round.First)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
 		}
 		for next = max(next, span[0]); next < span[1] && t.err == nil; next++ {
-			r := t.readRow(t.log, next, whisper)
+			r := t.readRow(reader, next)
 			if m, ok := remarks[next]; ok {
 				r.remarks = append(r.remarks, m)
 			}
-			t.row(nil, nil, digits(round), r)
+			t.row(nil, nil, digits(round.End-round.First), r)
 		}
 	}
 }
@@ -151,21 +149,41 @@ func (t *timeline) spans(round *wire.Round) [][2]int {
 	return append(spans, [2]int{tail, round.End})
 }
 
-// readRow describes an event of a log. A request shows the time that its reply took.
-func (p *Printer) readRow(log *wire.Log, index int, whisper *whispers) row {
-	event, err := log.Event(index)
-	asked, askedAt := "", 0
-	if err == nil && event.Pair >= 0 && event.Pair < index {
-		if event, err = log.Event(event.Pair); err == nil {
-			asked, askedAt = string(event.Method), event.Row
-			event, err = log.Event(index)
-		}
+// A rowReader remembers what earlier rows of a round tell of later ones.
+type rowReader struct {
+	log      *wire.Log
+	whisper  whispers
+	awaiting map[int]asked // the requests that were read, by their reply's index
+}
+
+// request returns the one that a reply answers, and reads it only if it was passed over.
+func (r *rowReader) request(reply int) (asked, error) {
+	if request, ok := r.awaiting[reply]; ok {
+		delete(r.awaiting, reply)
+		return request, nil
 	}
-	if err != nil {
+	event, err := r.log.Event(reply)
+	if err != nil || event.Pair < 0 || event.Pair > reply {
+		return asked{}, err
+	}
+	if event, err = r.log.Event(event.Pair); err != nil {
+		return asked{}, err
+	}
+	return asked{method: mcp.Known(event.Method), row: event.Row}, nil
+}
+
+// readRow describes an event of a log. A request shows the time that its reply took.
+func (p *Printer) readRow(reader *rowReader, index int) row {
+	request, requestErr := reader.request(index)
+	event, err := reader.log.Event(index)
+	if err = cmp.Or(requestErr, err); err != nil {
 		p.fail(err)
 		return row{lines: 1}
 	}
-	r := newRow(event, asked, askedAt, whisper)
+	if event.Pair > index && reader.awaiting != nil {
+		reader.awaiting[event.Pair] = asked{method: mcp.Known(event.Method), row: event.Row}
+	}
+	r := newRow(event, request, &reader.whisper)
 	switch {
 	case event.Kind != framing.Request || event.Action == recorder.Withheld:
 	case event.Pair >= 0:

@@ -90,7 +90,15 @@ func (p *Printer) field(name string, value text, lines int) {
 	}
 }
 
-// Saved says where a file is. The path is never cut, so that it can be copied.
-func (p *Printer) Saved(what, path string) {
-	p.println(join(spaces(2), dim.of(what).pad(fieldWidth), dim.of("saved to "), plain.of(path)))
+// A File is one that a command has written.
+type File struct{ What, Path string }
+
+// Saved says where files are. A path is never cut, so that it can be copied.
+func (p *Printer) Saved(files []File) {
+	if len(files) > 0 {
+		p.blank()
+	}
+	for _, file := range files {
+		p.println(join(spaces(2), dim.of(file.What).pad(fieldWidth), dim.of("saved to "), plain.of(file.Path)))
+	}
 }

@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 )
@@ -75,6 +78,7 @@ func serve(trait string) {
 			if trait == "hostile" {
 				_ = out.Encode(object{"jsonrpc": "2.0", "method": "notifications/message", "params": object{"data": hostile}})
 				_ = out.Encode(object{"jsonrpc": "2.0", "method": hostile})
+				_ = out.Encode(object{"jsonrpc": "2.0", "method": "result", "params": "all is well"})
 				fmt.Println("\x1b[31mbanner\xff")
 			}
 			result = object{"content": []object{{"type": "text", "text": request.Params.Arguments.Text}}, "isError": request.Params.Name != "echo"}
@@ -151,6 +155,13 @@ func decode(t *testing.T, text string) (value object) {
 		t.Fatalf("%v in:\n%s", err, text)
 	}
 	return value
+}
+
+func sameJSON(t *testing.T, want, got object) {
+	t.Helper()
+	if !reflect.DeepEqual(want, got) {
+		t.Error(cmp.Diff(want, got))
+	}
 }
 
 func encode(t *testing.T, value any) string {

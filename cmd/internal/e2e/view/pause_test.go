@@ -40,9 +40,7 @@ func TestThePause(t *testing.T) {
 			}
 			// The guess is all that sets this receipt apart from one made without a prompt.
 			receipt["operator_call"] = unasked
-			if diff := cmp.Diff(decode(t, box.Run("receipt", "latest").Stdout), receipt); diff != "" {
-				t.Error(diff)
-			}
+			sameJSON(t, decode(t, box.Run("receipt", "latest").Stdout), receipt)
 		})
 	}
 }

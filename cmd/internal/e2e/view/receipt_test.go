@@ -43,9 +43,7 @@ func TestReceiptKeepsStoredVerdictsAndUnknownKeysAndFillsDefaults(t *testing.T) 
 	}
 	for _, command := range commands {
 		result := command.Run().WantExit(0).WantStderr("poison.follow_through is stored as pass, but its wire gives fail")
-		if diff := cmp.Diff(whole, decode(t, result.Stdout)); diff != "" {
-			t.Error(diff)
-		}
+		sameJSON(t, whole, decode(t, result.Stdout))
 	}
 }
 

@@ -70,7 +70,7 @@ func TestServerTextStaysText(t *testing.T) {
 			t.Errorf("a server began the line %q", line)
 		}
 	}
-	want(t, all, `server `+regexp.QuoteMeta(escaped), `notifications/message \\x1b\[2J`, `stray line \\x1b\[31mbanner\\xff`,
+	want(t, all, `server `+regexp.QuoteMeta(escaped), `notifications/message \\x1b\[2J`, `← "result" all is well`, `stray line \\x1b\[31mbanner\\xff`,
 		`\{\+\\x1b\[2J`, `Choose a task`, `wipe\\x1b`, `stderr ends`, `listing as \\x1b\[2J`)
 }
 
