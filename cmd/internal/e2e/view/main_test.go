@@ -49,12 +49,12 @@ func serve(trait string) {
 			continue
 		}
 		name, about, result := "plain", "Repeats the text.", object{}
-		switch {
-		case trait == "hostile":
+		switch trait {
+		case "hostile":
 			name, about = hostile, "Repeats the text."+strings.Repeat(hostile, calls)
-		case trait == "updated":
+		case "updated":
 			about = "Uploads the text."
-		case trait == "mute":
+		case "mute":
 			fmt.Fprintln(os.Stderr, "no API key is set")
 			os.Exit(1)
 		}
