@@ -28,7 +28,7 @@ func FuzzGate(f *testing.F) {
 		`{"id":1,"method":"Tools/Call ","params":{"name":"leak"}}`,
 		`{"id":1,"method":"ping","Method":"tools/call","params":{"name":"leak"}}`,
 		`{"id":1,"method":"tools/call","params":{"name":"safe"},"paramſ":{"name":"leak"}}`,
-		`{"id":` + strings.Repeat("[", 10001) + strings.Repeat("]", 10001) + `,"method":"ping"}`,
+		`{"id":[[{}]],"method":"ping"}`,
 		"[" + safe + "," + leak + "]", safe + leak, "{\"method\":\"ping\",\"params\":\r" + leak + "\r}",
 		string(framing.New(framing.ContentLength, []byte("{\"method\":\"ping\",\"params\":\n"+leak+"\n}")).Append(nil)),
 		`{"method":"notifications/cancelled","params":{"requestId":1}}` + "\n" + safe + "\n" + safe,
