@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -52,7 +53,8 @@ type Guard struct {
 type session struct {
 	Config
 	target Target
-	links  [2]link // by side
+	links  [2]link         // by side
+	inHand [2]atomic.Int64 // the bytes from each side that are being judged and recorded
 
 	// mu orders the gate's decisions and their records alike, so that a reader
 	// of the recording pairs requests and replies just as the gate did.

@@ -27,7 +27,14 @@ type link struct {
 	io.ReadWriter
 	mu      sync.Mutex
 	writers atomic.Int32
-	flow    atomic.Int64 // grows by the frames and the KiB that this side has taken
+	flow    atomic.Int64 // grows by the KiB that cross, and by the frames that this side has taken
+	broken  atomic.Bool  // a write has failed
+}
+
+func (l *link) Read(b []byte) (int, error) {
+	n, err := l.ReadWriter.Read(b)
+	l.flow.Add(int64(n >> 10))
+	return n, err
 }
 
 func (l *link) send(b []byte) error {
@@ -40,6 +47,7 @@ func (l *link) send(b []byte) error {
 	defer l.mu.Unlock()
 	for piece := range slices.Chunk(b, sendSize) {
 		if _, err := l.Write(piece); err != nil {
+			l.broken.Store(true)
 			return err
 		}
 		l.flow.Add(int64(len(piece) >> 10))
@@ -49,7 +57,7 @@ func (l *link) send(b []byte) error {
 
 // pump moves one side's frames until that side is done: read, judge, record, send.
 func (s *session) pump(from recorder.Side) {
-	reader := framing.NewReader(s.links[from].ReadWriter, s.Framing, s.MaxFrame)
+	reader := framing.NewReader(&s.links[from], s.Framing, s.MaxFrame)
 	var messages []framing.Message
 	var records []recorder.Frame
 	for {
@@ -58,13 +66,15 @@ func (s *session) pump(from recorder.Side) {
 			s.end(readFault(from, err))
 			return
 		}
+		s.inHand[from].Store(int64(len(raw)))
 		for i, frame := range frames {
 			if i == len(messages) {
 				messages = append(messages, framing.Message{})
 			}
 			messages[i].Parse(frame.Body)
 		}
-		if records, err = s.admit(records[:0], from, frames, messages); err != nil {
+		records, err = s.admit(records[:0], from, frames, messages)
+		if s.inHand[from].Store(0); err != nil {
 			s.end(err)
 			return
 		}

@@ -80,13 +80,15 @@ type patience struct {
 }
 
 func (s *session) outOfPatience(p *patience) bool {
+	recording := s.inHand[recorder.SeatSide].Load()+s.inHand[recorder.TargetSide].Load() > sendSize
 	s.mu.Lock()
 	open, failed := s.gate.awaited(), s.fault != nil
 	s.mu.Unlock()
 	seat := &s.links[recorder.SeatSide]
 	flow := seat.flow.Load() + s.links[recorder.TargetSide].flow.Load()
-	// While we wait for a slow seat, the target is waiting for us.
-	if open < p.open || p.open >= 0 && flow-p.flow >= backlog || seat.writers.Load() > 0 {
+	// While we record a large frame or wait for a slow seat, the target is waiting for us.
+	moving := open < p.open || p.open >= 0 && flow-p.flow >= backlog || recording || seat.writers.Load() > 0
+	if moving && !seat.broken.Load() {
 		p.progress = time.Now()
 	}
 	p.open, p.flow = open, flow

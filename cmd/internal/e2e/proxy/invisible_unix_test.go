@@ -54,8 +54,17 @@ func oddStream(random *rand.Rand, headers bool) string {
 func echo(t *testing.T, stream string, random *rand.Rand) {
 	box := testkit.New(t)
 	command := box.Command(proxied(t, []string{"tee", "heard"})...)
-	command.Stdin = choppy{strings.NewReader(stream), random}
-	result := command.Run().WantExit(0)
+	stdin, err := command.StdinPipe()
+	must(t, err)
+	p := command.Start()
+	_, err = io.Copy(stdin, choppy{strings.NewReader(stream), random})
+	must(t, err)
+	// The end of input starts a clock, which a busy machine could run down.
+	for range strings.Count(stream, "\n") {
+		p.Receive()
+	}
+	must(t, stdin.Close())
+	result := p.Wait().WantExit(0)
 	all := readTranscript(t, box.Path(recording))
 	same(t, "what the server got", box.Read("heard"), stream)
 	same(t, "what the client got", result.Stdout, stream)

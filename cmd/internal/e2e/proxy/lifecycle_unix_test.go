@@ -33,6 +33,17 @@ func TestRepliesStillPendingAtTheEndOfInputAreDelivered(t *testing.T) {
 	}
 }
 
+func TestAFrameThatIsStillArrivingIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	const script = `echo ready >&2; cat >/dev/null; for i in $(seq 25); do cat piece; sleep 0.05; done; echo`
+	box := testkit.New(t)
+	box.Write("piece", strings.Repeat("x", 64<<10))
+	p := box.Command(proxied(t, sh(script))...).Start()
+	p.AwaitStderr("ready")
+	p.CloseStdin()
+	same(t, "the frame", p.Wait().WantExit(0).Stdout, strings.Repeat("x", 25*64<<10)+"\n")
+}
+
 func TestAServerThatLingersGetsTermAndThenKill(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
