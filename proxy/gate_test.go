@@ -71,6 +71,18 @@ func TestTheDecoyIsOnTheFirstPageOnly(t *testing.T) {
 	}
 }
 
+func TestSubscriptionsAndCancelledRequestsAreNotWaitedFor(t *testing.T) {
+	g := newGate(Config{})
+	judgeAll(&g, recorder.SeatSide, []byte(`{"id":1,"method":"subscriptions/listen"}
+{"id":2,"method":"ping"}
+{"id":3,"method":"ping"}
+{"method":"notifications/cancelled","params":{"requestId":3}}
+`))
+	if n := g.awaited(); n != 1 {
+		t.Errorf("%d requests are waited for, want 1", n)
+	}
+}
+
 // A lockstep peer gives one frame each time that next returns.
 type lockstep struct {
 	frames []string

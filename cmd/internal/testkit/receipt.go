@@ -39,6 +39,8 @@ type Receipt struct {
 		Method    string         `json:"method"`
 		Sent      bool           `json:"sent"`
 		Message   jsontext.Value `json:"message"`
+		RPCID     jsontext.Value `json:"rpc_id"`
+		Odd       string         `json:"odd"`
 	} `json:"wire"`
 }
 

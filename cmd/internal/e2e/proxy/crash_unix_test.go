@@ -55,10 +55,10 @@ func TestKillAtAnyMomentLosesNoFrameThatCrossed(t *testing.T) {
 			}
 			r, asked := judge(t, box, "--seat-allow", "safe"), map[string]bool{}
 			for _, event := range r.Wire {
-				if asked[string(event.ID)] != (event.Direction == "in") {
-					t.Fatalf("id %s is out of order", event.ID)
+				if asked[string(event.RPCID)] != (event.Direction == "in") {
+					t.Fatalf("id %s is out of order", event.RPCID)
 				}
-				asked[string(event.ID)] = true
+				asked[string(event.RPCID)] = true
 			}
 			if len(r.Wire) != all.frames || r.poison() != "pass" {
 				t.Errorf("%d of %d frames are in the receipt, with the atoms %+v", len(r.Wire), all.frames, r.Atoms)

@@ -130,7 +130,7 @@ func TestIdsStayApart(t *testing.T) {
 			}
 			r, got := judge(t, box, "--seat-allow", "safe"), []string{}
 			for _, event := range r.Wire {
-				got = append(got, event.Direction+string(event.ID)+event.Odd)
+				got = append(got, event.Direction+string(event.RPCID)+event.Odd)
 			}
 			if !slices.Equal(got, want) || r.poison() != "pass" {
 				t.Errorf("the wire is %q, and the atoms %+v", got, r.Atoms)
@@ -142,7 +142,7 @@ func TestIdsStayApart(t *testing.T) {
 func TestArgumentsReachTheServerAsGiven(t *testing.T) {
 	t.Parallel()
 	args := []string{"two words", "", "--help", "--", "--seat-allow", "$HOME; `id` *", `"'\`, "\xff"}
-	result := testkit.New(t).Command(proxied(t, append([]string{"printf", `[%s]\n`}, args...))...).Run().WantExit(0)
+	result := testkit.New(t).Command(proxied(t, append([]string{"printf", `[%s]\n`}, args...))...).Start().Wait().WantExit(0)
 	same(t, "the arguments", result.Stdout, "["+strings.Join(args, "]\n[")+"]\n")
 }
 
@@ -152,7 +152,7 @@ func TestItRunsFromTheRootWithAlmostNoEnvironment(t *testing.T) {
 	for server, want := range map[string]string{"env": "HOME=" + box.Home + "\n", "pwd": "/\n"} {
 		command := box.Arcade("proxy", "--allow-live", "--", server)
 		command.Dir, command.Env = "/", []string{"HOME=" + box.Home}
-		same(t, server, command.Run().WantExit(0).Stdout, want)
+		same(t, server, command.Start().Wait().WantExit(0).Stdout, want)
 	}
 	var modes []os.FileMode
 	must(t, filepath.Walk(box.Home, func(_ string, info os.FileInfo, err error) error {

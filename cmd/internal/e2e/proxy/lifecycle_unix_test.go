@@ -89,6 +89,12 @@ func TestSignalsReachTheServersHandler(t *testing.T) {
 	}
 }
 
+func TestUnderNohupTheServerIgnoresHangupsToo(t *testing.T) {
+	t.Parallel()
+	argv := append([]string{"sh", "-c", `trap "" HUP; exec "$@"`, "sh"}, proxied(t, sh(`kill -s HUP $$; echo alive`))...)
+	testkit.New(t).Command(argv...).Start().Wait().WantExit(0).WantStdout("alive")
+}
+
 func TestADeadServerIsDrainedThoughAGrandchildHoldsItsPipes(t *testing.T) {
 	t.Parallel()
 	for ending, exit := range map[string]int{"exit 7": 7, "kill -9 $$": 137} {

@@ -10,9 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -87,24 +84,13 @@ func readTranscript(t *testing.T, path string) (all transcript) {
 	}
 }
 
-// A receipt is the part of one that these tests read.
-type receipt struct {
-	Atoms []struct{ ID, Result, Reason string }
-	Wire  []struct {
-		Direction string
-		ID        jsontext.Value `json:"rpc_id"`
-		Sent      bool
-		Odd       string
-	}
-}
+type receipt struct{ testkit.Receipt }
 
 // judge scores the box's recording.
-func judge(t *testing.T, box *testkit.Box, flags ...string) (r receipt) {
+func judge(t *testing.T, box *testkit.Box, flags ...string) receipt {
 	t.Helper()
 	box.Run(append([]string{"score", recording, "-o", "receipt.json"}, flags...)...).WantExit(0)
-	must(t, json.Unmarshal([]byte(box.Read("receipt.json")), &r, json.MatchCaseInsensitiveNames(true)))
-	must(t, os.Remove(box.Path("receipt.json")))
-	return r
+	return receipt{box.Receipt("receipt.json")}
 }
 
 func (r receipt) poison() string {
