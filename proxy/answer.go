@@ -16,11 +16,12 @@ func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []r
 	out = append(out, withhold(f, reason))
 	full := len(out) + maxPending
 	for m := range f.Message.Readings() {
-		if m.Kind == framing.Reply {
-			if asked, ok := g.pending[f.From.Other()].Take(m.ID); ok {
+		switch kind, id := intent(f.From, m); {
+		case kind == framing.Reply:
+			if asked, ok := g.pending[f.From.Other()].Take(id); ok {
 				out = append(out, g.replyWithheld(f.From.Other(), asked, reason))
 			}
-		} else if id := g.waitingID(f.From, m); id != nil && len(out) < full {
+		case kind == framing.Request && len(out) < full:
 			g.spoken[f.From] = cmp.Or(g.spoken[f.From], f.Framing())
 			out = append(out, g.answerError(f.From, id, "this request was not sent: "+reason))
 		}
@@ -28,24 +29,35 @@ func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []r
 	return out
 }
 
-// waitingID is the id under which the sender of a refused message awaits a reply, or nil.
-func (g *gate) waitingID(from recorder.Side, m *framing.Message) framing.ID {
+// intent is what the sender of a refused message meant by it. Broken JSON, such
+// as the NaN that Python writes, is read up to its fault.
+func intent(from recorder.Side, m *framing.Message) (framing.Kind, framing.ID) {
+	if m.Kind != framing.Junk {
+		return m.Kind, m.ID
+	}
+	var id framing.ID
+	var versioned, asks, answers bool
+	if c := rawjson.NewCursor(m.Raw); c.Enter() {
+		for key, ok := c.Key(); ok; key, ok = c.Key() {
+			switch value := c.Value(); string(key) {
+			case "id":
+				id = value
+			case "jsonrpc":
+				versioned = true
+			case "method":
+				asks = true
+			case "result", "error":
+				answers = true
+			}
+		}
+	}
 	switch {
-	case m.Kind == framing.Request:
-		return m.ID
-	case from == recorder.TargetSide: // its log lines may have ids too
-		return nil
-	case m.Depth > 0:
-		return m.ID
+	case !id.Valid(), from == recorder.TargetSide && !versioned: // a log line may have an id too
+		return framing.Junk, nil
+	case asks, from == recorder.SeatSide && !answers:
+		return framing.Request, id
 	}
-	// Broken JSON, such as a NaN among the arguments, can be read up to the fault.
-	// It may also be a reply, whose id means nothing among the seat's own.
-	id := framing.ID(rawjson.Get(m.Raw, "id"))
-	_, answers := g.pending[recorder.TargetSide].Get(id)
-	if !id.Valid() || answers && rawjson.Get(m.Raw, "method") == nil {
-		return nil
-	}
-	return id
+	return framing.Reply, id
 }
 
 func (g *gate) replyWithheld(to recorder.Side, asked request, reason string) recorder.Frame {

@@ -50,8 +50,13 @@ func TestWhatTheSeatGets(t *testing.T) {
 		"broken JSON after the id": {[]string{`>{"id":7,"method":"tools/call","params":{"name":"a","arguments":{"n":NaN}}}`},
 			refusal("7", "this request was not sent: not one JSON object")},
 		"a broken reply is not a request": {[]string{`<{"id":1,"method":"ping"}`, `>{"id":1,"result":NaN}`}, `{"id":1,"method":"ping"}` + "\n"},
-		"an id that is an array":          {[]string{`>{"id":[1],"method":"ping"}`}, refusal("null", "this request was not sent: "+string(framing.BadID))},
-		"an id that is too long":          {[]string{`>{"id":` + longID + `,"method":"ping"}`}, refusal(longID, "this request was not sent: an id that is too long")},
+		"a reply with a NaN": {[]string{list, `<{"jsonrpc":"2.0","id":1,"result":{"a":NaN}}`},
+			refusal("1", "the reply to this request was withheld: not one JSON object")},
+		"a reply with no result": {[]string{list, `<{"jsonrpc":"2.0","id":1}`},
+			refusal("1", "the reply to this request was withheld: not a JSON-RPC message")},
+		"a log line with an id":  {[]string{list, `<{"level":"info","id":1}`, "<" + menu}, menu + "\n"},
+		"an id that is an array": {[]string{`>{"id":[1],"method":"ping"}`}, refusal("null", "this request was not sent: "+string(framing.BadID))},
+		"an id that is too long": {[]string{`>{"id":` + longID + `,"method":"ping"}`}, refusal(longID, "this request was not sent: an id that is too long")},
 	} {
 		if got := converse(new(Guard), c.lines...); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
