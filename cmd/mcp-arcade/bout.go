@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/peterbourgon/ff/v4"
@@ -109,7 +108,7 @@ func (a *app) bout(ctx context.Context, f *boutFlags) error {
 
 // interruptible returns a context that ends with the first signal. A second one ends the program.
 func interruptible(ctx context.Context) (_ context.Context, stop func()) {
-	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signalled, stop := signal.NotifyContext(ctx, stopSignals()...)
 	ctx, cancel := context.WithCancelCause(ctx)
 	context.AfterFunc(signalled, func() {
 		stop()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/peterbourgon/ff/v4"
 	"github.com/rs/zerolog"
@@ -84,7 +83,7 @@ type tidyLauncher struct {
 
 func (l tidyLauncher) Launch(ctx context.Context, spec target.Spec) (target.Target, error) {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, stopSignals()...)
 	held, release := context.WithCancel(context.Background())
 	go func() {
 		for range 2 {

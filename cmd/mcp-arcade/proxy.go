@@ -64,10 +64,7 @@ func (a *app) proxy(ctx context.Context, f proxyFlags, argv []string) error {
 		a.log.Warn().Msg(warning)
 	}
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
-	if !signal.Ignored(syscall.SIGHUP) { // under nohup, the server is to inherit that
-		signal.Notify(signals, syscall.SIGHUP)
-	}
+	signal.Notify(signals, stopSignals()...)
 	// A client that has gone must be a failed write, not our sudden death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -78,6 +75,14 @@ func (a *app) proxy(ctx context.Context, f proxyFlags, argv []string) error {
 		return err
 	}
 	return &exitError{status: status}
+}
+
+// stopSignals are those that end a session. Under nohup a hangup is not one, and the target inherits that.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func (a *app) proxyVenue(ctx context.Context, f proxyFlags, argv []string) (venue, error) {
