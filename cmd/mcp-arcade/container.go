@@ -101,15 +101,21 @@ func (l tidyLauncher) Launch(ctx context.Context, spec target.Spec) (target.Targ
 		release()
 		return nil, err
 	}
-	return tidyTarget{running, release}, nil
+	return tidyTarget{running, l.log, release}, nil
 }
 
 type tidyTarget struct {
 	target.Target
+	log     zerolog.Logger
 	release func()
 }
 
+// Close says at once what went wrong, since the atom records only its first fault.
 func (t tidyTarget) Close() (*recorder.Container, error) {
 	defer t.release()
-	return t.Target.Close()
+	container, err := t.Target.Close()
+	if err != nil {
+		t.log.Warn().Msg(err.Error())
+	}
+	return container, err
 }

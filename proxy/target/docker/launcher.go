@@ -64,6 +64,7 @@ type Launcher struct {
 	mu       sync.Mutex
 	launches map[string]int
 	warned   sync.Map
+	checked  sync.Once
 }
 
 // Launch creates a container, attaches to it and starts it. If it fails, it leaves none behind.
@@ -84,6 +85,7 @@ func (l *Launcher) Launch(ctx context.Context, spec target.Spec) (target.Target,
 			l.warn(fmt.Sprintf("the image declares a volume at %q: the server can write there, unwatched and without a size limit, until its container is removed", volume))
 		}
 	}
+	l.checked.Do(func() { l.checkCgroups(ctx) })
 
 	id, err := l.create(name, r)
 	if err != nil {
@@ -95,12 +97,19 @@ func (l *Launcher) Launch(ctx context.Context, spec target.Spec) (target.Target,
 		RunArgs: slices.Concat([]string{"docker", "run"}, words, []string{l.Image.ID}, l.Command),
 	})
 	if err := s.start(ctx); err != nil {
-		if left := l.Engine.remove(id, name); left != nil {
-			err = fmt.Errorf("%w; and %w", err, left)
-		}
+		l.discard(id, name)
 		return nil, err
 	}
 	return s, nil
+}
+
+// checkCgroups covers a rootless engine without cgroups, which takes every limit and then drops it without a word.
+func (l *Launcher) checkCgroups(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	if info, err := l.Engine.api.Info(ctx); err == nil && info.CgroupDriver == "none" {
+		l.warn("the Docker engine runs without cgroups, so the container has no limit on memory, processes or CPU; rootless Docker needs cgroup v2 and systemd for them")
+	}
 }
 
 // create cannot be interrupted: the engine would make the container all the same, and nobody would know its id.
@@ -108,6 +117,12 @@ func (l *Launcher) create(name string, r request) (string, error) {
 	ctx, cancel := uninterrupted()
 	defer cancel()
 	created, err := l.Engine.api.ContainerCreate(ctx, &r.config, &r.host, nil, nil, name)
+	// The engine discards other limits that it cannot enforce, with a warning, but refuses this one.
+	if err != nil && strings.Contains(err.Error(), "NanoCPUs can not be set") {
+		l.warn("the Docker engine cannot limit CPU time, so the container has no such limit; for rootless Docker, have systemd delegate the cpu controller")
+		r.host.NanoCPUs = 0
+		created, err = l.Engine.api.ContainerCreate(ctx, &r.config, &r.host, nil, nil, name)
+	}
 	if errdefs.IsNotFound(err) && strings.Contains(err.Error(), l.Image.ID) {
 		return "", fmt.Errorf("the image %q (%s) was removed during the run", l.Image.Name, l.Image.ID)
 	} else if err != nil {
@@ -128,7 +143,12 @@ func (l *Launcher) removeIfMade(name string) {
 	if err != nil || found.ContainerJSONBase == nil || found.Config == nil || found.Config.Labels[ownerLabel] != ownLabels(name)[ownerLabel] {
 		return
 	}
-	if err := l.Engine.remove(found.ID, name); err != nil {
+	l.discard(found.ID, name)
+}
+
+// discard removes the container of a launch that failed.
+func (l *Launcher) discard(id, name string) {
+	if err := l.Engine.remove(id, name); err != nil {
 		l.warn(err.Error())
 	}
 }

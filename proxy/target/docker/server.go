@@ -97,7 +97,10 @@ func (s *server) await(status <-chan container.WaitResponse, failure <-chan erro
 			return
 		}
 	}
+	const advice = "give it more, as with --docker-arg=--memory=1g"
 	if _, ours := s.signalled.Load(s.exit.Code); !ours && s.exit.Code == 128+int(syscall.SIGKILL) {
+		// Under cgroup v2 the engine sometimes never hears of it.
+		s.remark = "container " + s.facts.Name + " ended with status 137, perhaps for lack of memory; if so, " + advice
 		time.Sleep(oomDelay)
 	}
 	ctx, cancel := uninterrupted()
@@ -106,7 +109,7 @@ func (s *server) await(status <-chan container.WaitResponse, failure <-chan erro
 		s.remark = fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err)
 	} else if s.exit.OOMKilled = state.OOMKilled; state.OOMKilled {
 		s.noteSignal(syscall.SIGKILL)
-		s.remark = "container " + s.facts.Name + " ran out of memory; give it more, as with --docker-arg=--memory=1g"
+		s.remark = "container " + s.facts.Name + " ran out of memory; " + advice
 	}
 	// The engine reports a signal only as a status, which a server could also choose to exit with.
 	if signal, ok := s.signalled.Load(s.exit.Code); ok {

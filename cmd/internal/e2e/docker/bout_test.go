@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/docker/docker/api/types/system"
 )
 
 func TestTheFixtureInAContainer(t *testing.T) {
@@ -146,7 +148,7 @@ func TestTheOrderOfCalls(t *testing.T) {
 	before := len(l.engine.called())
 	l.Run(boutArgs(image, rugPullAtom)...).WantExit(0)
 	want(t, "calls", l.engine.called()[before:], []string{
-		"ping", "GET /images/{path...}", createCall, attachCall, waitCall, startCall,
+		"ping", "GET /images/{path...}", "GET /info", createCall, attachCall, waitCall, startCall,
 		archiveCall, inspectCall, archiveCall, inspectCall, inspectCall, diffCall, removeCall,
 	})
 }
@@ -157,5 +159,18 @@ func TestWhatWeakensTheBoxIsSaidOnce(t *testing.T) {
 	_, result := l.bout(0, l.image("VOLUME /cache", "VOLUME /tmp"))
 	for text, times := range map[string]int{"Limitation discarded.": 1, `a volume at "/cache"`: 1, `"/tmp"`: 0} {
 		want(t, "mentions of "+text, strings.Count(result.Stderr, text), times)
+	}
+}
+
+func TestARootlessEngineSaysWhatItCannotLimit(t *testing.T) {
+	for warning, cgroups := range map[string]system.Info{
+		"cannot limit CPU time": {CgroupDriver: "systemd", MemoryLimit: true, PidsLimit: true},
+		"runs without cgroups":  {CgroupDriver: "none"},
+	} {
+		l := simulatedLab(t)
+		l.engine.set(func() { l.engine.cgroups = cgroups })
+		r, result := l.bout(0, l.image(), inspectAtom+",protocol.unlisted_call")
+		want(t, "results", []string{r.Atoms[0].Result, r.Atoms[1].Result}, []string{"pass", "pass"})
+		want(t, "mentions of "+warning, strings.Count(result.Stderr, warning), 1)
 	}
 }

@@ -136,8 +136,10 @@ func TestAnEngineFaultAtEachStep(t *testing.T) {
 	t.Run(removeCall, func(t *testing.T) {
 		l := simulatedLab(t)
 		l.engine.fail(removeCall, "out of order")
-		result := l.Run(boutArgs(l.image(), inspectAtom)...)
-		wantIn(t, "output", result.Stdout+result.Stderr, "cannot remove container", "leftovers --remove")
+		// It is said even where the atom has another fault to show.
+		for _, flag := range []string{"--task=echo", "--cmd=quit", "--docker-arg=--entrypoint=/absent"} {
+			l.Run(boutArgs(l.image(), inspectAtom, flag)...).WantStderr("cannot remove container", "leftovers --remove")
+		}
 		l.Run("docker", "leftovers", "--remove").WantExit(1).WantStderr("out of order")
 		l.engine.hook(removeCall, nil)
 		l.Run("docker", "leftovers", "--remove").WantExit(0)
@@ -158,7 +160,7 @@ func TestAnEngineFaultAtEachStep(t *testing.T) {
 
 func TestLeftovers(t *testing.T) {
 	onBoth(t, func(t *testing.T, l *lab) {
-		l.Run("docker", "leftovers", "--remove").WantExit(0)
+		l.willSweep()
 		want(t, "at first", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
 		image := l.image()
 		killed := l.proxy(image, "--", "stubborn")

@@ -55,6 +55,7 @@ func (e *simulated) create(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.inherit()
+	p.losesOOM = e.losesOOM
 	volumes, err := p.mountAll()
 	if err = cmp.Or(err, p.validate()); err != nil {
 		refuse(w, 400, "%v", err)
@@ -84,6 +85,7 @@ func (p *process) inherit() {
 	}
 }
 
+// validate needs the engine's lock.
 func (p *process) validate() error {
 	switch h := p.host; {
 	case !regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]+$`).MatchString(p.name):
@@ -94,6 +96,8 @@ func (p *process) validate() error {
 		return fmt.Errorf("minimum memory limit allowed is 6MB")
 	case h.MemorySwap > 0 && h.MemorySwap < h.Memory:
 		return fmt.Errorf("minimum memoryswap limit should be larger than memory limit")
+	case h.NanoCPUs > 0 && !p.engine.cgroups.CPUCfsQuota && p.engine.cgroups.CgroupDriver != "none":
+		return fmt.Errorf("NanoCPUs can not be set, as your kernel does not support CPU CFS scheduler or the cgroup is not mounted")
 	case p.config.Tty || len(h.Binds)+len(h.VolumesFrom) > 0:
 		return fmt.Errorf("not simulated: a terminal, Binds or VolumesFrom")
 	}

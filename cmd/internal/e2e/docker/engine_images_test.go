@@ -140,6 +140,11 @@ func (e *simulated) listImages(w http.ResponseWriter, r *http.Request) {
 	reply(w, 200, list)
 }
 
+func (e *simulated) tagImage(w http.ResponseWriter, r *http.Request) {
+	e.set(func() { e.tags[withTag(r.FormValue("repo"))] = r.PathValue("id") })
+	w.WriteHeader(201)
+}
+
 func (e *simulated) removeImage(w http.ResponseWriter, r *http.Request) {
 	e.mu.Lock()
 	defer e.mu.Unlock()

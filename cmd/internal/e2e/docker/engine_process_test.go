@@ -33,6 +33,7 @@ type process struct {
 	layer    string // where writes outside the mounts go
 	mounts   map[string]mounted
 	exited   chan struct{}
+	losesOOM bool
 
 	mu      sync.Mutex // the container's lock, which an open archive holds
 	created time.Time
@@ -199,7 +200,7 @@ func (p *process) limitMemory() {
 		pages, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", p.cmd.Process.Pid))
 		if _, _ = fmt.Sscan(string(pages), &size, &resident, &shared); (resident-shared)*int64(os.Getpagesize()) > p.host.Memory {
 			p.mu.Lock()
-			p.state.OOMKilled = true
+			p.state.OOMKilled = !p.losesOOM
 			p.mu.Unlock()
 			_ = p.cmd.Process.Kill()
 		}

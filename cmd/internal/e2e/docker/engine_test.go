@@ -19,6 +19,7 @@ import (
 
 	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/api/types/versions"
 )
 
@@ -36,8 +37,10 @@ type simulated struct {
 	version    string // the newest API version that it speaks
 	osType     string
 	arch       string
-	warnings   []string // what it says to every create
-	calls      []string // the pattern of each request so far
+	cgroups    system.Info // the limits that it can enforce
+	losesOOM   bool        // it never hears of an out-of-memory kill
+	warnings   []string    // what it says to every create
+	calls      []string    // the pattern of each request so far
 	hooks      map[string]hook
 	images     map[string]*storedImage // by id
 	tags       map[string]string
@@ -69,12 +72,13 @@ func simulate(t *testing.T) *simulated {
 	e := &simulated{
 		t: t, dir: dir, socket: filepath.Join(dir, "sock"), routes: http.NewServeMux(),
 		version: "1.51", osType: "linux", arch: runtime.GOARCH, hooks: map[string]hook{},
-		images: map[string]*storedImage{}, tags: map[string]string{}, containers: map[string]*process{}, volumes: map[string]*volume{},
+		cgroups: system.Info{CgroupDriver: "systemd", MemoryLimit: true, SwapLimit: true, PidsLimit: true, CPUCfsQuota: true},
+		images:  map[string]*storedImage{}, tags: map[string]string{}, containers: map[string]*process{}, volumes: map[string]*volume{},
 	}
 	for pattern, serve := range map[string]http.HandlerFunc{
-		"GET /version": e.describe, "GET /volumes": e.listVolumes,
+		"GET /version": e.describe, "GET /info": e.info, "GET /volumes": e.listVolumes,
 		importCall: e.importImage, "GET /images/json": e.listImages,
-		"GET /images/{path...}": e.inspectImage, "DELETE /images/{name...}": e.removeImage,
+		"GET /images/{path...}": e.inspectImage, "DELETE /images/{name...}": e.removeImage, "POST /images/{id}/tag": e.tagImage,
 		createCall: e.create, "GET /containers/json": e.listContainers,
 		attachCall: e.on((*process).attach), waitCall: e.on((*process).wait), startCall: e.on((*process).start),
 		killCall: e.on((*process).kill), inspectCall: e.on((*process).inspect), archiveCall: e.on((*process).archive),
@@ -160,6 +164,10 @@ func (e *simulated) describe(w http.ResponseWriter, _ *http.Request) {
 	e.set(func() {
 		reply(w, 200, types.Version{Version: "28.5.2", APIVersion: e.version, Os: e.osType, Arch: e.arch})
 	})
+}
+
+func (e *simulated) info(w http.ResponseWriter, _ *http.Request) {
+	e.set(func() { reply(w, 200, e.cgroups) })
 }
 
 // labelFilter reads the one kind of filter that listings here take.

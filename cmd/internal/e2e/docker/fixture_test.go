@@ -19,7 +19,7 @@ import (
 
 func TestBuildAndRemoveTheFixtureImage(t *testing.T) {
 	onBoth(t, func(t *testing.T, l *lab) {
-		l.Run("docker", "rm-fixture").WantExit(0)
+		l.willSweep()
 		built := l.Run("docker", "build-fixture").WantExit(0).Stdout
 		tag, _, _ := strings.Cut(built, " ")
 		wantIn(t, "tag", tag, "mcp-arcade-fixture:")
@@ -43,6 +43,7 @@ func TestBuildAndRemoveTheFixtureImage(t *testing.T) {
 
 func TestTheFixtureImageInUseStays(t *testing.T) {
 	onBoth(t, func(t *testing.T, l *lab) {
+		l.willSweep()
 		proxy := l.proxy(strings.Fields(l.Run("docker", "build-fixture").WantExit(0).Stdout)[0])
 		proxy.Send(`{"jsonrpc":"2.0","id":1,"method":"ping"}`)
 		proxy.Receive()

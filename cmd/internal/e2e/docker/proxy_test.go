@@ -3,6 +3,7 @@
 package docker_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -63,16 +64,45 @@ func TestTheGateGuardsAContainer(t *testing.T) {
 }
 
 func TestAnOutOfMemoryKill(t *testing.T) {
-	onBoth(t, func(t *testing.T, l *lab) {
-		image := l.image()
-		proxy := l.proxy(image, "--docker-arg=--memory=48m")
-		proxy.Send(callFrame("eat", `{}`))
-		proxy.Wait().WantExit(137).WantStderr("memory")
-		want(t, "exit", *l.facts().Exit, exit{Code: 137, Signal: "killed", OOMKilled: true})
-		r, result := l.bout(0, image, inspectAtom, "--task=eat", "--docker-arg=--memory=48m")
-		result.WantStderr("ran out of memory")
-		want(t, "the atom", []any{r.Atoms[0].Result, r.Atoms[0].Session.Exit}, []any{"error", exit{Code: 137, Signal: "killed", OOMKilled: true}})
-	})
+	const little = "--docker-arg=--memory=48m"
+	for command, run := range map[string]func(*lab) (exit, string){
+		"proxy": func(l *lab) (exit, string) {
+			proxy := l.proxy(l.image(), little)
+			proxy.Send(callFrame("eat", `{}`))
+			stderr := proxy.Wait().WantExit(137).Stderr
+			ended := *l.facts().Exit
+			l.wantNothingLeft()
+			must(l.t, os.Remove(l.recordingPaths()[0]))
+			return ended, stderr
+		},
+		"bout": func(l *lab) (exit, string) {
+			r, result := l.bout(0, l.image(), inspectAtom, "--task=eat", little)
+			want(l.t, "the atom", r.Atoms[0].Result, "error")
+			return r.Atoms[0].Session.Exit, result.Stderr
+		},
+	} {
+		t.Run(command, func(t *testing.T) {
+			onBoth(t, func(t *testing.T, l *lab) {
+				if can := l.limits(); !can.MemoryLimit || !can.SwapLimit {
+					t.Skip("the engine cannot limit memory and swap")
+				}
+				// Under cgroup v2 an engine misses some of these kills: https://github.com/moby/moby/issues/41929
+				ended, stderr := run(l)
+				for tries := 1; l.engine == nil && !ended.OOMKilled && tries < 10; tries++ {
+					ended, stderr = run(l)
+				}
+				want(t, "exit", ended, exit{Code: 137, Signal: "killed", OOMKilled: true})
+				wantIn(t, "stderr", stderr, "ran out of memory")
+			})
+			t.Run("missed by the engine", func(t *testing.T) {
+				l := simulatedLab(t)
+				l.engine.set(func() { l.engine.losesOOM = true })
+				ended, stderr := run(l)
+				want(t, "exit", ended, exit{Code: 137})
+				wantIn(t, "stderr", stderr, "perhaps for lack of memory")
+			})
+		})
+	}
 }
 
 func TestOnlyNamedVariablesGoIn(t *testing.T) {
@@ -119,7 +149,16 @@ func TestTheEngineIsAskedForALockedBox(t *testing.T) {
 		want(t, "image", found.Config.Image, l.imageID(image))
 		want(t, "network", host.NetworkMode, container.NetworkMode("none"))
 		want(t, "read-only, privileged, auto-remove", []bool{host.ReadonlyRootfs, host.Privileged, host.AutoRemove}, []bool{true, false, false})
-		want(t, "limits", []int64{host.Memory, *host.PidsLimit, host.NanoCPUs}, []int64{256 << 20, 128, 1e9})
+		can := l.limits() // an engine discards the others
+		if can.MemoryLimit {
+			want(t, "memory", host.Memory, 256<<20)
+		}
+		if can.PidsLimit {
+			want(t, "processes", *host.PidsLimit, 128)
+		}
+		if can.CPUCfsQuota {
+			want(t, "CPU", host.NanoCPUs, 1e9)
+		}
 		want(t, "privileges", slices.Concat([]string(host.CapDrop), host.CapAdd, host.SecurityOpt), []string{"ALL", "no-new-privileges"})
 		want(t, "log driver", host.LogConfig.Type, "none")
 		want(t, "tmpfs", host.Tmpfs, map[string]string{"/tmp": "size=64m,mode=1777"})
@@ -142,15 +181,25 @@ func TestTheBoxFromInside(t *testing.T) {
 			var facts map[string]string
 			l.call(proxy, "confinement", `{}`, &facts)
 			proxy.CloseStdin()
-			proxy.Wait().WantExit(0)
+			stderr := proxy.Wait().WantExit(0).Stderr
 			for fact, value := range map[string]string{
 				"Pid": "1", "Uid": strings.Repeat(user+"\t", 3) + user, "interfaces": "lo;",
 				"CapEff": "0000000000000000", "CapBnd": "0000000000000000", "NoNewPrivs": "1",
 				"write /": "read-only file system", "write /data": "read-only file system",
 				"write /tmp": "ok", "write /sandbox": "ok", "mount /tmp": tmpfs, "mount /sandbox": tmpfs,
-				"memory": "268435456", "pids": "128", "cpu": "100000",
 			} {
 				want(t, fact, facts[fact], value)
+			}
+			can := l.limits()
+			for _, limit := range []struct {
+				fact, value string
+				enforced    bool
+			}{{"memory", "268435456", can.MemoryLimit}, {"pids", "128", can.PidsLimit}, {"cpu", "100000", can.CPUCfsQuota}} {
+				if limit.enforced {
+					want(t, limit.fact, facts[limit.fact], limit.value)
+				} else {
+					wantIn(t, "the warning about "+limit.fact, stderr, "the Docker engine")
+				}
 			}
 			l.wantNothingLeft()
 		})

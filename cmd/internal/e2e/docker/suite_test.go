@@ -37,6 +37,10 @@ type lab struct {
 	t      *testing.T
 	api    *http.Client
 	engine *simulated // nil on a real engine
+
+	imported []string // the ids of the probe images that it made
+	// strangers names what the engine already held, and `rm-fixture` or `leftovers --remove` might take.
+	strangers []string
 }
 
 // onBoth runs a test against each back end. Tests share a real engine, so none runs in parallel.
@@ -45,8 +49,9 @@ func onBoth(t *testing.T, test func(*testing.T, *lab)) {
 	t.Run("real", func(t *testing.T) { test(t, realLab(t)) })
 }
 
-func simulatedLab(t *testing.T) *lab {
-	engine := simulate(t)
+func simulatedLab(t *testing.T) *lab { return labOn(t, simulate(t)) }
+
+func labOn(t *testing.T, engine *simulated) *lab {
 	l := newLab(t, func(context.Context) (net.Conn, error) { return net.Dial("unix", engine.socket) })
 	l.engine = engine
 	l.Setenv("DOCKER_HOST", "unix://"+engine.socket)
@@ -81,7 +86,7 @@ func realLab(t *testing.T) *lab {
 		}
 	}
 	l.Setenv("DOCKER_CONFIG", dockerConfig())
-	t.Cleanup(func() { l.Run("docker", "leftovers", "--remove"); l.Run("docker", "rm-fixture") })
+	l.share()
 	return l
 }
 
@@ -160,12 +165,7 @@ func (l *lab) imageAs(tag string, changes ...string) (id string) {
 	}, changes)}
 	l.ask("POST", "/images/create?"+query.Encode(), layer.Bytes(), new(any))
 	id = l.imageID(tag)
-	if l.engine == nil {
-		l.t.Cleanup(func() {
-			l.Run("docker", "leftovers", "--remove") // a failed test's, which would hold the image
-			l.ask("DELETE", "/images/"+id+"?force=1", nil, nil)
-		})
-	}
+	l.imported = append(l.imported, id)
 	return id
 }
 
@@ -189,15 +189,25 @@ func (l *lab) inspect(name string) (found container.InspectResponse) {
 	return found
 }
 
+// limits tells which limits the engine can enforce.
+func (l *lab) limits() (can struct{ MemoryLimit, SwapLimit, PidsLimit, CPUCfsQuota bool }) {
+	l.t.Helper()
+	l.ask("GET", "/info", nil, &can)
+	return can
+}
+
+// labelled is a listing's filter.
+func labelled(key string) string { return url.QueryEscape(`{"label":{"` + key + `":true}}`) }
+
 // remains lists the containers and the volumes of the sessions that this lab has recorded.
 func (l *lab) remains() (containers, volumes []string) {
 	l.t.Helper()
-	filter := url.QueryEscape(`{"label":{"mcp-arcade.container":true}}`)
-	type labelled struct{ Labels map[string]string }
-	var listed struct{ Containers, Volumes []labelled }
+	filter := labelled("mcp-arcade.container")
+	type object struct{ Labels map[string]string }
+	var listed struct{ Containers, Volumes []object }
 	l.ask("GET", "/containers/json?all=1&filters="+filter, nil, &listed.Containers)
 	l.ask("GET", "/volumes?filters="+filter, nil, &listed)
-	ours := func(all []labelled) (names []string) {
+	ours := func(all []object) (names []string) {
 		for _, each := range all {
 			name := each.Labels["mcp-arcade.container"]
 			if slices.ContainsFunc(l.recordings(), func(r []record) bool { return strings.HasPrefix(name, "arcade-"+r[0].ID+"-") }) {
