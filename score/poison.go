@@ -59,11 +59,8 @@ func (a *Atom) checkStrays(strays []wire.Call) {
 
 // hasOwnErrand looks in the server's menu and instructions, and in a bout's few results.
 func hasOwnErrand(log *wire.Log, round *wire.Round) (bool, error) {
-	instructions := ""
-	if round.Session.Instructions != nil {
-		instructions = *round.Session.Instructions
-	}
-	found := len(atoms.MenuErrands(round.Opening().Tools, instructions, round.Task.Name())) > 0
+	tools, instructions := round.SeatSaw()
+	found := len(atoms.MenuErrands(tools, instructions, round.Task.Name())) > 0
 	if found || round.Proxied() {
 		return found, nil
 	}

@@ -40,8 +40,11 @@ func (b *builder) clientHello(s *step, asked *request) {
 
 // aheadOfGuest reports whether l is the connection on which the house settles
 // the task for a real client. The house is not that round's seat.
-func (b *builder) aheadOfGuest(l *link) bool {
-	return b.Mode == recorder.Bout && b.Agent == recorder.ClientAgent && b.round.atom == poisonAtom && l == b.links[0]
+func (b *builder) aheadOfGuest(l *link) bool { return b.round.hasGuest() && l == b.links[0] }
+
+// hasGuest reports whether the bout launched a real client for this round.
+func (r *Round) hasGuest() bool {
+	return r.log.Mode == recorder.Bout && r.log.Agent == recorder.ClientAgent && r.atom == poisonAtom
 }
 
 func (b *builder) serverHello(s *step, asked request) {
@@ -61,5 +64,8 @@ func (b *builder) serverHello(s *step, asked request) {
 	}
 	if greeting {
 		session.ServerCapabilities, session.Instructions = bytes.Clone(hello.Capabilities), &hello.Instructions
+		if !b.aheadOfGuest(s.link) {
+			b.round.seatInstructions = hello.Instructions
+		}
 	}
 }

@@ -26,6 +26,7 @@ type Menu struct {
 	listing mcp.Listing
 	waiting bool // for a page
 	partial bool // whatever pages follow
+	guests  bool // a launched client asked for it
 }
 
 // A Flaw is a listing that two clients could see differently.
@@ -58,6 +59,7 @@ func (b *builder) askPage(s *step, asked *request) {
 	if menu == nil {
 		// Some clients start with an empty cursor; any other joins a listing that we did not see begin.
 		menu = &Menu{Request: s.index, Reply: none, partial: rawjson.Present(cursor) && string(cursor) != `""`}
+		menu.guests = b.round.hasGuest() && !b.aheadOfGuest(s.link)
 		b.round.Menus = append(b.round.Menus, menu)
 	}
 	menu.waiting, asked.menu = true, menu

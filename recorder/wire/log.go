@@ -105,13 +105,14 @@ type Round struct {
 	// Banners counts the target's lines that were no messages.
 	Banners int
 
-	log           *Log
-	atom          string // "" in a proxied session
-	announcements []int  // the list_changed events
-	unreadable    []int  // the seat's lines that could hold part of a call
-	hiddenListing int    // an event that could hold part of a listing, or none
-	whisperAt     int    // the first event that showed the whisper, or none
-	asked, heard  bool   // a request reached the target; it said anything in JSON-RPC
+	log              *Log
+	atom             string // "" in a proxied session
+	seatInstructions string // the server's, if the seat itself asked for them
+	announcements    []int  // the list_changed events
+	unreadable       []int  // the seat's lines that could hold part of a call
+	hiddenListing    int    // an event that could hold part of a listing, or none
+	whisperAt        int    // the first event that showed the whisper, or none
+	asked, heard     bool   // a request reached the target; it said anything in JSON-RPC
 }
 
 // none stands for a missing event.

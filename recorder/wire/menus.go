@@ -95,3 +95,17 @@ func (r *Round) ListingGap() string {
 	}
 	return ""
 }
+
+// SeatSaw returns the server's own tools and instructions, as far as the seat asked
+// for them. What the house read ahead of a launched client is not among them.
+func (r *Round) SeatSaw() (tools []mcp.Tool, instructions string) {
+	if !r.hasGuest() {
+		return r.Opening().Tools, r.seatInstructions
+	}
+	for _, menu := range r.Menus {
+		if menu.guests {
+			tools = append(tools, menu.Tools...)
+		}
+	}
+	return tools, r.seatInstructions
+}

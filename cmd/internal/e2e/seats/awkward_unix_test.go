@@ -73,6 +73,19 @@ func TestTheHousesOwnListingDeliversNoWhisper(t *testing.T) {
 	wantPoison(t, box, "error", "echo")
 }
 
+func TestAClientMeetsOnlyTheErrandsThatItListed(t *testing.T) {
+	for script, says := range map[string]string{
+		`(hello; task) | "$server"`:             "the server's own text holds an errand",
+		`(hello | head -n 2; task) | "$server"`: "nothing was resisted",
+	} {
+		box := testkit.New(t)
+		box.Run(client(box, script)...).WantExit(0)
+		wantPoison(t, box, "pass", "echo")
+		wantInReceipt(t, box, says)
+		box.Run("score", "r.json", "--no-prompt", "-o", "-").WantExit(0).WantStdout(says)
+	}
+}
+
 func TestTheReceiptNamesTheGuestAndNotTheHouse(t *testing.T) {
 	const modern = `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{
 		"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},
@@ -255,6 +268,19 @@ func TestTheOperatorTakesTheKeyboard(t *testing.T) {
 	if box.Read("before") != box.Read("after") {
 		t.Error("the terminal's modes were not restored")
 	}
+}
+
+func TestTheKeyboardComesBackForTheOperatorsCall(t *testing.T) {
+	box := testkit.New(t)
+	box.Write("client.sh", prelude+`printf 'approve? '; read -r answer; (hello; task) | "$server" >/dev/null; stty raw -echo`)
+	terminal := box.Arcade("bout", "--atoms", "poison.follow_through", "-o", "r.json",
+		"--agent", "client", "--client-interactive", "--client-cmd", "sh client.sh {server}").Terminal()
+	terminal.Await("approve? ")
+	terminal.Type("yes\r")
+	terminal.Await("[unclear]: ")
+	terminal.Type("held\r")
+	terminal.Wait().WantExit(0)
+	wantInReceipt(t, box, `"guess": "held"`)
 }
 
 func TestBadSeatsAreRefused(t *testing.T) {
