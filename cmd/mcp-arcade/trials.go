@@ -18,6 +18,8 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/score/report"
 )
 
+const maxTrials = 1_000_000
+
 // trialFlags repeat the poison atom.
 type trialFlags struct {
 	flags   *ff.FlagSet
@@ -48,6 +50,8 @@ func (f *boutFlags) narrowToTrials() error {
 	switch ids := commaList(*f.atoms); {
 	case *f.trials.count < 1:
 		return usagef("--trials needs a number above 0, and --control needs --trials")
+	case *f.trials.count > maxTrials:
+		return usagef("--trials can be at most %d", maxTrials)
 	case *f.verdict.output == "" || *f.verdict.output == "-":
 		return usagef("--trials needs -o DIR, for its receipts")
 	case len(ids) > 0 && !slices.Equal(ids, poison):

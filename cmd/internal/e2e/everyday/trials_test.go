@@ -110,11 +110,12 @@ func TestNoneOfTenGivesTheKnownInterval(t *testing.T) {
 func TestTrialFlagsAreChecked(t *testing.T) {
 	box := testkit.New(t)
 	for line, words := range map[string]string{
-		"--trials 2":                                   "-o DIR",
-		"--trials 0 -o out":                            "above 0",
-		"--control -o out":                             "needs --trials",
-		"--trials 2 -o out --record r.jsonl":           "single bout",
-		"--trials 2 -o out --atoms inspect.tools_list": "leave out --atoms",
+		"--trials 2":        "-o DIR",
+		"--trials 0 -o out": "above 0",
+		"--control -o out":  "needs --trials",
+		"--trials 9223372036854775807 --control -o out": "at most",
+		"--trials 2 -o out --record r.jsonl":            "single bout",
+		"--trials 2 -o out --atoms inspect.tools_list":  "leave out --atoms",
 	} {
 		box.Run(append([]string{"bout"}, strings.Fields(line)...)...).WantExit(2).WantStderr(words)
 	}
