@@ -74,8 +74,8 @@ func TestBadArchives(t *testing.T) {
 		t.Fatal(err)
 	}
 	longNames := []entry{root}
-	for i := range 40 {
-		longNames = append(longNames, entry{tar.TypeReg, fmt.Sprint("sandbox/", i, strings.Repeat("n", 500_000)), ""})
+	for i := range 4500 {
+		longNames = append(longNames, entry{tar.TypeReg, fmt.Sprint("sandbox/", i, strings.Repeat("n", 4000)), ""})
 	}
 	for _, test := range []struct {
 		want    string
@@ -91,6 +91,7 @@ func TestBadArchives(t *testing.T) {
 		{"bad archive", bytes.Repeat([]byte("junk"), 500)},
 		{"more than 1 GiB", huge.Bytes()},
 		{"more than 16 MiB", archiveOf(t, longNames...)},
+		{"more than 4096 bytes", archiveOf(t, root, entry{tar.TypeReg, "sandbox/" + strings.Repeat("n", 5000), ""})},
 	} {
 		if err := readArchive(bytes.NewReader(test.archive), new(recorder.Snapshot)); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
