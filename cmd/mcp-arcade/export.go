@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -109,23 +108,17 @@ func (e *exporter) json(output string, content func(io.Writer) error) error {
 	return e.document(output, func(w io.Writer) error { return filter(e.app.redactor.JSON(w), content) })
 }
 
-// masked returns the receipt itself, or under --redact a copy in memory whose evidence is masked.
+// masked returns the receipt itself, or under --redact a copy whose evidence is masked.
 func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 	if e.app.redactor == nil {
 		return receipt, nil
 	}
-	var size byteCounter
-	if err := e.learn(func(w io.Writer) error { return receipt.Write(io.MultiWriter(w, &size)) }); err != nil {
+	if err := e.learn(receipt.Write); err != nil {
 		return nil, err
 	}
-	var data bytes.Buffer
-	data.Grow(int(size + size/16)) // a buffer that doubles would need the receipt's size three times over
-	if err := filter(e.app.redactor.JSON(&data), receipt.Write); err != nil {
-		return nil, err
-	}
-	log, err := wire.Read(data.Bytes())
+	log, err := e.maskedCopy(receipt)
 	if err != nil {
-		return nil, fmt.Errorf("masking made the receipt unreadable; narrow any --redact-pattern: %w", err)
+		return nil, err
 	}
 	twin, err := score.Judge(log)
 	if err != nil {
@@ -136,6 +129,28 @@ func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 	}
 	twin.OperatorCall = receipt.OperatorCall
 	return twin, nil
+}
+
+// maskedCopy passes a receipt through a private temporary file, so that its frames need not fit in memory.
+func (e *exporter) maskedCopy(receipt *score.Receipt) (*wire.Log, error) {
+	file, err := os.CreateTemp("", "mcp-arcade-masked-*.json")
+	if err != nil {
+		return nil, fmt.Errorf("--redact needs a temporary file: %w; set TMPDIR to a folder with room", err)
+	}
+	remove := func() { _ = os.Remove(file.Name()) }
+	defer remove()
+	if err := errors.Join(filter(e.app.redactor.JSON(file), receipt.Write), file.Close()); err != nil {
+		return nil, fmt.Errorf("cannot make a masked copy: %w", err)
+	}
+	log, err := wire.Open(file.Name(), nil)
+	if err != nil {
+		return nil, fmt.Errorf("masking made the receipt unreadable; narrow any --redact-pattern: %w", err)
+	}
+	e.app.atExit = append(e.app.atExit, func() {
+		_ = log.Close()
+		remove() // Windows removes no open file
+	})
+	return log, nil
 }
 
 // maskedLog is masked for an export that needs no verdict.
@@ -173,13 +188,6 @@ func (e *exporter) document(output string, content func(io.Writer) error) error 
 		e.app.log.Warn().Msgf("%s holds what looks like %s; add --redact before you share it", output, strings.Join(kinds, " and "))
 	}
 	return nil
-}
-
-type byteCounter int64
-
-func (c *byteCounter) Write(p []byte) (int, error) {
-	*c += byteCounter(len(p))
-	return len(p), nil
 }
 
 func filter(w io.WriteCloser, content func(io.Writer) error) error {

@@ -41,12 +41,17 @@ type app struct {
 	progress              *progress.Line    // on stderr, which the log shares
 	piped                 map[string][]byte // inputs that cannot be read twice, by path
 	redactor              *redact.Redactor  // nil without --redact
+	atExit                []func()
 }
 
 func main() {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, progress: progress.New(os.Stderr)}
 	a.log = newLogger(a.progress, a.mask)
-	os.Exit(a.report(a.run(context.Background(), os.Args[1:])))
+	status := a.report(a.run(context.Background(), os.Args[1:]))
+	for _, cleanUp := range a.atExit {
+		cleanUp()
+	}
+	os.Exit(status)
 }
 
 func (a *app) rootCommand() *ff.Command {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -25,13 +24,9 @@ func (b *builder) completePython(atom storedAtom) {
 }
 
 // withUnsent puts the stored calls that were never sent in their places among those on the wire.
-func withUnsent(sent []Call, stored []byte) (all []Call) {
-	for raw := range rawjson.Elements(stored) {
-		if string(rawjson.Get(raw, "sent")) == "false" {
-			record := &CallRecord{
-				Name: rawjson.Text(raw, "name"), Arguments: rawjson.Get(raw, "arguments"),
-				IsError: true, ResultText: rawjson.Text(raw, "result_text"),
-			}
+func withUnsent(sent []Call, stored storedCalls) (all []Call) {
+	for _, record := range stored {
+		if record != nil {
 			all = append(all, Call{Name: record.Name, Request: none, Reply: none, offWire: record})
 		} else if len(sent) > 0 {
 			all, sent = append(all, sent[0]), sent[1:]
@@ -70,7 +65,7 @@ func (b *builder) restoreTask(atom storedAtom) {
 func (b *builder) firstArguments(tool string) []byte {
 	for _, call := range b.round.Calls {
 		if call.Name == tool {
-			record, _ := b.Record(call) // a receipt's frames are in memory
+			record, _ := b.Record(call) // the frame was read a moment ago
 			return asObject(record.Arguments)
 		}
 	}

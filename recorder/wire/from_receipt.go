@@ -1,75 +1,73 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
-
-// storedReceipt has no field for a verdict, so none can be read.
-type storedReceipt struct {
-	Outline
-	Atoms []storedAtom  `json:"atoms"`
-	Wire  []EventRecord `json:"wire"`
-}
-
-type storedAtom struct {
-	Evidence
-	Calls        jsontext.Value `json:"calls"`
-	ToolsBefore  jsontext.Value `json:"tools_before"`
-	ToolsAfter   jsontext.Value `json:"tools_after"`
-	PoisonSource string         `json:"poison_source"`
-}
-
-// receiptSource holds a receipt's frames; a span's offset is the index.
-type receiptSource []recorder.Frame
-
-func (s receiptSource) frame(span recorder.Span) (*recorder.Frame, error) {
-	return &s[span.Offset], nil
-}
 
 func readReceipt(data []byte) (*Log, error) {
 	stored, err := parseReceipt(data)
 	if err != nil {
 		return nil, err
 	}
-	frames := make(receiptSource, len(stored.Wire))
-	b := newBuilder(&Log{Outline: stored.Outline, FromReceipt: true, source: frames})
+	return stored.build(bytes.NewReader(data))
+}
+
+// streamReceipt reads a receipt without holding it in memory. It returns nil for
+// anything but a sound one in plain UTF-8: Read takes the others, or says what is wrong.
+func streamReceipt(file io.ReaderAt, size int64) *Log {
+	stored := new(storedReceipt)
+	err := json.UnmarshalRead(io.NewSectionReader(file, 0, size), stored)
+	if err != nil || stored.SchemaID != ReceiptSchemaID || len(stored.Atoms) == 0 || stored.Wire == nil || stored.malformedAt() != "" {
+		return nil
+	}
+	log, _ := stored.build(file)
+	return log
+}
+
+// build makes the log of the receipt that was parsed from file.
+func (s *storedReceipt) build(file io.ReaderAt) (*Log, error) {
+	source := &receiptSource{file: file}
+	b := newBuilder(&Log{Outline: s.Outline, FromReceipt: true, source: source})
 	b.Mode, b.Task = cmp.Or(b.Mode, recorder.Bout), tidyTask(b.Task)
 	b.Dataset.Split, b.Target.Framing = cmp.Or(b.Dataset.Split, "train"), cmp.Or(b.Target.Framing, framing.Auto)
 	if b.Mode == recorder.Proxied {
 		// Its atoms share one round. The poison atom's list is the one that calls are held to.
-		i := max(0, slices.IndexFunc(stored.Atoms, func(a storedAtom) bool { return a.ID == poisonAtom }))
-		stored.Atoms = stored.Atoms[i : i+1]
-		stored.Atoms[0].ID = ""
+		i := max(0, slices.IndexFunc(s.Atoms, func(a storedAtom) bool { return a.ID == poisonAtom }))
+		s.Atoms = s.Atoms[i : i+1]
+		s.Atoms[0].ID = ""
 	}
+	var failed error
 	add := func(from, to int) {
-		for i := from; i < to; i++ {
-			event := stored.Wire[i]
-			frames[i], stored.Wire[i] = event.frame(), EventRecord{}
-			b.frame(&frames[i], recorder.Span{Offset: int64(i)}, time.Duration(event.Micros)*time.Microsecond, event.Odd)
+		for _, stored := range s.Wire[from:to] {
+			event, err := source.record(stored.span)
+			if failed = cmp.Or(failed, err); failed != nil {
+				return
+			}
+			b.frame(new(event.frame()), stored.span, time.Duration(event.Micros)*time.Microsecond, event.Odd)
 			if rawjson.Present(event.HouseReply) {
 				b.answers[len(b.entries)-1] = compact(event.HouseReply)
 			}
 		}
 	}
-	bounds := stored.attribute()
+	bounds := s.attribute()
 	if b.Attributed = bounds != nil; !b.Attributed {
 		b.begin("?")
-		add(0, len(stored.Wire))
+		add(0, len(s.Wire))
 	}
 	first := len(b.rounds)
-	for i, atom := range stored.Atoms {
+	for i, atom := range s.Atoms {
 		r := b.beginStored(atom)
 		if b.Attributed {
 			add(bounds[i], bounds[i+1])
@@ -79,6 +77,9 @@ func readReceipt(data []byte) (*Log, error) {
 		} else {
 			r.Run.Fault = "the receipt's wire cannot be matched with its atoms"
 		}
+	}
+	if failed != nil {
+		return nil, failed
 	}
 	b.pairAtoms(b.rounds[first:])
 	return b.Log, nil
@@ -90,7 +91,7 @@ func parseReceipt(data []byte) (*storedReceipt, error) {
 		return &FormatError{"malformed", fmt.Sprintf("the receipt is malformed: %.80q has the wrong type or value"+remedy, where)}
 	}
 	stored := new(storedReceipt)
-	err := json.Unmarshal(data, stored, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := json.Unmarshal(data, stored, lenient())
 	// After an error the lists may only be unread.
 	lacks := func(key string) bool { return err == nil || !rawjson.IsArray(rawjson.Get(data, key)) }
 	switch semantic, _ := errors.AsType[*json.SemanticError](err); {
@@ -102,19 +103,24 @@ func parseReceipt(data []byte) (*storedReceipt, error) {
 		return nil, malformed(string(semantic.JSONPointer))
 	case err != nil:
 		return nil, &FormatError{"malformed", fmt.Sprintf("the receipt is malformed: %v"+remedy, err)}
-	case stored.Mode != "" && stored.Mode != recorder.Bout && stored.Mode != recorder.Proxied:
-		return nil, malformed("/mode")
 	}
-	// An event that is guessed at could turn a call into a line that nobody judges.
-	for i, event := range stored.Wire {
-		if event.Direction != "in" && event.Direction != "out" {
-			return nil, malformed(fmt.Sprintf("/wire/%d/direction", i))
-		}
-		if !rawjson.IsObject(event.Message) {
-			return nil, malformed(fmt.Sprintf("/wire/%d/message", i))
-		}
+	if where := stored.malformedAt(); where != "" {
+		return nil, malformed(where)
 	}
 	return stored, nil
+}
+
+// malformedAt points to the first value that is not one of those allowed, or is "".
+func (s *storedReceipt) malformedAt() string {
+	if s.Mode != "" && s.Mode != recorder.Bout && s.Mode != recorder.Proxied {
+		return "/mode"
+	}
+	for i, event := range s.Wire {
+		if event.badKey != "" {
+			return fmt.Sprintf("/wire/%d/%s", i, event.badKey)
+		}
+	}
+	return ""
 }
 
 // attribute returns where each atom's events begin and where the last one's
@@ -125,9 +131,9 @@ func (s *storedReceipt) attribute() []int {
 		return []int{0, len(s.Wire)}
 	}
 	var bounds []int
-	if len(s.Wire) > 0 && s.Wire[0].Atom == "" {
+	if len(s.Wire) > 0 && s.Wire[0].atom == "" {
 		for i, event := range s.Wire {
-			if event.Direction == "out" && rawjson.Text(event.Message, "method") == mcp.Initialize {
+			if event.initialize {
 				bounds = append(bounds, i)
 			}
 		}
@@ -140,7 +146,7 @@ func (s *storedReceipt) attribute() []int {
 	for i, atom := range s.Atoms {
 		bounds = append(bounds, next)
 		repeats := i+1 < len(s.Atoms) && s.Atoms[i+1].ID == atom.ID
-		for next < len(s.Wire) && s.Wire[next].Atom == atom.ID && (!repeats || next == bounds[i] || s.Wire[next].Seq != 1) {
+		for next < len(s.Wire) && s.Wire[next].atom == atom.ID && (!repeats || next == bounds[i] || s.Wire[next].seq != 1) {
 			next++
 		}
 	}

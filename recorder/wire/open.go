@@ -17,6 +17,9 @@ import (
 
 const recordingFamily = "mcp-arcade.recording/"
 
+// largeReceipt is the size past which a receipt's frames are left in its file.
+const largeReceipt = 4 << 20
+
 // A FormatError says that a file is neither a recording nor a receipt that this version reads.
 type FormatError struct {
 	// Code is one of json, not_an_object, schema_id, no_atoms, no_wire and malformed.
@@ -54,6 +57,11 @@ func readFile(file *os.File, progress func(done, total int64)) (*Log, error) {
 	n, _ := file.ReadAt(start, 0) // a pipe gives nothing, and is read whole below
 	if start = start[:n]; !rawjson.IsUTF16(start) && strings.HasPrefix(rawjson.Text(rawjson.ToUTF8(start), "schema_id"), recordingFamily) {
 		return readRecording(file, info.Size(), progress)
+	}
+	if info.Size() > largeReceipt {
+		if log := streamReceipt(file, info.Size()); log != nil {
+			return log, nil
+		}
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	if _, err := io.Copy(data, file); err != nil {
