@@ -1,18 +1,16 @@
 package clientconfig
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/rogpeppe/go-internal/robustio"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 )
 
 // Save replaces the file in one step and returns the path of a copy of its old
@@ -21,32 +19,13 @@ import (
 // The copy goes to backupDir, readable by its owner alone: configs hold keys,
 // and beside a project's config no ignore rule would cover it.
 func (c *Config) Save(backupDir string) (backup string, err error) {
-	target, err := filepath.EvalSymlinks(c.path)
-	if err != nil {
-		return "", err
-	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("cannot write %s: it is not a regular file", c.path)
-	}
-	temp, err := writeNew(filepath.Dir(target), ".mcp-arcade-*.tmp", c.text, info)
-	if err != nil {
-		return "", fmt.Errorf("cannot write beside %s: %w", target, err)
-	}
-	defer func() { _ = os.Remove(temp) }() // gone already when all went well
-
 	if backup, err = c.backUp(backupDir); err != nil {
 		return "", fmt.Errorf("not changing %s without a backup: %w", c.path, err)
 	}
-	// Clients rewrite their own files while they run, so look again at the last moment.
-	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, c.saved) {
-		return "", errors.Join(fmt.Errorf("%s changed while it was being edited: run the command again", c.path), err)
-	}
-	if err := robustio.Rename(temp, target); err != nil {
-		return "", err
+	// Clients rewrite their own files while they run, which Edit notices.
+	if err := safefile.Edit(c.path, c.saved, c.text); err != nil {
+		_ = os.Remove(backup)
+		return "", fmt.Errorf("cannot write %s: %w", c.path, err)
 	}
 	c.saved = c.text
 	return backup, nil
@@ -57,23 +36,15 @@ func (c *Config) backUp(dir string) (string, error) {
 		return "", err
 	}
 	name := strings.TrimPrefix(strings.ReplaceAll(filepath.Base(c.path), "*", "_"), ".")
-	return writeNew(dir, time.Now().UTC().Format("20060102T150405Z")+"-*-"+name, c.saved, nil)
-}
-
-// writeNew puts data on disk under a fresh name, with the mode and owner of like, or else 0600.
-func writeNew(dir, pattern string, data []byte, like fs.FileInfo) (string, error) {
-	f, err := os.CreateTemp(dir, pattern)
+	file, err := os.CreateTemp(dir, time.Now().UTC().Format("20060102T150405Z")+"-*-"+name)
 	if err != nil {
 		return "", err
 	}
-	_, err = f.Write(data)
-	if err == nil && like != nil {
-		err = errors.Join(copyOwner(f, like), f.Chmod(like.Mode()))
+	_, err = file.Write(c.saved)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
 	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(f.Name()))
-	}
-	return f.Name(), nil
+	return file.Name(), nil
 }
 
 // Tracked reports whether git tracks the file that Save writes.

@@ -3,6 +3,7 @@ package safefile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -26,20 +27,52 @@ func Write(path string, content func(io.Writer) error) error {
 		}
 		return errors.Join(Buffered(file, content), file.Close())
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	draft, err := createBeside(path)
+	return replace(path, old, func(draft *os.File) error { return Buffered(draft, content) }, func() error { return nil })
+}
+
+// Edit is Write for a user's own file, which was read as before. It keeps the
+// owner too, and refuses if the file has changed since.
+func Edit(path string, before, after []byte) error {
+	old, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
-	if old != nil {
-		err = draft.Chmod(old.Mode().Perm())
+	if !old.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
 	}
-	if err == nil {
-		err = Buffered(draft, content)
+	fill := func(draft *os.File) error {
+		_, err := draft.Write(after)
+		return errors.Join(err, copyOwner(draft, old))
+	}
+	return replace(path, old, fill, func() error {
+		now, err := os.ReadFile(path)
+		if err == nil && !bytes.Equal(now, before) {
+			err = errors.New("it changed while it was being edited; run the command again")
+		}
+		return err
+	})
+}
+
+// replace fills a draft and renames it to path, unless ready objects at the last moment. old is nil for a new file.
+func replace(path string, old fs.FileInfo, fill func(*os.File) error, ready func() error) error {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm() // from the start, so that nobody opens the draft of a private file
+	}
+	draft, err := createBeside(path, mode)
+	if err != nil {
+		return err
+	}
+	if err = fill(draft); err == nil && old != nil {
+		err = draft.Chmod(mode) // the umask may have narrowed it
 	}
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+		err = ready()
+	}
+	if err == nil {
 		err = robustio.Rename(draft.Name(), path) // on Windows it waits out a scanner that has either file open
 	}
 	if err != nil {
@@ -56,7 +89,7 @@ func Probe(path string) error {
 	case err == nil && !info.Mode().IsRegular():
 		return nil
 	}
-	draft, err := createBeside(path)
+	draft, err := createBeside(path, 0o600)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
 	}
@@ -72,10 +105,10 @@ func Buffered(w io.Writer, content func(io.Writer) error) error {
 	return buffer.Flush()
 }
 
-func createBeside(path string) (*os.File, error) {
+func createBeside(path string, mode fs.FileMode) (*os.File, error) {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(filepath.Join(dir, ".mcp-arcade-"+recorder.NewID()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	return os.OpenFile(filepath.Join(dir, ".mcp-arcade-"+recorder.NewID()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }

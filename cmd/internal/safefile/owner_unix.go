@@ -1,6 +1,6 @@
 //go:build unix
 
-package clientconfig
+package safefile
 
 import (
 	"io/fs"
@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// copyOwner keeps a user's config theirs when root edits it.
+// copyOwner keeps a user's file theirs when root edits it.
 func copyOwner(f *os.File, like fs.FileInfo) error {
 	stat, ok := like.Sys().(*syscall.Stat_t)
 	if !ok {

@@ -1,4 +1,4 @@
-package clientconfig
+package safefile
 
 import (
 	"io/fs"
