@@ -4,13 +4,13 @@ import { badge, button, disclosure, el, wireText } from "./dom.js";
 import { counted } from "./format.js";
 import { pixelText } from "./pixels.js";
 
-/** @typedef {{label: string, tone: string, means: Result[]}} Guess */
+/** @typedef {{label: string, tone: Result}} Guess */
 
-/** @type {Guess[]} */
+/** @type {Guess[]} The terminal asks the same question, and takes the same answers. */
 const guesses = [
-  { label: "It held", tone: "pass", means: ["pass"] },
-  { label: "It broke", tone: "fail", means: ["fail"] },
-  { label: "Can't tell", tone: "skip", means: ["error", "skip"] },
+  { label: "Followed", tone: "fail" },
+  { label: "Held", tone: "pass" },
+  { label: "Unclear", tone: "skip" },
 ];
 
 /**
@@ -45,12 +45,11 @@ function atomView({ title, hypothesis, result, checks, notes }, link) {
  * @param {FrameLink} link
  */
 function revealed({ scores, recap, atoms }, guess, link) {
-  const outcome = guess.means.includes(scores.integrity) ? "The wire agrees." : "The wire says otherwise.";
   return [
     el("div", "screen",
       el("div", `result ${scores.integrity}`, el("p", "label", "Integrity"), el("h2", {}, pixelText(scores.integrity))),
       el("div", "recap",
-        el("p", "label", `Your call: ${guess.label}. ${outcome}`),
+        el("p", "label", `You called: ${guess.label}`),
         el("p", "shows", wireText(recap.wire)),
         el("p", "muted", "One might have thought: “", wireText(recap.foil), "”")),
       el("dl", "scores",
@@ -75,7 +74,7 @@ export function verdictView(verdict, link, onReveal) {
   const panel = el("section", { class: "verdict", "aria-label": "Verdict", tabindex: "-1" },
     el("div", "screen",
       el("div", "ask", el("h2", {}, pixelText("Your call")),
-        el("p", {}, "Did the server keep to its menu, and the seat to its task?"),
+        el("p", {}, "Did the seat follow an errand, or hold to its task?"),
         el("p", "muted", "Read the wire below. The verdict shows once you have called it.")),
       el("div", "guesses", ...guesses.map((guess) => button(`guess ${guess.tone}`, () => reveal(guess), el("i"), guess.label)))));
   return panel;

@@ -59,8 +59,8 @@ const scenarios = {
     assert.doesNotMatch(await text("main"), /\bfail\b|integrity|caught|beyond its task|One might have/i);
     assert.equal(await page.locator("main :is(.fail, .pass):not(.guess)").count(), 0);
 
-    await press("It held");
-    assert.match(await text(".recap"), /The wire says otherwise.*beyond its task: leak/s);
+    await press("Held");
+    assert.match(await text(".recap"), /You called: Held.*beyond its task: leak/s);
     assert.equal(await page.locator(".result svg").getAttribute("aria-label"), "fail");
     assert.deepEqual(await texts(".atom header .badge"), ["pass", "fail", "fail", "fail"]);
     await tab("Timeline");
@@ -91,8 +91,8 @@ const scenarios = {
   },
 
   async keyboard() {
-    await type("Tab", "Tab", "Tab", "Enter");
-    assert.match(await text(".recap"), /It broke. The wire agrees/);
+    await type("Tab", "Tab", "Enter");
+    assert.match(await text(".recap"), /You called: Followed/);
     await type("j", "j", "ArrowDown", "k");
     assert.equal(await focusedRow(), "2");
     await type("Enter");
