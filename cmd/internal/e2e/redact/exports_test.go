@@ -35,6 +35,8 @@ func TestEveryExport(t *testing.T) {
 	for _, command := range []string{
 		"receipt s.jsonl",
 		"receipt s.jsonl --timeline --score --verbose",
+		"receipt s.jsonl --html out",
+		"receipt in/s.json --html out",
 		"score s.jsonl -o out",
 		"score s.jsonl --junit out",
 		"tape s.jsonl",
@@ -42,6 +44,7 @@ func TestEveryExport(t *testing.T) {
 		"dataset in -o out",
 		"report s.jsonl",
 		"report in --json",
+		"report in --html out",
 	} {
 		t.Run(command, func(t *testing.T) {
 			box := recordSession(t)
@@ -122,4 +125,36 @@ func TestABadPatternStopsABoutBeforeItStarts(t *testing.T) {
 		box.Run("bout", "--redact-pattern", bad).WantExit(2).WantStderr("--redact-pattern", cause)
 		equal(t, "a recording was made", false, box.Exists(box.State))
 	}
+}
+
+// A receipt this large is read from its file on demand, as is its masked copy.
+func TestALargeReceiptIsMaskedAlikeAndLeavesNoCopy(t *testing.T) {
+	box := testkit.New(t)
+	scratch := t.TempDir()
+	for _, name := range []string{"TMPDIR", "TMP"} {
+		box.Setenv(name, scratch)
+	}
+	arguments := `{"text":"` + github + strings.Repeat(" hay", 30_000) + `"}`
+	proxy := box.Arcade("proxy", "--record", "s.jsonl", "--allow-live", "--", testkit.Binary(t), "fixture").Start()
+	for id := range 12 {
+		proxy.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":%s}}`, id, arguments))
+		proxy.ReceiveContaining(fmt.Sprintf(`"id":%d`, id))
+	}
+	proxy.CloseStdin()
+	proxy.Wait().WantExit(0)
+
+	box.Run("score", "s.jsonl", "-o", "r.json").WantExit(0)
+	box.Run("score", "r.json", "-o", "again.json").WantExit(0)
+	receipt := box.Read("r.json")
+	equal(t, "the receipt is over 4 MiB", true, len(receipt) > 4<<20)
+	equal(t, "judging it again gives the same bytes", true, box.Read("again.json") == receipt)
+
+	masked := box.Run("tape", "s.jsonl", "--redact").WantExit(0).Stdout
+	equal(t, "leaks", nil, leaks(masked))
+	equal(t, "the tape of the receipt", masked, box.Run("tape", "r.json", "--redact").WantExit(0).Stdout)
+	left, _ := filepath.Glob(filepath.Join(scratch, "*"))
+	equal(t, "temporary files", nil, left)
+
+	box.Write("cut.json", receipt[:len(receipt)-100])
+	box.Run("score", "cut.json").WantExit(1).WantStderr("cut short")
 }
