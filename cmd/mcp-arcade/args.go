@@ -53,9 +53,9 @@ func arrange(command *ff.Command, args []string) ([]string, error) {
 			return nil, ff.ErrHelp
 		}
 		name, value, given := splitFlag(arg)
-		flag, known := command.Flags.GetFlag(strings.TrimLeft(name, "-"))
+		flag, known := command.Flags.GetFlag(strings.TrimPrefix(name[1:], "-"))
 		switch {
-		case !known:
+		case !known || len(name) == len("--o"): // ff finds a short name after two dashes, but cannot parse it
 			return nil, usagef("there is no flag %s", arg)
 		case flag.GetPlaceholder() == "":
 			if _, err := strconv.ParseBool(value); given && err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
@@ -131,6 +132,11 @@ func (f *attachFlags) proxyFor(server clientconfig.Server, self string) clientco
 	return clientconfig.Proxy{Path: self, Flags: slices.Concat([]string{"--name", cmp.Or(*f.proxy.name, server.Name)}, f.words)}
 }
 
+// gates reports whether a proxy has an allowlist.
+func gates(proxy clientconfig.Proxy) bool {
+	return slices.ContainsFunc(proxy.Flags, func(word string) bool { return strings.HasPrefix(word, "--seat-allow") })
+}
+
 func (a *app) attach(ctx context.Context, f *attachFlags) error {
 	warnings, err := f.check()
 	if err != nil {
@@ -163,6 +169,10 @@ func (a *app) attach(ctx context.Context, f *attachFlags) error {
 				status = "already attached"
 			} else if server.Proxy != nil {
 				status = "attached anew"
+			}
+			if server.Proxy != nil && gates(*server.Proxy) && !gates(proxy) {
+				warnings = append(warnings, fmt.Sprintf("%q in %s loses its --seat-allow, so any tool can be called; new flags replace the old, which were: %s",
+					server.Name, c.Path, shellquote.Join(server.Proxy.Flags...)))
 			}
 			c.report(server, status+flagsOf(proxy, server.Name))
 			attachable = true

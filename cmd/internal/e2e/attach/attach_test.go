@@ -229,3 +229,11 @@ func TestAConfigsTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestDroppingAnAllowlistIsNeverSilent(t *testing.T) {
+	box := testkit.New(t)
+	box.Write(".mcp.json", config)
+	box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "query").WantExit(0)
+	equal(t, "warnings for another allowlist", "", box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "read").WantExit(0).Stderr)
+	box.Run("attach", "--allow-live", "--split", "proof").WantExit(0).WantStderr(`"db"`, "loses its --seat-allow", "--seat-allow read")
+}

@@ -57,6 +57,8 @@ func TestBadInputGetsOneClearMessage(t *testing.T) {
 		{"score", 2, "FILE is missing"},
 		{"score kept.json extra", 2, "unexpected argument"},
 		{"bout --nope", 2, "no flag --nope"},
+		{"bout --o r.json", 2, "no flag --o"},
+		{"bout ---check", 2, "no flag ---check"},
 		{"bout --target nope", 2, "fixture, stdio, docker"},
 		{"bout --timeout 0", 2, "--timeout"},
 		{"bout --n-clean three", 2, "not a number"},
