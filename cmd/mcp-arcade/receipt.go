@@ -28,7 +28,7 @@ func (a *app) receiptCommand() *ff.Command {
 	f.exporter = a.addExportFlags(flags)
 	return &ff.Command{
 		Name:      "receipt",
-		Usage:     "mcp-arcade receipt FILE [--timeline [--score] [--verbose]] [--html OUT] [flags]",
+		Usage:     "mcp-arcade receipt FILE [--timeline [--score] [--verbose]] [--html OUT]\n      [flags]",
 		ShortHelp: "print a receipt or its timeline, or write its page",
 		LongHelp: `A receipt is printed as it is stored, with a warning if its verdicts do not
 match its wire. A recording is judged first.
