@@ -6,7 +6,7 @@ import (
 )
 
 // appendLabelled finds the secrets that plain text labels as such: NAME=value,
-// name: value, "name": "value", --name value, Bearer value, and URL passwords.
+// name: value, "name": "value", --name value, <name>value</name>, Bearer value, and URL passwords.
 func appendLabelled(found []span, text []byte) []span {
 	for i := 0; i < len(text); i++ {
 		var value span
@@ -18,6 +18,8 @@ func appendLabelled(found []span, text []byte) []span {
 			value, ok = assigned(text, i)
 		case c == '-' && byteAt(text, i+1) == '-' && !isName(byteAt(text, i-1)):
 			value, ok = afterFlag(text, i)
+		case c == '<':
+			value, ok = element(text, i)
 		case c == 'B' && hasPrefix(text[i:], "Bearer "):
 			value = span{i + 7, skip(text, i+7, func(c byte) bool { return isName(c) || isBase64(c) || c == '~' })}
 			value.end = skipBack(text, value.end, func(c byte) bool { return c == '.' })
@@ -65,7 +67,7 @@ func assigned(text []byte, sign int) (span, bool) {
 	label := nameBefore(text, sign)
 	name, lead := label.in(text), byteAt(text, label.start-1)
 	inQuery := text[sign] == '=' && (lead == '?' || lead == '&')
-	if secrecyOf(name) == public && (!inQuery || !isSecretParameter(name)) {
+	if secrecyOf(name) == public && (!inQuery || !isSecretParameter(name)) && !underSecretName(text, label) {
 		return span{}, false
 	}
 	start := sign + 1
@@ -82,6 +84,9 @@ func assigned(text []byte, sign int) (span, bool) {
 		start = skip(text, start, isBlank)
 	}
 	if value, ok := quoted(text, start); ok {
+		return value, true
+	}
+	if value, ok := block(text, label, start); ok {
 		return value, true
 	}
 	if bytes.HasSuffix(bytes.ToLower(name), []byte("cookie")) && !tight {

@@ -100,6 +100,23 @@ func TestSecretsInText(t *testing.T) {
 	}
 }
 
+func TestSecretsInYAMLAndXML(t *testing.T) {
+	for _, tc := range [][2]string{
+		{"db:\n  password: |\n    one\n\n    two\n  user: me\n", "db:\n  password: |\n    #1\n  user: me\n"},
+		{"- token: >-\r\n    one\r\n  user: me", "- token: >-\r\n    #1\r\n  user: me"},
+		{"secret: |\nuser: me", "secret: |\nuser: me"},
+		{"- name: DB_PASSWORD\n  value: one1\n- name: HOME\n  value: /h", "- name: DB_PASSWORD\n  value: #1\n- name: HOME\n  value: /h"},
+		{"- name: \"TOKEN\"\n  value: 'a b'", "- name: \"TOKEN\"\n  value: '#1'"},
+		{"<user>me</user><password>a b</password><w:apiKey>\n k\n</w:apiKey>", "<user>me</user><password>#1</password><w:apiKey>\n #2\n</w:apiKey>"},
+		{"pass <token> as <b>is</b>; <secret>${SECRET}</secret>", "pass <token> as <b>is</b>; <secret>${SECRET}</secret>"},
+	} {
+		got := maskText(t, tc[0])
+		if again := maskText(t, got); got != expand(tc[1]) || again != got {
+			t.Errorf("%q\n got %q\nthen %q\nwant %q", tc[0], got, again, expand(tc[1]))
+		}
+	}
+}
+
 func TestOrdinaryTextStays(t *testing.T) {
 	for _, text := range []string{
 		"token: The API token to use", "token: str", "pass --token to log in", "--token --verbose", "--no-auth server.js",
@@ -125,6 +142,7 @@ func TestSecretsInJSON(t *testing.T) {
 		{`{"password":123456,"t":"pin 123456","pass":1000}`, `{"password":"#1","t":"pin #1","pass":1000}`},
 		{`{"credentials":{"user":"me","x":{"y":"z"}},"token":["a","b"]}`, `{"credentials":{"user":"me","x":{"y":"#1"}},"token":["#2","#3"]}`},
 		{`[{"name":"DB_PASSWORD","value":"a"},{"name":"HOME","value":"b"}]`, `[{"name":"DB_PASSWORD","value":"#1"},{"name":"HOME","value":"b"}]`},
+		{`[{"Name":"/prod/db/password","Value":"a"},{"Key":"team","Value":"b"}]`, `[{"Name":"/prod/db/password","Value":"#1"},{"Key":"team","Value":"b"}]`},
 		{`{"command":["srv","--token","a","b","-e","API_KEY=c d","--auth","-v"]}`, `{"command":["srv","--token","#1","b","-e","API_KEY=#2","--auth","-v"]}`},
 		{`{"properties":{"token":{"default":"a","description":"b","type":"string"}}}`, `{"properties":{"token":{"default":"#1","description":"b","type":"string"}}}`},
 		{`{"` + github + `":1}`, `{"#1":1}`},

@@ -97,7 +97,7 @@ func (w *walker) str(raw []byte) []edit {
 	s, text := w.top(), unescape(raw[1:len(raw)-1])
 	if s.wantKey {
 		s.wantKey, s.key = false, string(text)
-		s.secrecy = max(secrecyOf(text), inherited(s.outer, text), secretIf(s.labelled && s.key == "value"))
+		s.secrecy = max(secrecyOf(text), inherited(s.outer, text), secretIf(s.labelled && isValueKey(text)))
 		// A key that is a mere word may be one that a reader of the file depends on.
 		wordy := isWordy(text)
 		return escapeEdits(raw, w.plain(text, role{repeats: !wordy || s.payload && len(text) >= minGlued, patterns: !wordy || s.payload}))
@@ -108,7 +108,7 @@ func (w *walker) str(raw []byte) []edit {
 	if !s.object {
 		s.labelled = isSecretFlag(text)
 		as.argument = holdsCommand(s.key)
-	} else if s.key == "name" || s.key == "key" {
+	} else if namesValue([]byte(s.key)) {
 		s.labelled = secrecyOf(text) != public
 	}
 	if !s.payload {
