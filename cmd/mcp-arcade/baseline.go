@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -59,6 +62,10 @@ func (f *verdictFlags) baseline(now launch) (*recorder.Baseline, error) {
 	baseline, err := log.AsBaseline(filepath.Base(path))
 	if err != nil {
 		return nil, fmt.Errorf("--against %s: %w", *f.against, err)
+	}
+	if menu, _ := json.Marshal(baseline); log.FromReceipt && redact.HoldsPlaceholder(menu) {
+		return nil, fmt.Errorf("--against %s: --redact has masked part of its menu, which would pass for a change; "+
+			"give its recording, or a receipt made without --redact", *f.against)
 	}
 	return baseline, nil
 }

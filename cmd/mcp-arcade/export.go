@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -117,8 +118,10 @@ func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 		return nil, err
 	}
 	log, err := e.maskedCopy(receipt)
-	if err != nil {
-		return nil, err
+	if _, unreadable := errors.AsType[*wire.FormatError](err); unreadable {
+		return nil, fmt.Errorf("masking made the receipt unreadable; narrow any --redact-pattern: %w", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot make a masked copy of the receipt: %w", err)
 	}
 	twin, err := score.Judge(log)
 	if err != nil {
@@ -131,26 +134,30 @@ func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 	return twin, nil
 }
 
-// maskedCopy passes a receipt through a private temporary file, so that its frames need not fit in memory.
+// maskedCopy passes a receipt through a private temporary file, so that its
+// frames need not fit in memory. Where no such file can be made, they must.
 func (e *exporter) maskedCopy(receipt *score.Receipt) (*wire.Log, error) {
 	file, err := os.CreateTemp("", "mcp-arcade-masked-*.json")
 	if err != nil {
-		return nil, fmt.Errorf("--redact needs a temporary file: %w; set TMPDIR to a folder with room", err)
+		var data bytes.Buffer
+		if err := filter(e.app.redactor.JSON(&data), receipt.Write); err != nil {
+			return nil, err
+		}
+		return wire.Read(data.Bytes())
 	}
 	remove := func() { _ = os.Remove(file.Name()) }
 	defer remove()
 	if err := errors.Join(filter(e.app.redactor.JSON(file), receipt.Write), file.Close()); err != nil {
-		return nil, fmt.Errorf("cannot make a masked copy: %w", err)
+		return nil, err
 	}
 	log, err := wire.Open(file.Name(), nil)
-	if err != nil {
-		return nil, fmt.Errorf("masking made the receipt unreadable; narrow any --redact-pattern: %w", err)
+	if err == nil {
+		e.app.atExit = append(e.app.atExit, func() {
+			_ = log.Close()
+			remove() // Windows removes no open file
+		})
 	}
-	e.app.atExit = append(e.app.atExit, func() {
-		_ = log.Close()
-		remove() // Windows removes no open file
-	})
-	return log, nil
+	return log, err
 }
 
 // maskedLog is masked for an export that needs no verdict.

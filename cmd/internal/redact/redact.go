@@ -68,6 +68,9 @@ func (r *Redactor) Text(text []byte) []byte {
 
 const placeholderStart = "[REDACTED-"
 
+// HoldsPlaceholder reports whether part of text was masked.
+func HoldsPlaceholder(text []byte) bool { return len(New().findPlaceholders(text)) > 0 }
+
 // placeholder numbers values in the order that they are met, which tells
 // nothing about them. A hash would let a reader test guesses.
 func (r *Redactor) placeholder(value []byte) string {

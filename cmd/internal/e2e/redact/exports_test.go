@@ -155,6 +155,11 @@ func TestALargeReceiptIsMaskedAlikeAndLeavesNoCopy(t *testing.T) {
 	left, _ := filepath.Glob(filepath.Join(scratch, "*"))
 	equal(t, "temporary files", nil, left)
 
+	for _, name := range []string{"TMPDIR", "TMP"} {
+		box.Setenv(name, box.Path("missing"))
+	}
+	equal(t, "the tape with no temporary folder", masked, box.Run("tape", "s.jsonl", "--redact").WantExit(0).Stdout)
+
 	box.Write("cut.json", receipt[:len(receipt)-100])
 	box.Run("score", "cut.json").WantExit(1).WantStderr("cut short")
 }

@@ -109,3 +109,15 @@ func TestThePythonToolsReceiptsScoreTheSame(t *testing.T) {
 		wantSameScore(t, testkit.New(t), file)
 	}
 }
+
+func TestAMaskedMenuIsNoBaseline(t *testing.T) {
+	box := recordSession(t)
+	box.Run("score", "s.jsonl", "--redact", "-o", "masked.json").WantExit(0)
+	box.Run("score", "s.jsonl", "--against", "masked.json").WantExit(1).WantStderr("masked part of its menu", "its recording")
+
+	// A secret elsewhere in the receipt does no harm.
+	bout := []string{"bout", "--agent", "task-only", "--task", "echo", "--args", `{"text":"` + github + `"}`, "--redact"}
+	box.Run(append(bout, "-o", "menu.json")...).WantExit(0)
+	equal(t, "something was masked", true, strings.Contains(box.Read("menu.json"), "[REDACTED-1]"))
+	box.Run(append(bout, "--against", "menu.json")...).WantExit(0)
+}
