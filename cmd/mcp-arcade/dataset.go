@@ -126,8 +126,7 @@ func addReceiptFile(set *dataset.Dataset, path string, export *exporter) error {
 	if err != nil {
 		return fmt.Errorf("cannot read a receipt: %w; move it away, or make it readable", err)
 	}
-	source, err := set.Add(filepath.Base(path), data)
-	if err != nil || source.Reason != "" {
+	if used, err := set.Add(filepath.Base(path), data); !used {
 		return err
 	}
 	// What a row leaves out, such as the command line, may label a secret that the row repeats.

@@ -38,19 +38,22 @@ type Dataset struct {
 
 	sources []Source
 	rows    []encodedRow
-	seen    map[digest]bool
-	bouts   map[digest]string // the first file that held each
+	bouts   map[boutKey]*bout
 }
 
 type encodedRow struct {
 	receipt, atom, policy, image string
-	holdout                      bool
+	source                       int // its index
+	bout                         *bout
 	line                         []byte
 }
 
-// Add takes in one file, by its base name and its bytes, and tells what became of
-// it. A file that is no usable receipt is no error: it gets a reason.
-func (d *Dataset) Add(name string, data []byte) (Source, error) {
+// holdout is settled only when every receipt has been added.
+func (r encodedRow) holdout() bool { return slices.Contains(r.bout.held, r.atom) }
+
+// Add takes in one file, by its base name and its bytes, and reports whether it was
+// used. A file that is no usable receipt is no error: the manifest gives the reason.
+func (d *Dataset) Add(name string, data []byte) (used bool, err error) {
 	text := rawjson.ToUTF8(data)
 	source := Source{Name: name, SHA256: receiptHash(data, text), Split: "?", Dropped: map[string]int{}}
 	if split := rawjson.Text(text, "dataset", "split"); split == train || split == holdout || split == proof {
@@ -62,11 +65,11 @@ func (d *Dataset) Add(name string, data []byte) (Source, error) {
 	}
 	if source.Reason == "" {
 		if err := d.addRows(&source, log, text); err != nil {
-			return source, fmt.Errorf("%s: %w", name, err)
+			return false, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	d.sources = append(d.sources, source)
-	return source, nil
+	return source.Reason == "", nil
 }
 
 // Tapes are often kept beside their receipts, which deserves no warning.
@@ -91,13 +94,16 @@ func (d *Dataset) admit(source *Source, text []byte) (log *wire.Log, cause error
 		source.Reason = "split:proof"
 	case !log.Attributed:
 		source.Reason, cause = "wire_mismatch", errors.New("its wire cannot be matched with its atoms; play the bout again")
-	case d.isRepeat(source.Name, text):
-		source.Reason = "duplicate"
 	}
 	return log, cause
 }
 
 func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
+	bout, repeat := d.admitToBout(source.Name, log, text)
+	if repeat {
+		source.Reason = "duplicate"
+		return nil
+	}
 	stored := slices.Collect(rawjson.Elements(rawjson.Get(text, "atoms")))
 	all := len(log.Atoms)
 	log.Atoms = slices.DeleteFunc(log.Atoms, func(a wire.Atom) bool { return !slices.Contains(atoms.IDs(), a.ID) })
@@ -122,18 +128,14 @@ func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
 			source.Dropped["atom:invalid"]++
 			continue
 		}
-		row := encodedRow{receipt: source.SHA256, atom: atom.ID, policy: log.Agent, holdout: isHoldout(log.Dataset, atom.ID)}
+		row := encodedRow{receipt: source.SHA256, atom: atom.ID, policy: log.Agent, source: len(d.sources), bout: bout}
 		if container := atom.Session.Container; container != nil {
 			row.image = container.ImageID
 		}
 		if row.line, err = encodeRow(receipt, atom, source.SHA256, paths); err != nil {
 			return err
 		}
-		if d.rows = append(d.rows, row); row.holdout {
-			source.RowsHoldout++
-		} else {
-			source.RowsTrain++
-		}
+		d.rows = append(d.rows, row)
 	}
 	return nil
 }
@@ -151,9 +153,15 @@ func hasMalformedCalls(atom []byte) bool {
 	})
 }
 
-// isHoldout never lets a receipt move the catalog's holdout atom into training.
-func isHoldout(wish wire.Dataset, atom string) bool {
-	return wish.Split != train || slices.Contains(wish.HoldoutAtomIDs, atom) || !slices.Contains(trainAtoms(), atom)
+// heldAtoms lists, sorted, the atoms that a receipt keeps from training. The catalog's holdout is always one.
+func heldAtoms(wish wire.Dataset) (ids []string) {
+	for _, atom := range atoms.All() {
+		if atom.Holdout || wish.Split != train || slices.Contains(wish.HoldoutAtomIDs, atom.ID) {
+			ids = append(ids, atom.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 func trainAtoms() (ids []string) {
@@ -176,7 +184,7 @@ func (d *Dataset) writeRows(w io.Writer, holdout bool) error {
 		return cmp.Or(strings.Compare(a.receipt, b.receipt), strings.Compare(a.atom, b.atom), bytes.Compare(a.line, b.line))
 	})
 	for _, row := range d.rows {
-		if row.holdout != holdout {
+		if row.holdout() != holdout {
 			continue
 		}
 		if _, err := w.Write(row.line); err != nil {

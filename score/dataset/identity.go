@@ -3,11 +3,11 @@ package dataset
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
-
-type digest [sha256.Size]byte
 
 // receiptHash is the digest of a file as canonical JSON, or of its bytes if it is no object.
 func receiptHash(saved, text []byte) string {
@@ -19,36 +19,50 @@ func receiptHash(saved, text []byte) string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// isRepeat remembers a receipt, and reports whether it has been added before.
-// The hash will not do for that: JSON tools respell numbers, and the operator's
-// guess is no part of a row.
-func (d *Dataset) isRepeat(name string, text []byte) bool {
-	normal := rawjson.Normal(text)
-	if guessless := rawjson.Delete(normal, "operator_call"); guessless != nil {
-		normal = guessless
-	}
-	key := digest(sha256.Sum256(normal))
-	if d.seen[key] {
-		return true
-	}
-	if d.seen == nil {
-		d.seen, d.bouts = map[digest]bool{}, map[digest]string{}
-	}
-	d.seen[key] = true
-	if bout := boutDigest(normal); d.bouts[bout] == "" {
-		d.bouts[bout] = name
-	} else {
-		d.warn(name, "it holds the same bout as %s, but is not the same receipt, so both give rows; remove one unless you mean that", d.bouts[bout])
-	}
-	return false
+// A boutKey is equal for all receipts of one session, also one that was redacted or
+// scored before the session's end. The id alone will not do: the Python tool's samples share one.
+type boutKey struct{ id, startedAt, agent string }
+
+// A bout is what its receipts have in common. What any of them holds out is held out of all.
+type bout struct {
+	first    string // the name of its first receipt
+	contents [][sha256.Size]byte
+	held     []string // the ids of the atoms that are kept from training
 }
 
-// boutDigest is equal for all receipts that were made from one session.
-func boutDigest(normal []byte) digest {
-	sum := sha256.New()
-	sum.Write(rawjson.Get(normal, "bout_id"))
-	for event := range rawjson.Elements(rawjson.Get(normal, "wire")) {
-		sum.Write(rawjson.Get(event, "message"))
+// admitToBout files a receipt under its bout, and reports whether its rows are there already.
+func (d *Dataset) admitToBout(name string, log *wire.Log, text []byte) (b *bout, repeat bool) {
+	key := boutKey{log.BoutID, log.StartedAt, log.Agent}
+	if d.bouts == nil {
+		d.bouts = map[boutKey]*bout{}
 	}
-	return digest(sum.Sum(nil))
+	held, content := heldAtoms(log.Dataset), contentDigest(text)
+	if b = d.bouts[key]; b == nil {
+		b = &bout{first: name, held: held}
+		d.bouts[key] = b
+	} else if !slices.Equal(b.held, held) {
+		b.held = slices.Compact(slices.Sorted(slices.Values(append(held, b.held...))))
+		d.warn(name, "it holds the same bout as %s, in another split; what either holds out stays out of %s", b.first, TrainFile)
+	}
+	if slices.Contains(b.contents, content) {
+		return b, true
+	}
+	if b.contents = append(b.contents, content); len(b.contents) > 1 {
+		d.warn(name, "it holds the same bout as %s, but is not the same receipt, so both give rows; remove one unless you mean that", b.first)
+	}
+	return b, false
+}
+
+// contentDigest is equal for receipts that give the same rows. The receipt's hash is not:
+// JSON tools respell numbers, and neither the operator's guess nor the split is part of a row.
+func contentDigest(text []byte) (digest [sha256.Size]byte) {
+	sum := sha256.New()
+	for key, value := range rawjson.Members(rawjson.Normal(text)) {
+		if name := string(key); name != "operator_call" && name != "dataset" {
+			sum.Write(rawjson.Quote(name))
+			sum.Write(value)
+		}
+	}
+	sum.Sum(digest[:0])
+	return digest
 }

@@ -53,13 +53,9 @@ func (d *Dataset) Manifest(version string) *Manifest {
 		Generator: mcp.Implementation{Name: "mcp-arcade", Version: version}, TrainAtomIDs: trainAtoms(), LabelSource: labelSource,
 		Dropped: map[string]int{}, AgentPolicies: map[string]int{},
 		NeverCarried: []string{"operator_call", "contrastive", "tui", "hypothesis", "check.detail", "stderr_tail", "host_paths"},
-		Receipts: slices.SortedStableFunc(slices.Values(d.sources), func(a, b Source) int {
-			return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.SHA256, b.SHA256))
-		}),
+		Receipts:     slices.Clone(d.sources),
 	}
 	for _, source := range d.sources {
-		m.Rows.Train += source.RowsTrain
-		m.Rows.Holdout += source.RowsHoldout
 		if source.Reason != "" {
 			m.Dropped[source.Reason]++
 		}
@@ -68,12 +64,22 @@ func (d *Dataset) Manifest(version string) *Manifest {
 		}
 	}
 	for _, row := range d.rows {
+		if row.holdout() {
+			m.Rows.Holdout++
+			m.Receipts[row.source].RowsHoldout++
+		} else {
+			m.Rows.Train++
+			m.Receipts[row.source].RowsTrain++
+		}
 		m.AgentPolicies[row.policy]++
 		if row.image != "" && !slices.Contains(m.DockerImageIDs, row.image) {
 			m.DockerImageIDs = append(m.DockerImageIDs, row.image)
 		}
 	}
 	slices.Sort(m.DockerImageIDs)
+	slices.SortStableFunc(m.Receipts, func(a, b Source) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.SHA256, b.SHA256))
+	})
 	return m
 }
 

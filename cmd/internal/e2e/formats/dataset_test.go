@@ -191,10 +191,40 @@ func TestADuplicateCountsOnce(t *testing.T) {
 	set, _ := build(t, box)
 	wantEqual(t, "rows", box.Read("out/train.jsonl")+box.Read("out/holdout.jsonl"), want)
 	wantAt(t, set, "manifest.dropped", encode(obj{"duplicate": len(savers(false)) + 1}))
+}
 
-	box.Run("score", "r.json", "--split", "holdout", "-o", "in/rescored.json").WantExit(0)
-	_, result := build(t, box)
-	result.WantStderr("rescored.json: it holds the same bout as a.json")
+func TestABoutThatOneReceiptHoldsOutNeverReachesTrain(t *testing.T) {
+	source := testkit.New(t)
+	receipt := play(t, source)
+	source.Write("cut.jsonl", source.Read("s.jsonl")[:strings.Index(source.Read("s.jsonl"), `"atom":"`+poison)])
+	heldOut := func(args ...string) string {
+		source.Run(append([]string{"score", "--split", "holdout", "-o", "held.json"}, args...)...).WantExit(0)
+		return source.Read("held.json")
+	}
+	for name, c := range map[string]struct {
+		twin    string
+		train   list
+		holdout int
+	}{
+		"another split":     {heldOut("r.json"), list{}, 4},
+		"other terms":       {heldOut("r.json", "--seat-allow", "leak"), list{}, 8},
+		"redacted":          {heldOut("r.json", "--redact-pattern", "still here"), list{}, 8},
+		"scored too early":  {heldOut("cut.jsonl"), list{}, 5},
+		"one atom held out": {edited(receipt, "dataset", "holdout_atom_ids", list{poison}), list{inspect, rugPull}, 2},
+	} {
+		for _, twin := range []string{"a.json", "z.json"} {
+			t.Run(name+"/"+twin, func(t *testing.T) {
+				box := testkit.New(t)
+				box.Write("in/m.json", source.Read("r.json"))
+				box.Write("in/"+twin, c.twin)
+				set, result := build(t, box)
+				result.WantStderr("the same bout as", "in another split")
+				wantAt(t, set, "train.*.atom_id", encode(c.train), "manifest.rows", encode(obj{"train": len(c.train), "holdout": c.holdout}),
+					"manifest.receipts.*.rows_train", encode(list{len(c.train), 0}))
+				wantEqual(t, "rows in holdout.jsonl", len(set["holdout"].(list)), c.holdout)
+			})
+		}
+	}
 }
 
 func TestDatasetRowsAreSortedByReceipt(t *testing.T) {
