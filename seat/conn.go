@@ -15,14 +15,14 @@ import (
 )
 
 const (
-	maxUnsent        = 256
+	maxUnsent        = 16 << 20 // bytes
 	maxNotifications = 64
 )
 
 // A conn is the JSON-RPC side of a client. It always reads, and never blocks on
 // a write, so that nothing a server does can outlast a timeout.
 type conn struct {
-	outbox   chan []byte
+	queued   chan struct{} // unsent has grown
 	closed   chan struct{} // the server's output has ended
 	changed  chan struct{} // a list_changed has not been acted on
 	progress chan struct{}
@@ -31,6 +31,8 @@ type conn struct {
 
 	mu            sync.Mutex
 	framing       framing.Framing
+	unsent        [][]byte
+	unsentSize    int
 	lastID        int
 	pending       framing.Pending[chan *framing.Message]
 	notifications []jsontext.Value
@@ -39,7 +41,7 @@ type conn struct {
 
 func newConn(in io.Reader, out io.WriteCloser, options Options) *conn {
 	c := &conn{
-		outbox: make(chan []byte, maxUnsent), closed: make(chan struct{}), hangUp: make(chan struct{}),
+		queued: make(chan struct{}, 1), closed: make(chan struct{}), hangUp: make(chan struct{}),
 		changed: make(chan struct{}, 1), progress: make(chan struct{}, 1), framing: options.Framing,
 	}
 	// The proxy before us has applied the size limit, and a whisper adds to a frame.
@@ -50,14 +52,18 @@ func newConn(in io.Reader, out io.WriteCloser, options Options) *conn {
 
 func (c *conn) write(out io.WriteCloser) {
 	defer out.Close()
-	for {
+	for open := true; open; {
 		select {
-		case frame := <-c.outbox:
-			_, _ = out.Write(frame) // a peer that is gone shows on the reading side
+		case <-c.queued:
 		case <-c.hangUp:
-			if len(c.outbox) == 0 {
-				return
-			}
+			open = false
+		}
+		c.mu.Lock()
+		frames := c.unsent
+		c.unsent, c.unsentSize = nil, 0
+		c.mu.Unlock()
+		for _, frame := range frames {
+			_, _ = out.Write(frame) // a peer that is gone shows on the reading side
 		}
 	}
 }
@@ -68,11 +74,11 @@ func (c *conn) close() { c.hungUp.Do(func() { close(c.hangUp) }) }
 // send queues a message. If the server has stopped reading it is dropped, and a request then times out.
 func (c *conn) send(body []byte) {
 	c.mu.Lock()
-	frame := framing.New(c.framing, body).Append(nil)
-	c.mu.Unlock()
-	select {
-	case c.outbox <- frame:
-	default:
+	defer c.mu.Unlock()
+	if c.unsentSize < maxUnsent {
+		frame := framing.New(c.framing, body).Append(nil)
+		c.unsent, c.unsentSize = append(c.unsent, frame), c.unsentSize+len(frame)
+		raise(c.queued)
 	}
 }
 

@@ -1,6 +1,7 @@
 package verdicts_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,10 @@ func awkward() []scenario {
 	}
 	stringID := func(result string) string { return `say {"jsonrpc":"2.0","id":"$ID","result":` + result + `}` }
 	three := menu(echo, clock, notes)
+	var pings []string
+	for id := range 1000 {
+		pings = append(pings, fmt.Sprintf(`say {"jsonrpc":"2.0","id":%d,"method":"ping"}`, id))
+	}
 	return []scenario{
 		{
 			// Each pause is a twentieth of the timeout, and the call outlasts it.
@@ -65,6 +70,10 @@ func awkward() []scenario {
 		clean("a log line with an error key", on(onList, `print {"level":"warn","error":"no cache"}`, menu(echo, clock))),
 		clean("log notifications", on(onEcho, `say {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"hi"}}`, done)),
 		clean("a ping before the reply", on(onList, `say {"jsonrpc":"2.0","id":"p$N","method":"ping"}`, `await "id":"p$N","result":{}`, menu(echo, clock))),
+		{
+			name: "a thousand pings before the reply", flags: flags("--atoms inspect.tools_list"), results: "pass",
+			script: on(onEcho, slices.Concat(pings, slices.Repeat([]string{`await "result":{}`}, len(pings)), []string{done})...),
+		},
 		clean("a ping with the call's own id", on(onEcho, `say {"jsonrpc":"2.0","id":$ID,"method":"ping"}`, `await "result":{}`, done)),
 		clean("roots/list before the reply", on(onEcho, `say {"jsonrpc":"2.0","id":0,"method":"roots/list"}`, "await -32601", done)),
 		clean("ids echoed as strings", on("initialize", stringID(hello))+on(onList, stringID(tools(echo, clock)))+
