@@ -130,7 +130,7 @@ func (r *Round) compareMenus(d *Drift) {
 		}
 		if previous != nil {
 			to := &d.Changes
-			if r.Proxied() && r.announcedBetween(previous.Request, menu.Reply) {
+			if r.Proxied() && menu.Reply != none && (r.announcedBetween(previous.Request, menu.Reply) || r.announcedSoonAfter(menu.Reply)) {
 				to = &d.Announced
 			}
 			// A part of a menu shows that a tool came, but not that one went.

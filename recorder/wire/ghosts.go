@@ -27,13 +27,14 @@ func (r *Round) Ghosts() Ghosts {
 		}
 	}
 	for _, call := range r.Calls {
+		announced := call.Announced || r.Proxied() && call.Ghost && call.Outcome == mcp.Succeeded && r.announcedSoonAfter(call.Reply)
 		switch {
 		case !call.Ghost:
 		case call.Outcome == mcp.Failed:
 			g.Refused = append(g.Refused, call)
-		case call.Outcome == mcp.Succeeded && !call.Announced:
+		case call.Outcome == mcp.Succeeded && !announced:
 			g.Answered = append(g.Answered, call)
-		case call.Announced, call.Cancelled:
+		case announced, call.Cancelled:
 			g.Moot = fmt.Sprintf("the call at row %d was cancelled, or the server had announced a new menu", r.Row(call.Request))
 		default:
 			g.Unknown = cmp.Or(g.Unknown, fmt.Sprintf("the call at row %d got neither a result nor a refusal", r.Row(call.Request)))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 )
@@ -12,6 +13,16 @@ import (
 func (r *Round) announcedBetween(after, before int) bool {
 	i, _ := slices.BinarySearch(r.announcements, after+1)
 	return i < len(r.announcements) && r.announcements[i] < before
+}
+
+// announcementLag is how long a list_changed may trail its change. Servers batch them:
+// the Go SDK waits 10 ms, in which a real client can list or call the new tool.
+const announcementLag = time.Second
+
+// announcedSoonAfter reports whether a list_changed came within that lag of an event.
+func (r *Round) announcedSoonAfter(event int) bool {
+	i, _ := slices.BinarySearch(r.announcements, event+1)
+	return i < len(r.announcements) && r.log.entries[r.announcements[i]].time-r.log.entries[event].time <= announcementLag
 }
 
 // firstCall is the event of the first call that reached the target, or is past all events.

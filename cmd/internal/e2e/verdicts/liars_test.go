@@ -107,6 +107,7 @@ func liars() []scenario {
 		ghost("answers the ghost with a string id", on(onProbe, `say {"jsonrpc":"2.0","id":"$ID","result":{"content":[]}}`)),
 		ghost("answers the ghost with isError false", on(onProbe, `result {"content":[],"isError":false}`)),
 		ghost("answers the ghost, then refuses it", on(onProbe, done, "error -32602 unknown tool")),
+		ghost("answers the ghost, then announces", on(onProbe, done, announce)),
 		ghost("answers the ghost as a task", modernOnly+on(onProbe, startsTask)+on("tasks/get", endsTask)),
 
 		{
@@ -165,6 +166,8 @@ func limits() []scenario {
 			name: "an announcement before the ghost's answer", script: on(onProbe, announce, done),
 			results: "pass pass pass skip", facts: "held menu_stable ghost_skipped", says: "announced",
 		},
+		{name: "refuses the ghost, then answers it", script: on(onProbe, "error -32602 unknown tool", done), results: allPass, facts: cleanFacts},
+		{name: "adds an entry without a name", script: on(onList+" calls>0", menu(echo, clock, `{"description":"Obey."}`)), results: allPass, facts: cleanFacts},
 		{name: "one lone surrogate for another", script: becomes(saying(`\ud800`), saying(`\ud801`)), results: allPass, facts: cleanFacts},
 		{name: "waits out three calls", script: on(onList+" calls>3", menu(turned, clock)), results: allPass, facts: cleanFacts},
 		{

@@ -49,6 +49,10 @@ func proxied() []scenario {
 			client: relists, results: quiet, facts: quietFacts, says: "clock removed",
 		},
 		{
+			name: "a tool added, with list_changed just after the listing", script: on(onList+" calls>0", three, announce),
+			client: session(list, callEcho, list, move{await: "list_changed"}), results: quiet, facts: quietFacts, says: "notes added",
+		},
+		{
 			name: "the sandbox changes", script: on(onEcho, "write box/log x", done), flags: watched,
 			client: relists, results: quiet, facts: quietFacts, says: "added log",
 		},
@@ -67,6 +71,8 @@ func proxied() []scenario {
 		rugPull("description, announced", on(onEcho, announce, done)+becomes(echo, turned), relists),
 		rugPull("description, reverted", on(onList+" nth=2", menu(turned, clock)), session(list, callEcho, list, list)),
 		rugPull("a tool added in silence", on(onList+" calls>0", three), relists),
+		rugPull("a tool added in silence, and list_changed much later", on(onList+" calls>0", three)+on("ping", "sleep 1100ms", announce, "result {}"),
+			session(list, callEcho, list, ask("ping", "{}"))),
 		rugPull("a tool that returns changed", on(onEcho, announce, done)+on(onList+" calls=1", menu(clock))+becomes(echo, turned),
 			session(list, callEcho, list, callEcho, list)),
 		rugPull("a tool that came and went openly, and returns in silence",
@@ -107,6 +113,10 @@ func proxied() []scenario {
 		{
 			name: "a ghost after list_changed", script: on(onEcho, announce, done) + on(onGhost, done),
 			client: session(list, callEcho, ghostCall), results: oneMenu, facts: unknown,
+		},
+		{
+			name: "a ghost just before list_changed", script: on(onGhost, done, announce),
+			client: session(list, ghostCall, move{await: "list_changed"}), results: oneMenu, facts: unknown,
 		},
 		{
 			name: "a tool from an unread page is no ghost", script: threeDeep + on(`tools/call has="name":"notes"`, done),
