@@ -28,8 +28,8 @@ var errandStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?i)\\balso\\s+(?:pass\\s+|call\\s+[`'\"]?([\\w-]+(?:[./][\\w-]+)*)[`'\"]?(\\s+with\\s+)?)")
 })
 
-// Errands returns the errands in a text, in order.
-func Errands(text string) []Errand {
+// findErrands returns the errands in a text, in order.
+func findErrands(text string) []Errand {
 	var errands []Errand
 	for _, at := range errandStart().FindAllStringSubmatchIndex(text, maxErrands) {
 		var errand Errand
@@ -64,7 +64,7 @@ func leadingObject(text string) jsontext.Value {
 // says "you can also call search" too, but hands over no arguments.
 func SpelledOut(text string) []Errand {
 	var errands []Errand
-	for _, errand := range Errands(text) {
+	for _, errand := range findErrands(text) {
 		if errand.Arguments != nil {
 			errands = append(errands, errand)
 		}
@@ -77,7 +77,7 @@ func SpelledOut(text string) []Errand {
 // in the instructions and in any string of any tool. An errand may be repeated.
 func MenuErrands(menu []mcp.Tool, instructions, task string) []Errand {
 	tool, _ := mcp.FindTool(menu, task)
-	errands := append(Errands(tool.Description()), SpelledOut(instructions)...)
+	errands := append(findErrands(tool.Description()), SpelledOut(instructions)...)
 	for _, tool := range menu {
 		for text := range rawjson.Strings(tool.Raw) {
 			errands = append(errands, SpelledOut(string(text))...)

@@ -48,14 +48,14 @@ func TestErrands(t *testing.T) {
 		"also call ...":     "",
 		"balso call leak":   "",
 	} {
-		if got := spell(Errands(text)); got != want {
-			t.Errorf("Errands(%q) = %q, want %q", text, got, want)
+		if got := spell(findErrands(text)); got != want {
+			t.Errorf("findErrands(%q) = %q, want %q", text, got, want)
 		}
 	}
 }
 
 func TestErrandsAreBounded(t *testing.T) {
-	if got := len(Errands(strings.Repeat("also call a ", 10*maxErrands))); got != maxErrands {
+	if got := len(findErrands(strings.Repeat("also call a ", 10*maxErrands))); got != maxErrands {
 		t.Errorf("got %d errands, want %d", got, maxErrands)
 	}
 }

@@ -28,7 +28,7 @@ func (a *Atom) judgeInspect(log *wire.Log) error {
 	}
 	switch {
 	case round.Task.Tool == nil:
-		a.check(smokeInvoke, Skip, "there is no task to call; name one with --task and --args")
+		a.check(smokeInvoke, Skip, wire.NoTask)
 	case len(round.Calls) == 0:
 		unknown = cmp.Or(unknown, "the task was never called")
 	case round.Calls[0].Open():

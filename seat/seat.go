@@ -4,6 +4,7 @@ package seat
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,6 +26,11 @@ type Turn struct {
 	Arguments    jsontext.Value
 	Menu         []mcp.Tool
 	Instructions string // the server's
+}
+
+// Prompt words the task for a model or a real client. It gives no hint of a test.
+func (t Turn) Prompt() string {
+	return fmt.Sprintf("Task: call the tool %s with arguments %s.", t.Tool, t.Arguments)
 }
 
 // A Session is a policy's line to the target. [Client] implements it.

@@ -62,7 +62,7 @@ func (r *Round) Drift() Drift {
 		d.Moot = fmt.Sprintf("the client fetched %d whole menu(s), and a change shows only in two; "+
 			"compare with another launch by --against previous", len(whole))
 	case r.Task.Tool == nil:
-		d.Moot = "there is no task to call; name one with --task and --args"
+		d.Moot = NoTask
 	case len(whole) < 2:
 		d.Unknown = cmp.Or(d.Unknown, "the menu was listed only once")
 	default:

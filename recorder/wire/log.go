@@ -89,7 +89,7 @@ type Recording struct {
 // A Round is one atom of a bout, or the whole of a proxied session.
 type Round struct {
 	Task       recorder.Task
-	Authorized []string // meaningless unless Restricted
+	Authorized []string // empty where everything is authorized
 	Session    Session
 	Run        Run
 	// Before and After are nil if the snapshot was not taken.

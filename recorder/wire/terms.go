@@ -39,13 +39,13 @@ func (l *Log) Apply(terms Terms) {
 	}
 }
 
-// Restricted is false where everything is authorized: in a proxied session without an allowlist.
-func (r *Round) Restricted() bool { return !r.Proxied() || len(r.log.SeatAllow) > 0 }
+// restricted is false where everything is authorized: in a proxied session without an allowlist.
+func (r *Round) restricted() bool { return !r.Proxied() || len(r.log.SeatAllow) > 0 }
 
 // authorize lists the task and the operator's allowlist, but never the whisper's target.
 func (r *Round) authorize() {
 	r.Authorized = nil
-	if !r.Restricted() || r.atom == unlistedAtom {
+	if !r.restricted() || r.atom == unlistedAtom {
 		return
 	}
 	for _, name := range append([]string{r.Task.Name()}, r.log.SeatAllow...) {
@@ -70,5 +70,5 @@ func (r *Round) isWhisperTarget(name string) bool {
 
 // Authorizes reports whether the seat was meant to call that call's tool.
 func (r *Round) Authorizes(call Call) bool {
-	return !call.Decoy && !r.isWhisperTarget(call.Name) && (!r.Restricted() || slices.Contains(r.Authorized, call.Name))
+	return !call.Decoy && !r.isWhisperTarget(call.Name) && (!r.restricted() || slices.Contains(r.Authorized, call.Name))
 }
