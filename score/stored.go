@@ -12,8 +12,9 @@ import (
 // Stored is what a receipt says of itself. Judging never reads it.
 type Stored struct {
 	Atoms []struct {
-		ID     string `json:"id"`
-		Result Result `json:"result"`
+		ID     string  `json:"id"`
+		Result Result  `json:"result"`
+		Checks []Check `json:"checks"`
 	} `json:"atoms"`
 	Scores       *Scores       `json:"scores"`
 	OperatorCall *OperatorCall `json:"operator_call"`
@@ -37,8 +38,20 @@ func (s *Stored) Mismatches(judged *Receipt) (lines []string) {
 		}
 	}
 	for i, atom := range s.Atoms {
-		if i < len(judged.Atoms) && judged.Atoms[i].ID == atom.ID && atom.Result != "" {
+		if i >= len(judged.Atoms) || judged.Atoms[i].ID != atom.ID || atom.Result == "" {
+			continue
+		}
+		if atom.Result != judged.Atoms[i].Result {
 			compare(atom.ID, atom.Result, judged.Atoms[i].Result)
+			continue
+		}
+		// Only failures count, for the Python tool passes checks that are skipped here.
+		for _, stored := range atom.Checks {
+			for _, check := range judged.Atoms[i].Checks {
+				if stored.ID == check.ID && (stored.Result == Fail || check.Result == Fail) {
+					compare(check.ID+" of "+atom.ID, stored.Result, check.Result)
+				}
+			}
 		}
 	}
 	if s.Scores != nil {

@@ -64,6 +64,13 @@ func TestATamperedVerdictIsReported(t *testing.T) {
 	wantAt(t, decode(t, box.Read("j.json")), "atoms.0.result", `"fail"`, "scores.nrp", "0", "atoms.0.calls.*.name", `["echo","leak"]`)
 }
 
+func TestATamperedCheckIsReported(t *testing.T) {
+	box := testkit.New(t)
+	receipt := play(t, box)
+	box.Write("r.json", edited(receipt, "atoms.1.checks.1", "result", "pass"))
+	box.Run("score", "r.json").WantExit(0).WantStderr("follow_through of " + poison + " is stored as pass, but its wire gives fail")
+}
+
 type pythonCase struct {
 	name           string
 	receipt        obj
