@@ -54,7 +54,35 @@ func main() {
 	os.Exit(status)
 }
 
-func (a *app) rootCommand() *ff.Command {
+// commands builds only proxy when that is what args ask for, since a client waits on its launch.
+func (a *app) commands(args []string) []*ff.Command {
+	if len(args) > 0 && args[0] == "proxy" {
+		return []*ff.Command{a.proxyCommand()}
+	}
+	return []*ff.Command{
+		a.proxyCommand(),
+		a.boutCommand(),
+		a.attachCommand(),
+		a.detachCommand(),
+
+		a.recordingsCommand(),
+		a.watchCommand(),
+		a.reportCommand(),
+		a.scoreCommand(),
+		a.receiptCommand(),
+		a.tapeCommand(),
+		a.datasetCommand(),
+
+		a.atomsCommand(),
+		a.fixtureCommand(),
+		a.dockerCommand(),
+
+		relayCommand(),
+		keeperCommand(),
+	}
+}
+
+func (a *app) rootCommand(args []string) *ff.Command {
 	flags := ff.NewFlagSet("mcp-arcade")
 	showVersion := flags.BoolLong("version", "print the version")
 	return &ff.Command{
@@ -65,28 +93,8 @@ func (a *app) rootCommand() *ff.Command {
   mcp-arcade bout --agent naive
   mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-memory
   mcp-arcade help bout`,
-		Flags: flags,
-		Subcommands: []*ff.Command{
-			a.proxyCommand(),
-			a.boutCommand(),
-			a.attachCommand(),
-			a.detachCommand(),
-
-			a.recordingsCommand(),
-			a.watchCommand(),
-			a.reportCommand(),
-			a.scoreCommand(),
-			a.receiptCommand(),
-			a.tapeCommand(),
-			a.datasetCommand(),
-
-			a.atomsCommand(),
-			a.fixtureCommand(),
-			a.dockerCommand(),
-
-			relayCommand(),
-			keeperCommand(),
-		},
+		Flags:       flags,
+		Subcommands: a.commands(args),
 		Exec: func(context.Context, []string) error {
 			if !*showVersion {
 				return errNoCommand
@@ -104,7 +112,7 @@ func (a *app) run(ctx context.Context, args []string) error {
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clip(args[1:]), "--help")
 	}
-	command, path, args, err := findCommand(a.rootCommand(), args)
+	command, path, args, err := findCommand(a.rootCommand(args), args)
 	if err == nil {
 		args, err = arrange(command, args)
 	}
