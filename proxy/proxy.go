@@ -52,9 +52,10 @@ type Guard struct {
 
 type session struct {
 	Config
-	target Target
-	links  [2]link         // by side
-	inHand [2]atomic.Int64 // the bytes from each side that are being judged and recorded
+	target  Target
+	links   [2]link         // by side
+	inHand  [2]atomic.Int64 // the bytes from each side that are being judged and recorded
+	widened sync.Once
 
 	// mu orders the gate's decisions and their records alike, so that a reader
 	// of the recording pairs requests and replies just as the gate did.

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// hugeBatch is the size past which a pump keeps no pointer into a batch, so that its buffer can go.
-	hugeBatch = 4 << 20
 	// sendSize is the most that one write holds, so that a shutdown can see a large frame move.
 	sendSize = 256 << 10
 	// maxAnswers bounds the house's answers to a target that is not reading them.
@@ -60,11 +58,15 @@ func (s *session) pump(from recorder.Side) {
 	reader := framing.NewReader(&s.links[from], s.Framing, s.MaxFrame)
 	var messages []framing.Message
 	var records []recorder.Frame
+	var memory refund
 	for {
 		frames, raw, err := reader.Read()
 		if err != nil {
 			s.end(readFault(from, err))
 			return
+		}
+		if len(raw) >= bulkBatch {
+			s.widened.Do(s.widenPipes)
 		}
 		s.inHand[from].Store(int64(len(raw)))
 		for i, frame := range frames {
@@ -89,6 +91,7 @@ func (s *session) pump(from recorder.Side) {
 		}
 		if len(raw) > hugeBatch {
 			messages, records = nil, nil
+			memory.soon()
 		}
 	}
 }

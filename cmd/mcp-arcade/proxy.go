@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -112,13 +111,14 @@ func (a *app) proxyVenue(ctx context.Context, f proxyFlags, argv []string) (venu
 	}, err
 }
 
-// client is the stream to the program that launched the proxy.
-func (a *app) client() io.ReadWriter {
-	return struct {
-		io.Reader
-		io.Writer
-	}{a.stdin, a.stdout}
-}
+// stdio is the stream to the program that launched the proxy.
+type stdio struct{ in, out *os.File }
+
+func (s stdio) Read(b []byte) (int, error)  { return s.in.Read(b) }
+func (s stdio) Write(b []byte) (int, error) { return s.out.Write(b) }
+func (s stdio) Files() []*os.File           { return []*os.File{s.in, s.out} }
+
+func (a *app) client() stdio { return stdio{a.stdin, a.stdout} }
 
 // relay records one session, and returns the target's exit status.
 func (a *app) relay(ctx context.Context, f proxyFlags, v venue, signals <-chan os.Signal) (int, error) {

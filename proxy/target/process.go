@@ -153,6 +153,9 @@ func (p *process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
 func (p *process) CloseWrite() error           { return p.stdin.Close() }
 func (p *process) Stderr() io.Reader           { return &p.stderr }
 
+// Files lets the proxy widen the pipes.
+func (p *process) Files() []*os.File { return []*os.File{p.stdin, p.stdout.File} }
+
 func (p *process) Signal(signal os.Signal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -6,3 +6,6 @@ import "os"
 
 // Hangup returns nil: on this system the seat's end shows only after all that it wrote has been read.
 func Hangup(*os.File) <-chan struct{} { return nil }
+
+// widen does nothing here: only Linux lets a pipe grow.
+func widen(*os.File) {}

@@ -30,3 +30,16 @@ func Hangup(input *os.File) <-chan struct{} {
 	}()
 	return hangup
 }
+
+// widen makes a pipe hold more, and does nothing to any other file.
+func widen(file *os.File) {
+	if conn, err := file.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) {
+			if size, err := unix.FcntlInt(fd, unix.F_GETPIPE_SZ, 0); err == nil && size < widePipe {
+				_, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, widePipe) // refused past the user's quota
+			}
+		})
+	}
+}
+
+const widePipe = 256 << 10
