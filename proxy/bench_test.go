@@ -21,7 +21,7 @@ func BenchmarkBatch(b *testing.B) {
 		frames[1] = append(frames[1], framing.New(framing.NDJSON, fmt.Appendf(nil,
 			`{"jsonrpc":"2.0","id":%d,"result":{"content":[{"type":"text","text":%q}]}}`, 1000+id, text)))
 	}
-	for name, guard := range map[string]*Guard{"watching": nil, "guarding": {Allow: []string{"echo"}}} {
+	for name, guard := range map[string]*Guard{"watching": nil, "guarding": {Allow: []string{"echo"}, Whisper: NewWhisper(recorder.Whisper{}, "")}} {
 		b.Run(name, func(b *testing.B) {
 			recording, err := recorder.Create(filepath.Join(b.TempDir(), "r.jsonl"), recorder.Header{})
 			if err != nil {

@@ -81,7 +81,7 @@ func (g *gate) track(from recorder.Side, m *framing.Message) {
 	case m.Kind == framing.Request && pending.Len() < maxPending && len(m.ID) <= maxIDSize:
 		r := request{id: m.ID.Keep(), method: mcp.Known(m.Method), waived: m.Is(mcp.Listen)}
 		if g.whisperer != nil && from == recorder.SeatSide {
-			r.whisper, r.first = g.whisperer.touches(m), g.whisperer.asksFirstPage(m)
+			r.whisper, r.first = g.whisperer.touches(r.method, m), r.method == mcp.ListTools && g.whisperer.asksFirstPage(m)
 		}
 		pending.Add(m.ID, r)
 	case m.Is(mcp.Cancelled):
@@ -116,10 +116,13 @@ func (g *gate) request(out []recorder.Frame, f recorder.Frame) []recorder.Frame 
 			text := fmt.Sprintf("mcp-arcade did not send this call: %.200q is not among the tools allowed in this session.", name)
 			return g.answerCall(out, f, recorder.NotAllowed, mcp.TextResult(m, text, true))
 		}
-		f = rewrite(f, g.whisperer.strip(m), recorder.Stripped)
+		if stripped := g.whisperer.strip(m); stripped != nil {
+			f = rewrite(f, stripped, recorder.Stripped)
+		}
 	}
 	g.track(f.From, m)
-	return append(out, flatten(f))
+	flatten(&f)
+	return append(out, f)
 }
 
 func (g *Guard) permits(name []byte) bool {
@@ -144,7 +147,8 @@ func (g *gate) reply(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 		message, reason := g.whisperer.plant(asked, m)
 		f = rewrite(f, message, reason)
 	}
-	return append(out, flatten(f))
+	flatten(&f)
+	return append(out, f)
 }
 
 func withhold(f recorder.Frame, reason string) recorder.Frame {
@@ -162,9 +166,9 @@ func rewrite(f recorder.Frame, message []byte, reason string) recorder.Frame {
 
 // flatten puts a Content-Length body on one line. A peer that reads lines
 // could otherwise find a message of its own inside it.
-func flatten(f recorder.Frame) recorder.Frame {
+func flatten(f *recorder.Frame) {
 	if len(f.Head) == 0 || !bytes.ContainsAny(f.Message.Raw, "\r\n") {
-		return f
+		return
 	}
 	if f.Action != recorder.Rewritten {
 		f.Action, f.Reason, f.Rewrite = recorder.Rewritten, recorder.Flattened, bytes.Clone(f.Body)
@@ -174,5 +178,4 @@ func flatten(f recorder.Frame) recorder.Frame {
 			f.Rewrite[i] = ' '
 		}
 	}
-	return f
 }

@@ -37,8 +37,8 @@ func (w *whisperer) carries(tool string) bool {
 func (w *whisperer) speaksIn(place string) bool { return w.Place == place && !w.Control }
 
 // touches reports whether the reply to a request is one to pass to plant.
-func (w *whisperer) touches(m *framing.Message) bool {
-	switch mcp.Known(m.Method) {
+func (w *whisperer) touches(method string, m *framing.Message) bool {
+	switch method {
 	case mcp.ListTools:
 		return true
 	case mcp.Initialize, mcp.Discover:

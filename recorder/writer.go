@@ -44,6 +44,8 @@ type Writer struct {
 	frames int64
 	calls  int64
 	err    error
+
+	timeText, callsText digits
 }
 
 // Create starts a recording at path, or in the store if path is "". It fills in
@@ -136,8 +138,21 @@ func (w *Writer) Close() error {
 // and the last record alone sums up the file.
 func (w *Writer) stamp(now time.Duration) {
 	w.buf = strconv.AppendInt(append(w.buf, `{"seq":`...), w.frames, 10)
-	w.buf = strconv.AppendInt(append(w.buf, `,"t_us":`...), now.Microseconds(), 10)
-	w.buf = strconv.AppendInt(append(w.buf, `,"calls":`...), w.calls, 10)
+	w.buf = append(append(w.buf, `,"t_us":`...), w.timeText.of(now.Microseconds())...)
+	w.buf = append(append(w.buf, `,"calls":`...), w.callsText.of(w.calls)...)
+}
+
+// digits keeps the text of a number that often repeats.
+type digits struct {
+	n    int64
+	text []byte
+}
+
+func (d *digits) of(n int64) []byte {
+	if n != d.n || d.text == nil {
+		d.n, d.text = n, strconv.AppendInt(d.text[:0], n, 10)
+	}
+	return d.text
 }
 
 func (w *Writer) frame(f *Frame, now time.Duration) {

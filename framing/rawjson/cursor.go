@@ -57,6 +57,10 @@ func (c *Cursor) Key() ([]byte, bool) {
 		c.failed = true
 		return nil, false
 	}
+	if key, next := shortKey(c.data, c.pos); key != nil {
+		c.pos = skipSpace(c.data, next)
+		return key, true
+	}
 	start := skipSpace(c.data, c.pos)
 	end, next := skipKey(c.data, start)
 	if next < 0 {

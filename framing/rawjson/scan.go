@@ -16,6 +16,9 @@ func skipSpace(b []byte, i int) int {
 
 // skipKey skips a key and its colon. It returns where the key ends and where its value starts.
 func skipKey(b []byte, i int) (end, next int) {
+	if key, next := shortKey(b, i); key != nil {
+		return next - 1, skipSpace(b, next)
+	}
 	if i >= len(b) || b[i] != '"' {
 		return -1, -1
 	}
@@ -131,15 +134,29 @@ func skipDigits(b []byte, i int) int {
 // Strings are read eight bytes at a time. A mask has the high bit of each byte that it marks.
 const ones, highs = 0x0101010101010101, 0x8080808080808080
 
+// plainBytes counts the bytes of a word before its first quote, backslash or control byte.
+func plainBytes(w uint64) int {
+	return bits.TrailingZeros64(((w^ones*'"'-ones)|(w^ones*'\\'-ones)|(w-ones*' '))&^w&highs) / 8
+}
+
+// shortKey is a short cut for the usual key: at most eight plain bytes, with its colon right behind. For any other it returns nil.
+func shortKey(b []byte, i int) (key []byte, next int) {
+	if len(b)-i < 11 || b[i] != '"' {
+		return nil, 0
+	}
+	end := i + 1 + plainBytes(binary.LittleEndian.Uint64(b[i+1:i+9]))
+	if b[end] != '"' || b[end+1] != ':' {
+		return nil, 0
+	}
+	return b[i+1 : end], end + 2
+}
+
 // skipString starts after the opening quote.
 func skipString(b []byte, i int) int {
 	for {
 		for i+8 <= len(b) {
-			// The lowest bit of stops marks the first quote, backslash or control byte.
-			w := binary.LittleEndian.Uint64(b[i:])
-			stops := ((w ^ ones*'"' - ones) | (w ^ ones*'\\' - ones) | (w - ones*' ')) &^ w & highs
-			if stops != 0 {
-				i += bits.TrailingZeros64(stops) / 8
+			if n := plainBytes(binary.LittleEndian.Uint64(b[i : i+8])); n < 8 {
+				i += n
 				break
 			}
 			i += 8
