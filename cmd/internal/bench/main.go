@@ -56,10 +56,15 @@ func run(rounds int, offline bool, peers [][]string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	build := exec.Command("go", "build", "-o", dir, "./cmd/mcp-arcade", "./cmd/internal/bench/relay", "./cmd/internal/bench/server")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	if err := build.Run(); err != nil {
-		return fmt.Errorf("building, which works from the checkout's root: %w", err)
+	for module, packages := range map[string][]string{
+		".":              {"./cmd/mcp-arcade", "./cmd/internal/bench/relay", "./cmd/internal/bench/server"},
+		"testdata/peers": {"./gosdk"},
+	} {
+		build := exec.Command("go", append([]string{"build", "-C", module, "-o", dir}, packages...)...)
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		if err := build.Run(); err != nil {
+			return fmt.Errorf("building, which works from the checkout's root: %w", err)
+		}
 	}
 	if offline {
 		return workshop(dir).measureOffline()

@@ -85,8 +85,8 @@ func (w workshop) measureOfflineMemory() error {
 
 // record makes a recording through the real proxy.
 func (w workshop) record(file, tool string, calls int) error {
-	s, err := w.open([]string{w.path("mcp-arcade"), "proxy", "--allow-live", "--seat-allow", "echo,source", "--record", file, "--"})
-	for left := calls - 1; err == nil && left > 0; left -= 1000 {
+	s, err := w.open([]string{w.path("mcp-arcade"), "proxy", "--allow-live", "--seat-allow", "echo,source", "--record", file, "--"}, bareServer)
+	for left := calls; err == nil && left > 0; left -= 1000 {
 		_, err = s.exchange(tool, min(left, 1000))
 	}
 	if err != nil {

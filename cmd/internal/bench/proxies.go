@@ -36,16 +36,29 @@ func workloads() []workload {
 		{"5,000 pipelined calls, per call", func(_ workshop, c *contender) ([]time.Duration, error) {
 			return repeat(1, func() (time.Duration, error) { return c.session.exchange("echo", 5000) })
 		}},
-		{"Launch to first reply", func(w workshop, c *contender) ([]time.Duration, error) {
-			return repeat(3, func() (time.Duration, error) {
-				start := time.Now()
-				s, err := w.open(c.prefix)
-				if err != nil {
-					return 0, err
-				}
-				return time.Since(start), s.close()
-			})
+		{"Launch to first reply", launch(bareServer)},
+		{"Pipelined, with the SDK server", func(w workshop, c *contender) ([]time.Duration, error) {
+			s, err := w.open(c.prefix, sdkServer)
+			if err != nil {
+				return nil, err
+			}
+			took, err := s.exchange("echo", 5000)
+			return []time.Duration{took}, cmp.Or(err, s.close())
 		}},
+		{"Launch, with the SDK server", launch(sdkServer)},
+	}
+}
+
+func launch(server string) func(workshop, *contender) ([]time.Duration, error) {
+	return func(w workshop, c *contender) ([]time.Duration, error) {
+		return repeat(3, func() (time.Duration, error) {
+			start := time.Now()
+			s, err := w.open(c.prefix, server)
+			if err != nil {
+				return 0, err
+			}
+			return time.Since(start), s.close()
+		})
 	}
 }
 
@@ -72,7 +85,7 @@ func (w workshop) measureProxies(rounds int, peers [][]string) (err error) {
 	}
 	for _, c := range contenders {
 		c.samples = make([][]time.Duration, len(workloads()))
-		if c.session, err = w.open(c.prefix); err != nil {
+		if c.session, err = w.open(c.prefix, bareServer); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		defer func() { err = cmp.Or(err, c.session.close()) }()

@@ -16,15 +16,22 @@ import (
 
 // A session is a client's connection to the server, through whatever the prefix launches.
 type session struct {
-	cmd    *exec.Cmd
-	in     io.WriteCloser
-	out    *bufio.Reader
-	lastID int
+	cmd     *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Reader
+	lastID  int
+	inOrder bool // its server answers in order
 }
 
+// The servers. The bare one leaves nothing for a proxy's cost to hide behind; the other is on the official Go SDK.
+const (
+	bareServer = "server"
+	sdkServer  = "gosdk"
+)
+
 // open returns once the first reply has come.
-func (w workshop) open(prefix []string) (*session, error) {
-	s := &session{cmd: w.command(append(slices.Clip(prefix), w.path("server"))...)}
+func (w workshop) open(prefix []string, server string) (*session, error) {
+	s := &session{cmd: w.command(append(slices.Clip(prefix), w.path(server))...), inOrder: server == bareServer}
 	var err error
 	if s.in, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -37,8 +44,11 @@ func (w workshop) open(prefix []string) (*session, error) {
 	if err := s.cmd.Start(); err != nil {
 		return nil, err
 	}
-	_, err = s.exchange("echo", 1)
-	return s, err
+	const hello = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
+	if _, err := io.WriteString(s.in, hello+"\n"); err != nil {
+		return nil, err
+	}
+	return s, s.receive(0)
 }
 
 func (s *session) close() error { return cmp.Or(s.in.Close(), s.cmd.Wait()) }
@@ -81,7 +91,10 @@ func (s *session) receive(id int) error {
 	var room [128]byte
 	want := append(strconv.AppendInt(append(room[:0], `{"jsonrpc":"2.0","id":`...), int64(id), 10), `,"result":`...)
 	line, err := s.out.ReadSlice('\n')
-	if !bytes.HasPrefix(line, want) || bytes.Contains(line[:min(len(line), 300)], []byte("isError")) {
+	if !s.inOrder {
+		want = want[:len(`{"jsonrpc":"2.0","id":`)]
+	}
+	if !bytes.HasPrefix(line, want) || !s.inOrder && !bytes.Contains(line, []byte(`"result"`)) || bytes.Contains(line[:min(len(line), 300)], []byte("isError")) {
 		return fmt.Errorf("the reply to %d is %.200q: %w", id, line, cmp.Or(err, io.ErrUnexpectedEOF))
 	}
 	for errors.Is(err, bufio.ErrBufferFull) {
