@@ -93,7 +93,7 @@ func TestEnvelopes(t *testing.T) {
 func TestRepliesFindTheirRequests(t *testing.T) {
 	var pending framing.Pending[framing.KeptID]
 	long := `"` + strings.Repeat("x", 40) + `"`
-	for _, id := range []string{`0`, `1`, `"1"`, `"01"`, `""`, `7`, `"a<"`, long, `9007199254740992`, `9007199254740993`, `9007199254740995`} {
+	for _, id := range []string{`0`, `1`, `"1"`, `"01"`, `""`, `7`, `8`, `-9`, `10000000`, `"a<"`, long, `9007199254740992`, `9007199254740993`, `9007199254740995`} {
 		if !pending.Add(framing.ID(id), framing.ID(id).Keep()) {
 			t.Errorf("%s is taken for an earlier id", id)
 		}
@@ -101,7 +101,8 @@ func TestRepliesFindTheirRequests(t *testing.T) {
 	for _, c := range [][2]string{
 		{`"1"`, `"1"`}, {`1`, `1`}, {`1`, ""}, {`""`, `""`}, {`0`, `0`}, {`"01"`, `"01"`}, {`"7"`, `7`}, {`"a\u003c"`, `"a<"`}, {long, long},
 		{`9007199254740993`, `9007199254740993`}, {`9007199254740992`, `9007199254740992`},
-		{`9007199254740996`, `9007199254740995`}, // as a float64 rounds it
+		{`9007199254740996`, `9007199254740995`},                                                   // as a float64 rounds it
+		{`8.5`, ""}, {`"8.0"`, ""}, {`8.0`, `8`}, {`8`, ""}, {`-9.0`, `-9`}, {`1.0E7`, `10000000`}, // and as one is printed
 	} {
 		if got, _ := pending.Take(framing.ID(c[0])); string(got.ID()) != c[1] {
 			t.Errorf("a reply to %s answers %q, want %q", c[0], got.ID(), c[1])

@@ -2,6 +2,7 @@ package framing
 
 import (
 	"iter"
+	"math"
 	"strconv"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -67,7 +68,8 @@ func (p *Pending[T]) get(key idKey) (request T, ok bool) {
 }
 
 // Take removes and returns the request that a reply answers: the one with an id
-// of the reply's own type, else the one with the same text.
+// of the reply's own type, else the one with the same text, else the integer
+// that the reply's number stands for.
 func (p *Pending[T]) Take(reply ID) (request T, ok bool) {
 	if reply == nil {
 		return request, false
@@ -88,13 +90,16 @@ func (p *Pending[T]) Take(reply ID) (request T, ok bool) {
 	return request, ok
 }
 
-// rounded finds a long integer id that a server has passed through a float64,
-// or returns a key that no request has.
+// rounded finds an integer id that a peer has passed through a float64, which
+// turns 1 into 1.0 and rounds a long one. Else it returns a key that no request has.
 func (p *Pending[T]) rounded(reply ID) idKey {
 	found := idKey{text: "none"}
 	want, err := strconv.ParseFloat(string(reply), 64)
-	if err != nil || max(want, -want) < 1<<53 {
+	switch {
+	case err != nil || want != math.Trunc(want):
 		return found
+	case math.Abs(want) < 1<<53:
+		return ID(strconv.FormatInt(int64(want), 10)).key()
 	}
 	for key := range p.long {
 		// The least of several, so that the choice does not hang on map order.

@@ -54,9 +54,10 @@ func TestWhatTheSeatGets(t *testing.T) {
 			refusal("1", "the reply to this request was withheld: not one JSON object")},
 		"a reply with no result": {[]string{list, `<{"jsonrpc":"2.0","id":1}`},
 			refusal("1", "the reply to this request was withheld: not a JSON-RPC message")},
-		"a log line with an id":  {[]string{list, `<{"level":"info","id":1}`, "<" + menu}, menu + "\n"},
-		"an id that is an array": {[]string{`>{"id":[1],"method":"ping"}`}, refusal("null", "this request was not sent: "+string(framing.BadID))},
-		"an id that is too long": {[]string{`>{"id":` + longID + `,"method":"ping"}`}, refusal(longID, "this request was not sent: an id that is too long")},
+		"a reply whose id went through a float": {[]string{list, `<{"id":1.0,"result":{"tools":[]}}`, "<" + menu}, `{"id":1.0,"result":{"tools":[]}}` + "\n"},
+		"a log line with an id":                 {[]string{list, `<{"level":"info","id":1}`, "<" + menu}, menu + "\n"},
+		"an id that is an array":                {[]string{`>{"id":[1],"method":"ping"}`}, refusal("null", "this request was not sent: "+string(framing.BadID))},
+		"an id that is too long":                {[]string{`>{"id":` + longID + `,"method":"ping"}`}, refusal(longID, "this request was not sent: an id that is too long")},
 	} {
 		if got := converse(new(Guard), c.lines...); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
