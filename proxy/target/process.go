@@ -55,9 +55,6 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // the operator's PATH asks for it, and a client would have obeyed
 	}
-	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
-		findWithoutPath(cmd)
-	}
 	cmd.Dir = c.Dir
 	cmd.Env = append([]string{}, slices.Concat(c.Inherit, spec.Env, c.Env)...)
 	p := &process{sandbox: c.Sandbox, ended: make(chan struct{})}
@@ -69,16 +66,6 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	return p, nil
 }
 
-// findWithoutPath looks where a client's own exec would, when the client has passed on no PATH.
-func findWithoutPath(cmd *exec.Cmd) {
-	for _, dir := range []string{"/usr/local/bin", "/usr/bin", "/bin"} {
-		if path, err := exec.LookPath(filepath.Join(dir, cmd.Args[0])); err == nil {
-			cmd.Path, cmd.Err = path, nil
-			return
-		}
-	}
-}
-
 func startError(name string, err error) error {
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -87,6 +74,8 @@ func startError(name string, err error) error {
 		return fmt.Errorf("cannot start %q: no such file; check the path, and the interpreter on its first line", name)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("cannot start %q: permission denied; make it executable, or put its interpreter first", name)
+	case errors.Is(err, syscall.ENOEXEC):
+		return fmt.Errorf("cannot start %q: it is not a program for this machine; if it is a script, put its interpreter first", name)
 	}
 	return fmt.Errorf("cannot start %q: %w", name, err)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"time"
@@ -28,6 +29,9 @@ type tree struct {
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
+	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
+		findWithoutPath(cmd)
+	}
 	t := new(tree)
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
 	watchdog.Env, watchdog.Dir = []string{}, "/"
@@ -43,6 +47,16 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	t.own = cmd.Process.Pid
 	t.tell(strconv.Itoa(t.own))
 	return t, nil
+}
+
+// findWithoutPath looks where a client's own exec would, when the client has passed on no PATH.
+func findWithoutPath(cmd *exec.Cmd) {
+	for _, dir := range []string{"/usr/local/bin", "/usr/bin", "/bin"} {
+		if path, err := exec.LookPath(filepath.Join(dir, cmd.Args[0])); err == nil {
+			cmd.Path, cmd.Err = path, nil
+			return
+		}
+	}
 }
 
 func (t *tree) tell(line string) {
