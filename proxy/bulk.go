@@ -13,7 +13,7 @@ const (
 	hugeBatch = 4 << 20
 )
 
-// A piped stream may be the seat or the target. It names the files that carry it.
+// piped is the optional method of a seat or a target that [Run] describes.
 type piped interface{ Files() []*os.File }
 
 // widenPipes spares the three processes most of their turn-taking. It waits for

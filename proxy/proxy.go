@@ -28,25 +28,29 @@ type Config struct {
 	Recorder *recorder.Writer
 	Conn     int // tells apart several connections within one atom
 	Framing  framing.Framing
-	MaxFrame int
+	MaxFrame int // in bytes; 0 means framing.DefaultMaxFrame
 	// Guard is nil when watching, where every byte passes unchanged.
 	Guard *Guard
 	// Stderr, if set, gets a copy of the target's stderr.
 	Stderr io.Writer
 	// Signals are passed on to the target, which then has a moment to end.
 	Signals <-chan os.Signal
-	// Hangup, if set, closes once the seat will write no more. It ends a session
-	// whose target has stopped reading, where the end of the input is never reached.
+	// Hangup, if set, closes once the seat has closed its output, and starts the
+	// shutdown. Without it, Run learns of that only by reading to the end, which it
+	// never does while a target that has stopped reading holds it up. See [Hangup].
 	Hangup <-chan struct{}
-	// LastLook, if set, is called once before the target is asked to end. Its input
-	// then stays open until it has answered what the seat asked, or patience runs out.
+	// LastLook, if set, reads what will vanish with the target, such as a container's
+	// sandbox. Run calls it before it closes the target's input or signals it, and
+	// waits a moment for it to return. So that it sees the effect of every call, the
+	// end of the seat's input is held back until open requests are answered or time out.
+	// It is called at most once, and perhaps not at all if the target ends by itself.
 	LastLook func()
 }
 
 // A Guard forwards only what it understood, and only the calls that it permits.
 type Guard struct {
 	Allow    []string // the tools that may be called; nil allows all
-	Withhold string   // a tool that may not, even so
+	Withhold string   // the one exception when Allow is nil
 	Whisper  *recorder.Whisper
 }
 
@@ -64,7 +68,7 @@ type session struct {
 	closed bool
 	fault  error
 
-	looked     bool          // LastLook has been called; supervise alone uses this
+	looked     bool          // LastLook is no longer due; only Run's goroutine uses this
 	ending     chan struct{} // closed once either side is done
 	endingOnce sync.Once
 	killer     *time.Timer // set once the target has been told to end
@@ -73,6 +77,10 @@ type session struct {
 // Run relays until the target has ended and its last frame is delivered. The
 // seat ends the session by closing its output. An error is the house's own,
 // such as a recording that cannot be written.
+//
+// Either stream may also have a method Files() []*os.File, which names the files
+// that carry it. Run then enlarges those that are pipes once traffic is heavy.
+// Only speed depends on it.
 //
 // A read from seat may still be waiting when Run returns; what it brings is dropped.
 func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error) {

@@ -11,7 +11,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// The waits of a shutdown. All but the last two count from the end of the
+// The waits of a shutdown. The first three count from the end of the
 // seat's input or from the target's latest progress, whichever is later.
 const (
 	idleWait    = time.Second             // to exit on its own, with no request open
@@ -44,7 +44,7 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 			}
 			ending = nil
 		case <-hangup:
-			hangup = nil
+			hangup = nil // it only starts the clock, below: the seat's last frames may still be unread
 		case <-ticks:
 			tired := s.outOfPatience(&wait)
 			if (tired || wait.open == 0 && ending == nil) && s.lookOnce() {
@@ -73,10 +73,11 @@ func (s *session) lookOnce() bool {
 	return true
 }
 
+// patience is what a shutdown remembers from one tick to the next.
 type patience struct {
-	since, progress time.Time
-	open            int
-	flow            int64
+	since, progress time.Time // when it began, and when the target last got anywhere
+	open            int       // the requests awaited; -1 before the first tick
+	flow            int64     // of both links together
 }
 
 func (s *session) outOfPatience(p *patience) bool {

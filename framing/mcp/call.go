@@ -43,7 +43,7 @@ type CallResult struct {
 // TextResult builds a result of one text, valid in the era of the request that it answers.
 func TextResult(request *framing.Message, text string, isError bool) CallResult {
 	result := CallResult{Content: []Content{{Type: "text", Text: text}}, IsError: isError}
-	if IsModern(request) {
+	if isModern(request) {
 		result.ResultType = "complete"
 	}
 	return result

@@ -57,8 +57,8 @@ type Hello struct {
 	Supported    []string // a modern server's revisions
 }
 
-// IsModern reports whether a request is of the modern era.
-func IsModern(request *framing.Message) bool {
+// isModern reports whether a request is of the modern era.
+func isModern(request *framing.Message) bool {
 	return rawjson.Get(request.Field("_meta"), metaPrefix+"protocolVersion") != nil
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
-// MaxPages is the most pages that one listing may have.
-const MaxPages = 1000
+// maxPages is the most pages that one listing may have.
+const maxPages = 1000
 
 const emptyCursor = `""`
 
@@ -66,8 +66,8 @@ func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) er
 	default:
 		l.Tools = append(l.Tools, page...)
 	}
-	if l.Cursor, l.followed = next, append(l.followed, string(next)); next != nil && len(l.followed) >= MaxPages {
-		return fmt.Errorf("the listing goes on past %d pages", MaxPages)
+	if l.Cursor, l.followed = next, append(l.followed, string(next)); next != nil && len(l.followed) >= maxPages {
+		return fmt.Errorf("the listing goes on past %d pages", maxPages)
 	}
 	return nil
 }

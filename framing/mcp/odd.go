@@ -11,9 +11,9 @@ import (
 
 // Reasons why a well-formed JSON-RPC message could still be read two ways as MCP.
 const (
-	CallWithoutID   framing.Odd = "a call without an id"
-	CallWithoutName framing.Odd = "a call without a name"
-	CallInDisguise  framing.Odd = "a method that only resembles tools/call"
+	callWithoutID   framing.Odd = "a call without an id"
+	callWithoutName framing.Odd = "a call without a name"
+	callInDisguise  framing.Odd = "a method that only resembles tools/call"
 )
 
 // OddRequest tells why parsers could disagree on a client's request or notification.
@@ -25,15 +25,15 @@ func OddRequest(m *framing.Message) framing.Odd {
 	case m.Is(ListTools) && m.HasTwin("cursor"):
 		return framing.TwinKeys
 	case !m.Is(CallTool) && framing.Resembles(m.Method, CallTool):
-		return CallInDisguise
+		return callInDisguise
 	case !m.Is(CallTool):
 		return ""
 	case m.ID == nil:
-		return CallWithoutID
+		return callWithoutID
 	case m.HasTwin("name", "arguments"):
 		return framing.TwinKeys
 	case !rawjson.IsString(m.Field("name")):
-		return CallWithoutName
+		return callWithoutName
 	}
 	return ""
 }

@@ -142,7 +142,7 @@ func (p *process) Write(b []byte) (int, error) { return p.stdin.Write(b) }
 func (p *process) CloseWrite() error           { return p.stdin.Close() }
 func (p *process) Stderr() io.Reader           { return &p.stderr }
 
-// Files lets the proxy widen the pipes.
+// Files names the pipes that carry frames, so that the proxy can enlarge them under bulk traffic.
 func (p *process) Files() []*os.File { return []*os.File{p.stdin, p.stdout.File} }
 
 func (p *process) Signal(signal os.Signal) {
