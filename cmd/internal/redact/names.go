@@ -23,8 +23,11 @@ const maxName = 64
 func secrecyOf(name []byte) secrecy {
 	var buf [maxName + maxName]byte
 	rest, last := lastWord(appendWords(buf[:0], name[max(0, len(name)-maxName):]))
-	for len(rest) > 0 && isQualifier(last) {
+	for len(rest) > 0 && isQualifier(last) && !isConnectionString(rest, last) {
 		rest, last = lastWord(rest)
+	}
+	if isConnectionString(rest, last) {
+		return secretBag // .NET keeps one for each database under "ConnectionStrings"
 	}
 	_, before := lastWord(rest)
 	switch string(last) {
@@ -85,6 +88,17 @@ func isQualifier(word []byte) bool {
 	switch string(word) {
 	case "value", "string", "hash", "base", "b", "hex", "pem", "txt", "data", "json", "header", "plain", "raw",
 		"confirm", "confirmation", "old", "new", "prod", "production", "staging", "dev", "test", "v":
+		return true
+	}
+	return false
+}
+
+// isConnectionString knows the last words of connectionString, CONN_STR and the like.
+func isConnectionString(rest, last []byte) bool {
+	switch string(last) {
+	case "string", "strings", "str":
+		return bytes.HasSuffix(rest, []byte(" connection")) || bytes.HasSuffix(rest, []byte(" conn"))
+	case "connectionstring", "connectionstrings", "connstr":
 		return true
 	}
 	return false

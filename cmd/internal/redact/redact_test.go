@@ -100,6 +100,31 @@ func TestSecretsInText(t *testing.T) {
 	}
 }
 
+func TestConnectionStrings(t *testing.T) {
+	for _, tc := range [][2]string{
+		{`{"connectionString":"scott/tiger@db","connection":"ok","string":"s"}`, `{"connectionString":"#1","connection":"ok","string":"s"}`},
+		{`{"ConnectionStrings":{"Main":"scott/tiger@db"}}`, `{"ConnectionStrings":{"Main":"#1"}}`},
+		{`{"env":["DB_CONN_STR=scott/tiger@db"]}`, `{"env":["DB_CONN_STR=#1"]}`},
+		{`{"connectionString":{"type":"string","description":"Where to."}}`, `{"connectionString":{"type":"string","description":"Where to."}}`},
+	} {
+		if got := maskJSON(t, tc[0]); got != expand(tc[1]) {
+			t.Errorf("%s\n got %s\nwant %s", tc[0], got, expand(tc[1]))
+		}
+	}
+	// The password in one is still known where it stands alone.
+	for _, text := range []string{
+		`{"connectionString":"pg://app:hunter22@db/x","error":"hunter22 was refused"}`,
+		`{"connectionString":"Server=db;Password=hunter22;","error":"hunter22 was refused"}`,
+		`{"log":"CONNECTION_STRING=Server=db;User Id=me;Password=hunter22;","error":"hunter22 was refused"}`,
+		`{"log":"connectionString: pg://app:hunter22@db/x","error":"hunter22 was refused"}`,
+		`{"log":"connectionString='Server=db;Password=hunter22'","error":"hunter22 was refused"}`,
+	} {
+		if got := maskJSON(t, text); strings.Contains(got, "hunter22") {
+			t.Errorf("%s\n got %s", text, got)
+		}
+	}
+}
+
 func TestSecretsInYAMLAndXML(t *testing.T) {
 	for _, tc := range [][2]string{
 		{"db:\n  password: |\n    one\n\n    two\n  user: me\n", "db:\n  password: |\n    #1\n  user: me\n"},

@@ -101,6 +101,11 @@ func (p pass) plain(text []byte, as role) []edit {
 		}
 	}
 	if p.learning {
+		for _, s := range found { // a password inside a connection string may turn up alone
+			for _, part := range appendLabelled(nil, s.in(text)) {
+				found = append(found, span{s.start + part.start, s.start + part.end})
+			}
+		}
 		kept := p.findPlaceholders(text)
 		for _, s := range found {
 			if len(kept) == 0 || !bytes.Contains(s.in(text), []byte(placeholderStart)) {
