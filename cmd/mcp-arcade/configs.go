@@ -36,7 +36,7 @@ func addConfigFlags(flags *ff.FlagSet) *configFlags {
 type openConfig struct {
 	clientconfig.Location
 	*clientconfig.Config
-	rows []string
+	rows [][]string
 }
 
 // brokenConfigs are the files that could not be read.

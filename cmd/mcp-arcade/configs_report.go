@@ -2,16 +2,17 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -20,7 +21,7 @@ func (c *openConfig) report(server clientconfig.Server, status string) {
 	if server.Project != "" {
 		name += " (in " + server.Project + ")"
 	}
-	c.rows = append(c.rows, "  "+inert.Line(name)+"\t"+inert.Line(status)+"\n")
+	c.rows = append(c.rows, []string{"  " + name, status})
 }
 
 // flagsOf words the flags of a proxy, but for a --name that says nothing new.
@@ -40,9 +41,7 @@ func (a *app) printConfig(c *openConfig) {
 	if len(c.Clients) > 0 {
 		heading += " (" + strings.Join(c.Clients, ", ") + ")"
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, heading, "\n", strings.Join(c.rows, ""))
-	_ = table.Flush()
+	fmt.Fprint(a.stdout, heading, "\n", view.Table(c.rows, math.MaxInt))
 }
 
 func (a *app) listConfigs(f *configFlags) error {
@@ -61,7 +60,7 @@ func (a *app) listConfigs(f *configFlags) error {
 			waiting = waiting || server.Proxy == nil && server.Skip == ""
 		}
 		if len(c.Servers()) == 0 {
-			c.rows = []string{"  no servers\n"}
+			c.rows = [][]string{{"  no servers"}}
 		}
 		a.printConfig(c)
 	}

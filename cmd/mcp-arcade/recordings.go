@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"text/tabwriter"
+	"strconv"
 	"time"
 
 	"github.com/peterbourgon/ff/v4"
 	"github.com/rogpeppe/go-internal/robustio"
 
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -85,25 +84,20 @@ func listRecordings(summaries []recorder.Summary) (list []listedRecording) {
 }
 
 func (a *app) printRecordings(summaries []recorder.Summary) error {
-	cell := func(text string) string {
-		const most = 24
-		if runes := []rune(inert.Line(text)); len(runes) > most {
-			return string(runes[:most-3]) + "..."
-		}
-		return cmp.Or(inert.Line(text), "-")
-	}
-	rows := []string{"ID\tNAME\tCLIENT\tSTARTED\tCALLS\tSIZE"}
+	const widest = 24
+	rows := [][]string{{"ID", "NAME", "CLIENT", "STARTED", "CALLS", "SIZE"}}
 	for _, s := range summaries {
-		row := fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s", cell(s.ID), cell(s.Name), cell(s.Client),
-			s.StartedAt.Local().Format("2006-01-02 15:04"), s.Calls, roughSize(s.Size))
+		row := []string{
+			cmp.Or(s.ID, "-"), cmp.Or(s.Name, "-"), cmp.Or(s.Client, "-"),
+			s.StartedAt.Local().Format("2006-01-02 15:04"), strconv.FormatInt(s.Calls, 10), roughSize(s.Size),
+		}
 		if s.Running {
-			row += "  running"
+			row = append(row, "running")
 		}
 		rows = append(rows, row)
 	}
-	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprintln(table, strings.Join(rows, "\n"))
-	return cmp.Or(err, table.Flush())
+	_, err := a.stdout.WriteString(view.Table(rows, widest))
+	return err
 }
 
 func roughSize(bytes int64) string {
