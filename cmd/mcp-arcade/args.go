@@ -62,15 +62,24 @@ func arrange(command *ff.Command, args []string) ([]string, error) {
 				return nil, usagef("%s takes no value", name)
 			}
 			flags = append(flags, name+"="+cmp.Or(value, "true"))
-		case given:
-			flags = append(flags, name, value)
-		case len(args) == 1:
+			continue
+		case !given && len(args) == 1:
 			return nil, usagef("%s needs a value: %s", name, flag.GetPlaceholder())
-		default:
-			flags, args = append(flags, name, args[1]), args[1:]
+		case !given:
+			value, args = args[1], args[1:]
 		}
+		if value == "" && !mayBeEmpty(name) {
+			return nil, usagef("%s is empty, as from an unset variable; give it a value (%s), or leave it out", name, flag.GetPlaceholder())
+		}
+		flags = append(flags, name, value)
 	}
 	return slices.Concat(flags, []string{"--"}, positionals), nil
+}
+
+// mayBeEmpty knows the flags that take a word of another command line, or a mere
+// label. Any other would pass for absent, and switch off an output, a check or a filter.
+func mayBeEmpty(flag string) bool {
+	return flag == "--cmd" || flag == "--docker-arg" || flag == "--name"
 }
 
 // splitFlag reads --name, --name=value, -n, -n=value and -nvalue.
@@ -101,6 +110,8 @@ func wantArgs(args []string, names ...string) error {
 		return usagef("%s is missing", names[len(args)])
 	case len(args) > len(names):
 		return usagef("unexpected argument %q", args[len(names)])
+	case slices.Contains(args, ""):
+		return usagef("%s is empty, as from an unset variable", names[slices.Index(args, "")])
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,7 +37,7 @@ func findInput(name string) (string, error) {
 	})
 	switch len(paths) {
 	case 0:
-		return "", usagef("%s does not exist; give a file, or an id from `mcp-arcade recordings`", name)
+		return "", usagef("%s does not exist; give a file, or an id from `mcp-arcade recordings`", cmp.Or(name, `""`))
 	case 1:
 		return paths[0], nil
 	}

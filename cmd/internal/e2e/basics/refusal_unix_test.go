@@ -26,6 +26,21 @@ func TestNothingStartsWithoutAllowLive(t *testing.T) {
 	}
 }
 
+func TestAnEmptyValueDoesNotPassForAnAbsentOne(t *testing.T) {
+	box := testkit.New(t)
+	for _, line := range []string{
+		"receipt r.json --html", "report --html", "tape r.json -o", "score r.json --against", "score r.json --junit", "score",
+		"bout --output", "bout --record", "bout --sandbox", "bout --atoms", "proxy --allow-live --record",
+		"attach --allow-live --config", "attach --allow-live --server", "detach --client",
+	} {
+		box.Run(append(strings.Fields(line), "")...).WantExit(2).WantStderr("is empty")
+	}
+	box.Run("bout", "--against=").WantExit(2).WantStderr("--against is empty")
+	if box.Exists(box.State) {
+		t.Error("something was recorded")
+	}
+}
+
 func TestBadInputGetsOneClearMessage(t *testing.T) {
 	live := "bout --target stdio --allow-live "
 	for _, test := range []struct {
