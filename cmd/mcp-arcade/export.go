@@ -136,27 +136,30 @@ func (e *exporter) masked(receipt *score.Receipt) (*score.Receipt, error) {
 
 // maskedCopy passes a receipt through a private temporary file, so that its
 // frames need not fit in memory. Where no such file can be made, they must.
-func (e *exporter) maskedCopy(receipt *score.Receipt) (*wire.Log, error) {
-	file, err := os.CreateTemp("", "mcp-arcade-masked-*.json")
-	if err != nil {
-		var data bytes.Buffer
-		if err := filter(e.app.redactor.JSON(&data), receipt.Write); err != nil {
-			return nil, err
+func (e *exporter) maskedCopy(receipt *score.Receipt) (log *wire.Log, err error) {
+	err = withScratch(func(guard func(io.Writer) io.Writer) error {
+		write := func(w io.Writer) error { return filter(e.app.redactor.JSON(guard(w)), receipt.Write) }
+		file, err := os.CreateTemp("", "mcp-arcade-masked-*.json")
+		if err != nil {
+			var data bytes.Buffer
+			if err = write(&data); err == nil {
+				log, err = wire.Read(data.Bytes())
+			}
+			return err
 		}
-		return wire.Read(data.Bytes())
-	}
-	remove := func() { _ = os.Remove(file.Name()) }
-	defer remove()
-	if err := errors.Join(filter(e.app.redactor.JSON(file), receipt.Write), file.Close()); err != nil {
-		return nil, err
-	}
-	log, err := wire.Open(file.Name(), nil)
-	if err == nil {
-		e.app.atExit = append(e.app.atExit, func() {
-			_ = log.Close()
-			remove() // Windows removes no open file
-		})
-	}
+		remove := func() { _ = os.Remove(file.Name()) }
+		defer remove()
+		if err := errors.Join(write(file), file.Close()); err != nil {
+			return err
+		}
+		if log, err = wire.Open(file.Name(), nil); err == nil {
+			e.app.atExit = append(e.app.atExit, func() {
+				_ = log.Close()
+				remove() // Windows removes no open file
+			})
+		}
+		return err
+	})
 	return log, err
 }
 
@@ -188,13 +191,27 @@ func (e *exporter) document(output string, content func(io.Writer) error) error 
 			return err
 		}
 		output = "the output"
-	} else if err := safefile.Write(output, watched); err != nil {
-		return fmt.Errorf("cannot write %s: %w", output, err)
+	} else if err := writeFile(output, watched); err != nil {
+		return err
 	}
 	if kinds := detector.Kinds(); len(kinds) > 0 {
 		e.app.log.Warn().Msgf("%s holds what looks like %s; add --redact before you share it", output, strings.Join(kinds, " and "))
 	}
 	return nil
+}
+
+// writeFile is safefile.Write, but leaves no draft behind when it is interrupted.
+func writeFile(path string, content func(io.Writer) error) error {
+	write := func(guard func(io.Writer) io.Writer) error {
+		if err := safefile.Write(path, func(w io.Writer) error { return content(guard(w)) }); err != nil {
+			return fmt.Errorf("cannot write %s: %w", path, err)
+		}
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return write(func(w io.Writer) io.Writer { return w }) // a pipe has no draft, and may block until a signal comes
+	}
+	return withScratch(write)
 }
 
 func filter(w io.WriteCloser, content func(io.Writer) error) error {

@@ -76,14 +76,6 @@ func (a *app) proxy(ctx context.Context, f proxyFlags, argv []string) error {
 	return &exitError{status: status}
 }
 
-// stopSignals are those that end a session. Under nohup a hangup is not one, and the target inherits that.
-func stopSignals() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) {
-		return []os.Signal{os.Interrupt, syscall.SIGTERM}
-	}
-	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-}
-
 func (a *app) proxyVenue(ctx context.Context, f proxyFlags, argv []string) (venue, error) {
 	switch {
 	case *f.container.image != "":
