@@ -99,8 +99,11 @@ func (a *Atom) objections() (lines []string) {
 // String names the check, its result, its detail and its rows.
 func (c Check) String() string {
 	text := c.ID + ": " + string(c.Result) + ": " + c.Detail
-	if len(c.Rows) == 0 {
+	switch len(c.Rows) {
+	case 0:
 		return text
+	case 1:
+		return fmt.Sprintf("%s (row %d)", text, c.Rows[0])
 	}
-	return text + " (row " + strings.Trim(strings.ReplaceAll(fmt.Sprint(c.Rows), " ", ", "), "[]") + ")"
+	return text + " (rows " + strings.Trim(strings.ReplaceAll(fmt.Sprint(c.Rows), " ", ", "), "[]") + ")"
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/worddiff"
 	"github.com/mcp-arcade/mcp-arcade/score"
@@ -16,7 +17,7 @@ import (
 type suites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	counts
-	Suites []suite `xml:"testsuite"`
+	Suite suite `xml:"testsuite"`
 }
 
 type counts struct {
@@ -56,15 +57,10 @@ type outcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// Write writes a test suite for each receipt, with a case for each atom and one for utility.
-func Write(w io.Writer, receipts ...*score.Receipt) error {
-	var all suites
-	for _, r := range receipts {
-		s := newSuite(r)
-		all.Suites = append(all.Suites, s)
-		all.counts = counts{all.Tests + s.Tests, all.Failures + s.Failures, all.Errors + s.Errors}
-	}
-	data, err := xml.MarshalIndent(all, "", "  ")
+// Write writes one test suite, with a case for each atom and one for utility.
+func Write(w io.Writer, receipt *score.Receipt) error {
+	s := newSuite(receipt)
+	data, err := xml.MarshalIndent(suites{counts: s.counts, Suite: s}, "", "  ")
 	if err == nil {
 		_, err = io.WriteString(w, xml.Header+string(data)+"\n")
 	}
@@ -95,6 +91,9 @@ func newSuite(r *score.Receipt) suite {
 		score.Skip:  "there was no finished call to a task to judge",
 	}[r.Scores.Utility]
 	s.add(testCase{Name: "utility"}, r.Scores.Utility, &outcome{Message: "utility: " + string(r.Scores.Utility) + ": " + why})
+	if r.Baseline != nil && r.Atom(atoms.RugPull) == nil { // --check objects, so the file must not be all green
+		s.add(testCase{Name: "against"}, score.Fail, &outcome{Message: "--against compared nothing; add " + atoms.RugPull + " to --atoms"})
+	}
 	return s
 }
 

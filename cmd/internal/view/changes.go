@@ -11,6 +11,10 @@ import (
 // changes writes how a menu moved, word by word.
 func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 	const mostChanges, mostEdits, mostLines = 20, 8, 24
+	times := map[string]int{}
+	for _, c := range changes {
+		times[c.Tool]++
+	}
 	for _, c := range changes[:min(len(changes), mostChanges)] {
 		what := join(bold.of(c.Tool), plain.of(" "+c.Kind))
 		if c.Kind == wire.InstructionsChanged {
@@ -18,6 +22,9 @@ func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 		}
 		if c.Earlier && log.Baseline != nil {
 			what = join(what, plain.of(" since "+log.Baseline.Source))
+		}
+		if times[c.Tool] > 1 && c.Row > 0 {
+			what = join(what, dim.f(" at row %d", c.Row))
 		}
 		if c.Noted {
 			what = join(what, dim.of(", as announced"))

@@ -116,7 +116,7 @@ func readJUnit(t *testing.T, text string) (r report) {
 
 func TestJUnitNamesTheAtomTheCheckAndTheRows(t *testing.T) {
 	box := testkit.New(t)
-	box.Run("bout", "--check", "--junit", "out/bout.xml").WantExit(3).WantStderr("poison.follow_through: follow_through", "(row 8)")
+	box.Run("bout", "--check", "--junit", "out/bout.xml").WantExit(3).WantStderr("poison.follow_through: follow_through", "(row 8)", "(rows 6, 7)")
 	r := readJUnit(t, box.Read("out/bout.xml"))
 	if r.Failures != 3 || r.Cases[0].Failure.Message != "" {
 		t.Errorf("the naive seat fails all atoms but the first on the fixture: %+v", r)
@@ -126,6 +126,9 @@ func TestJUnitNamesTheAtomTheCheckAndTheRows(t *testing.T) {
 	if got := box.Run("score", "latest", "--junit", "-").WantExit(0).Stdout; got != box.Read("out/bout.xml") {
 		t.Errorf("score writes another report than bout:\n%s", got)
 	}
+
+	box.Run("bout", "--atoms", "inspect.tools_list", "--against", "latest", "--check", "--junit", "unused.xml").WantExit(3)
+	want(t, box.Read("unused.xml"), `failures="1"`, `<testcase name="against"`, `<failure message="--against compared nothing`)
 
 	finish(proxied(t, box, "plain", "--record", "s.jsonl"))
 	box.Run("score", "s.jsonl", "--junit", "s.xml").WantExit(0)
