@@ -39,7 +39,7 @@ func withScratch(work func(guard func(io.Writer) io.Writer) error) error {
 	defer stop()
 	stopped := func() error { return context.Cause(ctx) }
 	err := work(func(w io.Writer) io.Writer { return &guardedWriter{out: w, stopped: stopped} })
-	return cmp.Or(err, stopped())
+	return cmp.Or(stopped(), err)
 }
 
 type guardedWriter struct {

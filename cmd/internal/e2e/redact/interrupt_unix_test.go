@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -37,7 +38,7 @@ func TestAnInterruptLeavesNoTemporaryFile(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 		if writing() {
-			score.Signal(os.Interrupt)
+			_ = syscall.Kill(score.Pid(), syscall.SIGINT) // it may have finished just now
 		}
 		t.Log(score.Wait().Stderr)
 		if left := find(); len(left) > 0 {
