@@ -4,11 +4,12 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
+	"bytes"
 	"fmt"
 	"io"
 	"log"
 	"os"
+	"regexp"
 )
 
 func main() {
@@ -16,10 +17,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	id := regexp.MustCompile(`"id":("[^"]*"|\d+)`)
 	for lines := bufio.NewScanner(io.TeeReader(os.Stdin, heard)); lines.Scan(); {
-		var request struct{ ID json.RawMessage }
-		if json.Unmarshal(lines.Bytes(), &request) == nil && request.ID != nil {
-			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"content":[]}}`+"\n", request.ID)
+		// A line that a kill has cut short is no request.
+		if match := id.FindSubmatch(lines.Bytes()); match != nil && bytes.HasSuffix(lines.Bytes(), []byte("}")) {
+			fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"content":[]}}`+"\n", match[1])
 		}
 	}
 }

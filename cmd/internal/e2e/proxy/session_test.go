@@ -37,14 +37,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// sized returns full in the second tier, and otherwise quick.
-func sized(quick, full int) int {
-	if os.Getenv("MCP_ARCADE_TEST_REAL") == "1" {
-		return full
-	}
-	return quick
-}
-
 // eventually waits for something that gives no signal of its own.
 func eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
