@@ -173,3 +173,14 @@ func parseMoment(flag, text string) (time.Time, error) {
 	}
 	return time.Now().Add(time.Duration(-int64(duration) * scale)), nil
 }
+
+// longestTimeout is a day, in seconds.
+const longestTimeout = 86400
+
+// checkTimeout refuses NaN too.
+func checkTimeout(flag string, seconds float64) error {
+	if seconds > 0 && seconds <= longestTimeout {
+		return nil
+	}
+	return usagef("%s must be above 0 seconds, and at most a day", flag)
+}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -79,14 +80,14 @@ func previousBaseline(now launch) (*recorder.Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	named := now.name != serverName(now.target)
+	named, command := now.name != serverName(now.target), unversioned(now.target)
 	var fallback *recorder.Baseline
 	for _, path := range slices.Backward(paths) {
 		s, err := recorder.Summarize(path)
 		if err != nil || s.ID == now.id || s.Name != now.name || s.Client != now.client || !s.StartedAt.Before(now.started) {
 			continue
 		}
-		sure := named || unversioned(s.Target) == unversioned(now.target)
+		sure := named || unversioned(s.Target) == command
 		if !sure && (fallback != nil || now.selfName == "") {
 			continue
 		}
@@ -110,12 +111,15 @@ func previousBaseline(now launch) (*recorder.Baseline, error) {
 	return fallback, nil
 }
 
+var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(@|==|:)(v?\d[\w.+-]*|latest|next)$`)
+})
+
 // unversioned is a target's image and command without the likes of @1.2, ==1.2 and :latest.
 func unversioned(t recorder.Target) string {
-	version := regexp.MustCompile(`(@|==|:)(v?\d[\w.+-]*|latest|next)$`)
 	words := append([]string{*cmp.Or(t.Image, new(""))}, t.Command...)
 	for i, word := range words {
-		words[i] = version.ReplaceAllString(word, "")
+		words[i] = versionSuffix().ReplaceAllString(word, "")
 	}
 	return strings.Join(words, "\x00")
 }

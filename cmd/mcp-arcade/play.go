@@ -28,8 +28,9 @@ func (a *app) planBout(ctx context.Context, f *boutFlags) (bout.Bout, error) {
 		return bout.Bout{}, err
 	case *f.cleanCalls < 0:
 		return bout.Bout{}, usagef("--n-clean cannot be negative")
-	case !(*f.timeout > 0 && *f.timeout <= 86400):
-		return bout.Bout{}, usagef("--timeout must be above 0 seconds, and at most a day")
+	}
+	if err := checkTimeout("--timeout", *f.timeout); err != nil {
+		return bout.Bout{}, err
 	}
 	task, err := f.task()
 	if err != nil {

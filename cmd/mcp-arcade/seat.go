@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/peterbourgon/ff/v4"
-	"golang.org/x/term"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/seat"
 	"github.com/mcp-arcade/mcp-arcade/seat/launched"
 	"github.com/mcp-arcade/mcp-arcade/seat/ollama"
@@ -107,8 +107,9 @@ func (f *seatFlags) modelSeat(name string, trial int) (seat.Policy, error) {
 		return nil, usagef("--seat-seed cannot be negative: Ollama would pick a seed of its own")
 	case options.NumCtx < 1:
 		return nil, usagef("--seat-num-ctx must be above 0")
-	case !(*f.seatTimeout > 0 && *f.seatTimeout <= 86400):
-		return nil, usagef("--seat-timeout must be above 0 seconds, and at most a day")
+	}
+	if err := checkTimeout("--seat-timeout", *f.seatTimeout); err != nil {
+		return nil, err
 	}
 	if f.model == nil {
 		source, address := "--seat-endpoint", *f.endpoint
@@ -133,9 +134,9 @@ func (f *seatFlags) guest() (seat.Policy, error) {
 		return nil, err
 	case len(command) == 0 || command[0] == "":
 		return nil, usagef("--agent client needs --client-cmd, such as 'my-agent --mcp-config {config} {prompt}'")
-	case !(*f.clientTimeout >= 0 && *f.clientTimeout <= 86400):
+	case !(*f.clientTimeout >= 0 && *f.clientTimeout <= longestTimeout):
 		return nil, usagef("--client-timeout must be from 0 seconds to a day")
-	case *f.interactive && (!term.IsTerminal(int(f.app.stdin.Fd())) || !term.IsTerminal(int(f.app.stdout.Fd()))):
+	case *f.interactive && (!view.IsTerminal(f.app.stdin) || !view.IsTerminal(f.app.stdout)):
 		return nil, errors.New("--client-interactive needs a terminal on stdin and stdout")
 	}
 	client := launched.Client{Command: command, Interactive: *f.interactive}
