@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
 )
 
@@ -42,6 +43,14 @@ type Seat struct {
 
 // Seat returns a seat with those options. It costs no request.
 func (m *Model) Seat(options Options) *Seat { return &Seat{Model: m, Options: options} }
+
+// Describe returns what a recording keeps of the seat: the model, the prompt and the options.
+func (s *Seat) Describe() *recorder.Seat {
+	return &recorder.Seat{
+		Model: s.Model.Name, Digest: s.Model.Digest, Endpoint: s.Model.Endpoint.String(), TemplateSHA256: PromptSHA256(),
+		Temperature: rawjson.Float(s.Options.Temperature), Seed: s.Options.Seed, NumCtx: s.Options.NumCtx,
+	}
+}
 
 type chatRequest struct {
 	Model    string    `json:"model"`
