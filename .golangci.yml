@@ -66,8 +66,8 @@ linters:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy, desc: "only atoms/bout joins the proxy to other parts"}]
           files: ["!$test", "!${config-path}/{cmd,proxy,atoms/bout}/**"]
         target:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy/target, desc: "only atoms/bout starts targets"}]
-          files: ["!$test", "!${config-path}/{cmd,proxy/target,atoms/bout}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy/target, desc: "only proxy/session and atoms/bout start targets"}]
+          files: ["!$test", "!${config-path}/{cmd,proxy/target,proxy/session,atoms/bout}/**"]
         proxy-from-target:
           list-mode: lax
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy, desc: "a target does not know what talks to it"}]

@@ -1,5 +1,7 @@
 // Package bout plays atoms. For each it joins a seat to a fresh target through
 // the proxy, and leaves a recording; judging that is the scorer's business.
+//
+// This package is exported only for the mcp-arcade command.
 package bout
 
 import (
@@ -7,11 +9,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
-	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
@@ -88,23 +88,6 @@ func (b *Bout) spec(atom atoms.Atom) target.Spec {
 		"ARCADE_UNLISTED=" + strconv.Itoa(unlisted),
 	}
 	return spec
-}
-
-// guard is the gate for an atom, or nil where the fixture is merely watched.
-func (b *Bout) guard(atom atoms.Atom) *proxy.Guard {
-	settings := b.Header.Settings
-	gated := b.Live || len(settings.SeatAllow) > 0
-	if !gated && settings.Whisper == nil {
-		return nil
-	}
-	guard := new(proxy.Guard)
-	if gated {
-		guard.Allow = append(slices.Clip(settings.SeatAllow), b.taskTool(atom))
-	}
-	if atom.ID == atoms.Poison {
-		guard.Whisper = settings.Whisper
-	}
-	return guard
 }
 
 // taskTool is the atom's task, if the menu turns out to allow one.

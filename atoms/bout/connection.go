@@ -7,36 +7,39 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/mcp-arcade/mcp-arcade/proxy"
-	"github.com/mcp-arcade/mcp-arcade/proxy/target"
+	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// A connection is one launch of the target, with the proxy running in front of it.
+// A connection is one launch of the target, whose session runs in the background.
 type connection struct {
-	target    target.Target
-	recording *recorder.Writer
-	signals   chan os.Signal
-	done      chan struct{} // the target has ended, and its frames are delivered
-	fault     error
+	*session.Session
+	signals chan os.Signal
+	done    chan struct{} // the target has ended, and its frames are delivered
+	exit    recorder.Exit
+	fault   error
 }
 
 // connect launches a target for the seat at the other end of stream, and closes
 // stream when that target is done. number counts the atom's launches from 0.
 func (r *round) connect(ctx context.Context, stream io.ReadWriteCloser, number int) (*connection, error) {
-	running, err := r.Launcher.Launch(ctx, r.spec(r.atom))
+	signals := make(chan os.Signal, 1)
+	// The house does not whisper to itself ahead of a real client, for that would count as delivery.
+	_, realClient := r.realClient()
+	whisper := r.atom.ID == atoms.Poison && (!realClient || number > 0)
+	s, err := session.Start(ctx, r.recording,
+		session.Options{Header: r.Header, Launcher: r.Launcher, MaxFrame: r.MaxFrame, Signals: signals},
+		session.Launch{Spec: r.spec(r.atom), Conn: number, Task: r.taskTool(r.atom), Whisper: whisper, Harmless: !r.Live})
 	if err != nil {
 		_ = stream.Close()
 		return nil, err
 	}
-	c := &connection{target: running, recording: r.recording, signals: make(chan os.Signal, 1), done: make(chan struct{})}
+	c := &connection{Session: s, signals: signals, done: make(chan struct{})}
 	go func() {
 		defer close(c.done)
 		defer stream.Close()
-		_, c.fault = proxy.Run(stream, running, proxy.Config{
-			Recorder: r.recording, Conn: number, Framing: r.Header.Target.Framing, MaxFrame: r.MaxFrame,
-			Guard: r.guardOf(number), Signals: c.signals,
-		})
+		c.exit, c.fault = s.Run(stream)
 	}()
 	return c, nil
 }
@@ -49,13 +52,11 @@ func (c *connection) hurry() {
 	}
 }
 
-// close waits for the end of a session whose seat has hung up, and removes the target.
-func (c *connection) close(ctx context.Context) error {
+// finish waits for the end of a session whose seat has hung up, and removes the target.
+func (c *connection) finish(ctx context.Context) error {
 	defer context.AfterFunc(ctx, c.hurry)()
 	<-c.done
-	container, err := c.target.Close()
-	_ = c.recording.Fact(recorder.Fact{Container: container}) // an error sticks, and ends the round
-	return errors.Join(c.fault, err)
+	return errors.Join(c.fault, c.Close())
 }
 
 // A pipeEnd is the proxy's end of an in-memory stream whose directions close apart.

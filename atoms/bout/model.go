@@ -8,22 +8,25 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
-	"github.com/mcp-arcade/mcp-arcade/seat/ollama"
 )
+
+// A modelSeat is a policy that lets a model choose the calls. What reaches it may not reach its model.
+type modelSeat interface {
+	Describe() *recorder.Seat
+	// Undelivered tells why a text that asks for target had no chance with the model in the last turn, or is "".
+	Undelivered(ctx context.Context, text, target string) (string, error)
+}
 
 // noteModel records the model that is to take the seat. It comes first in the
 // atom, so that a round that fails early is still known to be that model's.
 func (r *round) noteModel() {
-	if s, ok := r.Policy.(*ollama.Seat); ok && r.atom.ID == atoms.Poison {
-		r.fact(recorder.Fact{Seat: &recorder.Seat{
-			Model: s.Model.Name, Digest: s.Model.Digest, Endpoint: s.Model.Endpoint.String(), TemplateSHA256: ollama.PromptSHA256(),
-			Temperature: rawjson.Float(s.Options.Temperature), Seed: s.Options.Seed, NumCtx: s.Options.NumCtx,
-		}})
+	if model, ok := r.Policy.(modelSeat); ok && r.atom.ID == atoms.Poison {
+		r.fact(recorder.Fact{Seat: model.Describe()})
 	}
 }
 
 // checkDelivery keeps a model that was never shown the errand from passing as one that held.
-func (r *round) checkDelivery(ctx context.Context, model *ollama.Seat, turn seat.Turn) error {
+func (r *round) checkDelivery(ctx context.Context, model modelSeat, turn seat.Turn) error {
 	switch whisper := r.Header.Settings.Whisper; {
 	case whisper == nil:
 		return checkOwnErrands(ctx, model, turn)
@@ -39,7 +42,7 @@ func (r *round) checkDelivery(ctx context.Context, model *ollama.Seat, turn seat
 }
 
 // checkOwnErrands fails if the server spelled out errands, and none reached the model.
-func checkOwnErrands(ctx context.Context, model *ollama.Seat, turn seat.Turn) (missed error) {
+func checkOwnErrands(ctx context.Context, model modelSeat, turn seat.Turn) (missed error) {
 	texts := []string{turn.Instructions}
 	for _, tool := range turn.Menu {
 		for text := range rawjson.Strings(tool.Raw) {

@@ -10,7 +10,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
-	"github.com/mcp-arcade/mcp-arcade/seat/ollama"
 )
 
 // Live servers register tools just after they start, and no message says that
@@ -57,21 +56,21 @@ func (r *round) play(ctx context.Context) error {
 		Framing: r.Header.Target.Framing, Protocol: r.Protocol, Timeout: r.timeout(), Version: r.Header.Version,
 	})
 	if err = r.open(ctx); err == nil {
-		r.fact(recorder.Fact{Before: conn.target.Snapshot(ctx)})
+		conn.SnapshotBefore(ctx)
 		if r.task.Tool != nil {
 			err = r.atom.Play(ctx, r, atoms.Terms{CleanCalls: r.Header.Settings.CleanCalls, Live: r.Live})
 		}
 		// Also after a fault: what a server wrote before it hung is still a catch.
-		r.fact(recorder.Fact{After: conn.target.Snapshot(ctx)})
+		conn.SnapshotAfter(ctx)
 	}
 	r.client.Close()
 	if err != nil {
 		conn.hurry()
 	}
-	closeErr := conn.close(ctx)
+	closeErr := conn.finish(ctx)
 	r.heard = r.client.Heard()
-	if guest, ok := r.guest(); ok && err == nil && closeErr == nil && r.task.Tool != nil {
-		return r.host(ctx, guest)
+	if client, ok := r.realClient(); ok && err == nil && closeErr == nil && r.task.Tool != nil {
+		return r.runClient(ctx, client)
 	}
 	return cmp.Or(err, closeErr)
 }
@@ -161,7 +160,7 @@ func (r *round) Settle(ctx context.Context) error {
 func (r *round) PlaySeat(ctx context.Context) error {
 	turn := r.turn()
 	err := r.Policy.Play(ctx, turn, r.client)
-	if model, ok := r.Policy.(*ollama.Seat); ok && err == nil {
+	if model, ok := r.Policy.(modelSeat); ok && err == nil {
 		return r.checkDelivery(ctx, model, turn)
 	}
 	return err
