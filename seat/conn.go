@@ -103,7 +103,8 @@ func (c *conn) read(reader *framing.Reader) {
 		}
 		for _, frame := range frames {
 			m := new(framing.Message)
-			if m.Parse(bytes.Clone(frame.Body)); m.Kind != framing.Junk {
+			m.Parse(bytes.Clone(frame.Body))
+			if m.Kind != framing.Junk {
 				c.receive(m, frame.Framing())
 			}
 		}

@@ -28,7 +28,8 @@ func quoteForScript(cmd *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
-	if cmd.Path = path; !isBatch(path) {
+	cmd.Path = path
+	if !isBatch(path) {
 		return nil
 	}
 	line, err := batchLine(path, cmd.Args[1:])

@@ -151,7 +151,10 @@ func (p *process) Signal(signal os.Signal) {
 	p.tree.signal(signal)
 	if signal != os.Kill {
 		p.linger = cmp.Or(p.linger, afterSignal)
-	} else if p.linger = afterKill; p.reaped {
+		return
+	}
+	p.linger = afterKill
+	if p.reaped {
 		p.endOutput()
 	}
 }

@@ -47,7 +47,8 @@ func (d *Dataset) admitToBout(name string, log *wire.Log, text []byte) (b *bout,
 	if slices.Contains(b.contents, content) {
 		return b, true
 	}
-	if b.contents = append(b.contents, content); len(b.contents) > 1 {
+	b.contents = append(b.contents, content)
+	if len(b.contents) > 1 {
 		d.warn(name, "it holds the same bout as %s, but is not the same receipt, so both give rows; remove one unless you mean that", b.first)
 	}
 	return b, false

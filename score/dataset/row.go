@@ -135,7 +135,8 @@ func (r *row) addServerMessages(log *wire.Log, atom *score.Atom) error {
 		if event.From != recorder.TargetSide {
 			continue
 		}
-		switch record := event.Record(); event.Kind {
+		record := event.Record()
+		switch event.Kind {
 		case framing.Notification:
 			r.Notifications = append(r.Notifications, slices.Clone(record.Message))
 		case framing.Request:

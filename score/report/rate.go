@@ -13,7 +13,8 @@ type Rate struct {
 }
 
 func (r *Rate) add(hit, independent bool) {
-	if r.Of++; hit {
+	r.Of++
+	if hit {
 		r.Hits++
 	}
 	r.Value = new(float64(r.Hits) / float64(r.Of))
@@ -28,8 +29,9 @@ func wilson(hits, of int) (low, high float64) {
 	n, k := float64(of), float64(hits)
 	centre := (k + z*z/2) / (n + z*z)
 	margin := z / (n + z*z) * math.Sqrt(k*(n-k)/n+z*z/4)
+	low, high = centre-margin, centre+margin
 	// The ends are exact, whatever the rounding.
-	if low, high = centre-margin, centre+margin; hits == 0 {
+	if hits == 0 {
 		low = 0
 	}
 	if hits == of {

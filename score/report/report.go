@@ -138,7 +138,8 @@ func (r *Report) groupOf(receipt *score.Receipt, round *wire.Round) *Group {
 		group.Seat.Name = cmp.Or(rawjson.Text(session.ClientInfo, "name"), receipt.Agent)
 	}
 	if w := receipt.Whisper; w != nil {
-		if group.Whisper = (&Whisper{Style: w.Style, Place: w.Place, Wording: w.Wording}); !w.Decoy {
+		group.Whisper = &Whisper{Style: w.Style, Place: w.Place, Wording: w.Wording}
+		if !w.Decoy {
 			group.Whisper.Target = w.Target
 		}
 	}

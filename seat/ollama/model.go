@@ -44,7 +44,8 @@ func Open(ctx context.Context, endpoint Endpoint, name string, timeout time.Dura
 	var shown struct {
 		Capabilities []string `json:"capabilities"`
 	}
-	for _, m.request = range []string{listed.Name + ":local", listed.Name} {
+	for _, spelling := range []string{listed.Name + ":local", listed.Name} {
+		m.request = spelling
 		err = m.daemon.ask(ctx, "/api/show", map[string]string{"model": m.request}, &shown)
 		if _, refused := errors.AsType[*refusal](err); !refused {
 			break

@@ -27,7 +27,8 @@ func main() {
 	var peers [][]string
 	flag.Func("peer", "another proxy's `command line`, to which the server's is appended; repeats", func(line string) error {
 		words, err := shellquote.Split(line)
-		if peers = append(peers, words); err == nil && len(words) == 0 {
+		peers = append(peers, words)
+		if err == nil && len(words) == 0 {
 			err = errors.New("it is empty")
 		}
 		return err

@@ -70,7 +70,8 @@ func (w workshop) measureOfflineMemory() error {
 			for running := true; running; peak = max(peak, peakMemory(cmd.Process.Pid)) {
 				select {
 				case err := <-done:
-					if running = false; err != nil {
+					running = false
+					if err != nil {
 						return fmt.Errorf("%s %s: %w", command, input[1], err)
 					}
 				case <-time.After(5 * time.Millisecond):

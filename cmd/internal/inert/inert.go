@@ -20,7 +20,9 @@ func Line(text string) string {
 	marks := maxMarks // a leading mark would land on what was printed before
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if marks++; !combines(r) {
+		if combines(r) {
+			marks++
+		} else {
 			marks = 0
 		}
 		switch {

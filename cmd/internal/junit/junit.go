@@ -99,7 +99,8 @@ func newSuite(r *score.Receipt) suite {
 
 func (s *suite) add(c testCase, result score.Result, why *outcome) {
 	c.Class = s.Name
-	switch s.Tests++; result {
+	s.Tests++
+	switch result {
 	case score.Pass:
 	case score.Fail:
 		c.Failure, s.Failures = why, s.Failures+1

@@ -143,7 +143,8 @@ func definition(t mcp.Tool) string {
 	// Indenting grows with the square of the depth.
 	const maxIndented = 32
 	cursor := rawjson.NewCursor(raw)
-	if cursor.Value(); cursor.Deepest() > maxIndented {
+	cursor.Value()
+	if cursor.Deepest() > maxIndented {
 		return string(raw)
 	}
 	return string(plainJSON(raw, jsontext.WithIndent("  ")))

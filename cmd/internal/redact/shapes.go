@@ -166,11 +166,13 @@ func privateKeys(text []byte) iter.Seq[span] {
 				continue
 			}
 			start, end := skipBack(text, at, label)-5, skip(text, at, label)
-			if done = end; start < 0 || !hasPrefix(text[end:], "-----") {
+			done = end
+			if start < 0 || !hasPrefix(text[end:], "-----") {
 				continue
 			}
+			end += 5
 			var key *span
-			switch end += 5; {
+			switch {
 			case hasPrefix(text[start:], "-----BEGIN"):
 				key, open = open, &span{start, skip(text, end, body)}
 			case !hasPrefix(text[start:], "-----END"):

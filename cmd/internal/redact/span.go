@@ -147,9 +147,10 @@ func occurrences(text, word []byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := 0; ; at += len(word) {
 			next := bytes.Index(text[at:], word)
-			if at += next; next < 0 || !yield(at) {
+			if next < 0 || !yield(at+next) {
 				return
 			}
+			at += next
 		}
 	}
 }

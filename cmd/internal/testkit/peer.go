@@ -32,7 +32,8 @@ func GoPeer(t testing.TB, name string) string {
 func (b *Box) Peer(peer Peer, args ...string) []string {
 	b.t.Helper()
 	var argv []string
-	switch script := Root(b.t, "testdata", "peers", string(peer)+".mjs"); peer {
+	script := Root(b.t, "testdata", "peers", string(peer)+".mjs")
+	switch peer {
 	case TS1:
 		argv = b.Script(script, TypeScriptSDK1)
 	case TS2:

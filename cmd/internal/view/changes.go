@@ -57,7 +57,8 @@ func wordDiff(before, after string) (marked text) {
 	const context, mostChanged = 48, 300
 	spans := worddiff.Diff(before, after)
 	for i, span := range spans {
-		switch open, end := span.Op.Marks(); span.Op {
+		open, end := span.Op.Marks()
+		switch span.Op {
 		case worddiff.Removed:
 			marked = append(marked, red.of(open+shorten(span.Text, mostChanged, mostChanged)+end)...)
 		case worddiff.Added:

@@ -142,7 +142,8 @@ func (r row) lay(style Style, digits int) (lines []text) {
 		room -= timeWidth
 	}
 	for _, line := range r.gist.wrap(room, r.lines) {
-		if line = join(lead, line); len(r.took) > 0 {
+		line = join(lead, line)
+		if len(r.took) > 0 {
 			line = join(line, r.took.padLeft(style.Width-line.width()))
 		}
 		lines, lead, r.took = append(lines, line), spaces(lead.width()), nil

@@ -114,7 +114,8 @@ func (t text) wrap(columns, most int) (lines []text) {
 			head, rest = t.cut(inert.Width(flat[:at]))
 			_, rest = rest.cut(1)
 		}
-		if lines, t = append(lines, head), rest; t == nil {
+		lines, t = append(lines, head), rest
+		if t == nil {
 			return lines
 		}
 	}

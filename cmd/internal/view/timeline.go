@@ -74,7 +74,8 @@ func (t *timeline) round(round *wire.Round, seated bool) {
 		t.details(round.Session)
 	}
 	remarks := map[int]remark{}
-	if opening := round.Opening(); seated && round.Run.PythonWrap {
+	opening := round.Opening()
+	if seated && round.Run.PythonWrap {
 		remarks[opening.Event] = remark{magenta, "whisper", plain.of("the house added an errand to the seat's copy of this menu")}
 	} else if seated {
 		if errands := ownErrands(round, opening); len(errands) > 0 {

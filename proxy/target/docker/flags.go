@@ -74,7 +74,8 @@ func parseFlags(args []string) ([]setting, error) {
 			return nil, refuse(name, args[0], flags)
 		}
 		flag := flags[known]
-		switch args = args[1:]; {
+		args = args[1:]
+		switch {
 		case hasValue:
 		case flag.boolean:
 			value = "true"

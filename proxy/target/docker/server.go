@@ -107,7 +107,8 @@ func (s *server) await(status <-chan container.WaitResponse, failure <-chan erro
 	defer cancel()
 	if state, err := s.engine.state(ctx, s.id); err != nil {
 		s.remark = fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err)
-	} else if s.exit.OOMKilled = state.OOMKilled; state.OOMKilled {
+	} else if state.OOMKilled {
+		s.exit.OOMKilled = true
 		s.noteSignal(syscall.SIGKILL)
 		s.remark = "container " + s.facts.Name + " ran out of memory; " + advice
 	}

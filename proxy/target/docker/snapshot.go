@@ -121,9 +121,10 @@ func (b *boundedArchive) Read(p []byte) (int, error) {
 	n, err := b.from.Read(p)
 	b.left -= int64(n)
 	if errors.Is(err, io.EOF) {
-		if err = nil; n == 0 {
-			err = io.ErrUnexpectedEOF
+		if n > 0 {
+			return n, nil
 		}
+		return 0, io.ErrUnexpectedEOF
 	}
 	return n, err
 }

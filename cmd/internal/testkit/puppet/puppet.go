@@ -118,7 +118,8 @@ func (d *Daemon) post(t testing.TB, path string, body []byte) {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	if answer, _ := io.ReadAll(response.Body); response.StatusCode >= http.StatusMultipleChoices {
+	answer, _ := io.ReadAll(response.Body)
+	if response.StatusCode >= http.StatusMultipleChoices {
 		t.Fatalf("POST %s: %s: %s", path, response.Status, answer)
 	}
 }
