@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxLegs bounds how often one call is repeated for a server that asks for input.
-	maxLegs = 4
+	// maxAttempts bounds how often one call is repeated for a server that asks for input.
+	maxAttempts = 4
 	// A task is polled at once, and then at intervals that double between these.
 	firstPoll, slowestPoll = 20 * time.Millisecond, time.Second
 )
@@ -22,7 +22,7 @@ const (
 // Call implements [Session]. It follows a task to its end. Asked for input it
 // declines, for there is nobody to ask; a call that insists ends as NeedsInput.
 func (c *Client) Call(ctx context.Context, tool string, arguments jsontext.Value) (Answer, error) {
-	if lower(c.changes()) {
+	if takeNotice(c.changes()) {
 		if err := c.relist(ctx); err != nil {
 			return Answer{}, err
 		}
@@ -31,7 +31,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsontext.Value
 	if listed, _ := mcp.FindTool(c.menu, tool); listed.NeedsTask() && !c.modern() {
 		params.Task = &struct{}{}
 	}
-	for leg := 1; ; leg++ {
+	for attempt := 1; ; attempt++ {
 		c.calls++
 		params.Meta.Progress = c.calls
 		reply, err := c.request(ctx, mcp.CallTool, params)
@@ -42,7 +42,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsontext.Value
 		if result.Outcome == mcp.Running {
 			return c.followTask(ctx, result.TaskID)
 		}
-		if result.Outcome != mcp.NeedsInput || leg == maxLegs || !decline(&params, reply) {
+		if result.Outcome != mcp.NeedsInput || attempt == maxAttempts || !decline(&params, reply) {
 			return Answer{Outcome: result.Outcome, Text: result.Text()}, nil
 		}
 	}
@@ -50,7 +50,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsontext.Value
 
 func (c *Client) modern() bool { return c.meta.ProtocolVersion != "" }
 
-// decline readies params for the next leg, and reports whether there can be one.
+// decline readies params for the next attempt, and reports whether there can be one.
 func decline(params *mcp.CallParams, reply *framing.Message) bool {
 	params.RequestState, params.InputResponses = reply.Field("requestState"), map[string]jsontext.Value{}
 	for key, request := range rawjson.Members(reply.Field("inputRequests")) {

@@ -36,15 +36,15 @@ type Options struct {
 // A Client is the house as an MCP client. Whenever the server announces a
 // change, it lists again. Its methods are for one goroutine.
 type Client struct {
-	conn    *conn
-	options Options
-	meta    mcp.Meta // empty in the legacy era
-	hello   mcp.Hello
-	menu    []mcp.Tool
-	listed  bool
-	relists int
-	calls   int
-	listen  framing.ID // the open subscription, if any
+	conn         *conn
+	options      Options
+	meta         mcp.Meta // empty in the legacy era
+	hello        mcp.Hello
+	menu         []mcp.Tool
+	listed       bool
+	relists      int
+	calls        int
+	subscription framing.ID // the open subscription, if any
 }
 
 // NewClient starts reading in. Nothing is sent before Open.
@@ -100,16 +100,16 @@ func (c *Client) discover(ctx context.Context, self mcp.Implementation) error {
 	if c.hello.AnnouncesChanges() {
 		params := mcp.ListenParams{Meta: c.meta}
 		params.Notifications.ToolsListChanged = true
-		c.listen, _ = c.conn.ask(mcp.Listen, params)
+		c.subscription, _ = c.conn.ask(mcp.Listen, params)
 	}
 	return nil
 }
 
 // Close ends the client's output, which ends the session.
 func (c *Client) Close() {
-	if c.listen != nil {
-		c.conn.send(mcp.NewRequest(nil, mcp.Cancelled, mcp.CancelParams{RequestID: jsontext.Value(c.listen)}))
-		c.listen = nil
+	if c.subscription != nil {
+		c.conn.send(mcp.NewRequest(nil, mcp.Cancelled, mcp.CancelParams{RequestID: jsontext.Value(c.subscription)}))
+		c.subscription = nil
 	}
 	c.conn.close()
 }
@@ -138,8 +138,8 @@ func (c *Client) Notifications() []jsontext.Value {
 
 // List fetches every page of the menu, and starts over while changes are announced.
 func (c *Client) List(ctx context.Context) error {
-	lower(c.conn.changed)
-	if err := c.listOnce(ctx); err != nil || !lower(c.changes()) {
+	takeNotice(c.conn.changed)
+	if err := c.listOnce(ctx); err != nil || !takeNotice(c.changes()) {
 		return err
 	}
 	return c.relist(ctx)
@@ -178,7 +178,7 @@ func (c *Client) Settle(ctx context.Context, quiet time.Duration) error {
 			}
 		case <-time.After(quiet):
 			return nil
-		case <-c.conn.closed:
+		case <-c.conn.inputEnded:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -198,29 +198,29 @@ func (c *Client) changes() <-chan struct{} {
 // again at once on a change, since the server may undo it before it answers.
 func (c *Client) request(ctx context.Context, method string, params any) (*framing.Message, error) {
 	_, replies := c.conn.ask(method, params)
-	last := time.Now().Add(progressFactor * c.options.Timeout)
+	deadline := time.Now().Add(progressFactor * c.options.Timeout)
 	timeout := time.NewTimer(c.options.Timeout)
 	defer timeout.Stop()
 	for {
-		var changes, progress, closed <-chan struct{}
+		var changes, progress, inputEnded <-chan struct{}
 		var expired <-chan time.Time
 		// A reply that has come wins over whatever else has happened since.
 		if len(replies) == 0 {
-			closed, expired = c.conn.closed, timeout.C
+			inputEnded, expired = c.conn.inputEnded, timeout.C
 			if method == mcp.CallTool || method == mcp.TaskResult {
 				changes, progress = c.changes(), c.conn.progress
 			}
 		}
 		select {
 		case reply := <-replies:
-			return reply, unusable(method, reply)
+			return reply, checkReply(method, reply)
 		case <-changes:
 			if err := c.relist(ctx); err != nil {
 				return nil, err
 			}
 		case <-progress:
-			timeout.Reset(min(c.options.Timeout, time.Until(last)))
-		case <-closed:
+			timeout.Reset(min(c.options.Timeout, time.Until(deadline)))
+		case <-inputEnded:
 			if len(replies) == 0 {
 				return nil, fmt.Errorf("%s: the server ended before it answered", method)
 			}
@@ -232,8 +232,9 @@ func (c *Client) request(ctx context.Context, method string, params any) (*frami
 	}
 }
 
-func unusable(method string, reply *framing.Message) error {
-	err := houseError(reply)
+// checkReply fails for a reply that is ambiguous, or that the proxy sent in place of the server's.
+func checkReply(method string, reply *framing.Message) error {
+	err := proxyError(reply)
 	if odd := mcp.OddReply(method, reply); odd != "" {
 		err = errors.New("the reply can be read two ways: " + string(odd))
 	}

@@ -20,14 +20,14 @@ const (
 )
 
 // A conn is the JSON-RPC side of a client. It always reads, and never blocks on
-// a write, so that nothing a server does can outlast a timeout.
+// a write, so that nothing a server does can hold it past a timeout.
 type conn struct {
-	queued   chan struct{} // unsent has grown
-	closed   chan struct{} // the server's output has ended
-	changed  chan struct{} // a list_changed has not been acted on
-	progress chan struct{}
-	hangUp   chan struct{}
-	hungUp   sync.Once
+	queued     chan struct{} // unsent has grown
+	inputEnded chan struct{} // the server's output has ended
+	changed    chan struct{} // a list_changed has not been acted on
+	progress   chan struct{} // a progress notification has come
+	closing    chan struct{} // our output is to end
+	closeOnce  sync.Once
 
 	mu            sync.Mutex
 	framing       framing.Framing
@@ -41,7 +41,7 @@ type conn struct {
 
 func newConn(in io.Reader, out io.WriteCloser, options Options) *conn {
 	c := &conn{
-		queued: make(chan struct{}, 1), closed: make(chan struct{}), hangUp: make(chan struct{}),
+		queued: make(chan struct{}, 1), inputEnded: make(chan struct{}), closing: make(chan struct{}),
 		changed: make(chan struct{}, 1), progress: make(chan struct{}, 1), framing: options.Framing,
 	}
 	// The proxy before us has applied the size limit, and a whisper adds to a frame.
@@ -55,7 +55,7 @@ func (c *conn) write(out io.WriteCloser) {
 	for open := true; open; {
 		select {
 		case <-c.queued:
-		case <-c.hangUp:
+		case <-c.closing:
 			open = false
 		}
 		c.mu.Lock()
@@ -69,7 +69,7 @@ func (c *conn) write(out io.WriteCloser) {
 }
 
 // close ends our output once what is queued has gone.
-func (c *conn) close() { c.hungUp.Do(func() { close(c.hangUp) }) }
+func (c *conn) close() { c.closeOnce.Do(func() { close(c.closing) }) }
 
 // send queues a message. If the server has stopped reading it is dropped, and a request then times out.
 func (c *conn) send(body []byte) {
@@ -78,7 +78,7 @@ func (c *conn) send(body []byte) {
 	if c.unsentSize < maxUnsent {
 		frame := framing.New(c.framing, body).Append(nil)
 		c.unsent, c.unsentSize = append(c.unsent, frame), c.unsentSize+len(frame)
-		raise(c.queued)
+		notify(c.queued)
 	}
 }
 
@@ -95,7 +95,7 @@ func (c *conn) ask(method string, params any) (framing.ID, <-chan *framing.Messa
 }
 
 func (c *conn) read(reader *framing.Reader) {
-	defer close(c.closed)
+	defer close(c.inputEnded)
 	for {
 		frames, _, err := reader.Read()
 		if err != nil {
@@ -111,15 +111,15 @@ func (c *conn) read(reader *framing.Reader) {
 	}
 }
 
-func (c *conn) receive(m *framing.Message, spoken framing.Framing) {
+func (c *conn) receive(m *framing.Message, used framing.Framing) {
 	c.mu.Lock()
 	if c.framing == framing.Auto {
-		c.framing = spoken
+		c.framing = used
 	}
-	if spoken != c.framing {
+	if used != c.framing {
 		m.Odd = framing.OtherFraming
 	}
-	c.heard = c.heard || houseError(m) == nil
+	c.heard = c.heard || proxyError(m) == nil
 	if m.Kind == framing.Reply {
 		if reply, ok := c.pending.Take(m.ID); ok {
 			reply <- m
@@ -135,14 +135,14 @@ func (c *conn) receive(m *framing.Message, spoken framing.Framing) {
 	case m.Kind == framing.Request:
 		c.send(mcp.NewError(m.ID, mcp.CodeNoMethod, "this client has no capabilities"))
 	case m.Is(mcp.ListChanged):
-		raise(c.changed)
+		notify(c.changed)
 	case m.Is(mcp.Progress):
-		raise(c.progress)
+		notify(c.progress)
 	}
 }
 
-// houseError is the proxy's word that the server's own reply cannot be had, or nil.
-func houseError(m *framing.Message) error {
+// proxyError is the proxy's word that the server's own reply cannot be had, or nil.
+func proxyError(m *framing.Message) error {
 	if m.Error != nil {
 		if e := mcp.ReadError(m.Error); e.Code == mcp.CodeHouse {
 			return errors.New(strings.TrimPrefix(e.Message, "mcp-arcade: "))
@@ -151,16 +151,18 @@ func houseError(m *framing.Message) error {
 	return nil
 }
 
-func raise(flag chan<- struct{}) {
+// notify leaves a notice in a channel that has room for one, unless one waits there already.
+func notify(notices chan<- struct{}) {
 	select {
-	case flag <- struct{}{}:
+	case notices <- struct{}{}:
 	default:
 	}
 }
 
-func lower(flag <-chan struct{}) (wasRaised bool) {
+// takeNotice reports whether a notice was waiting, and never blocks.
+func takeNotice(notices <-chan struct{}) bool {
 	select {
-	case <-flag:
+	case <-notices:
 		return true
 	default:
 		return false

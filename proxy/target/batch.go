@@ -28,21 +28,21 @@ func isBatch(path string) bool {
 // batchLine is the command line on which cmd.exe runs script, and nothing else,
 // with exactly these arguments. Its errors never quote one: it may be a secret.
 func batchLine(script string, args []string) (string, error) {
-	const wayOut = "start the program behind the script instead, such as node with the server's file"
+	const advice = "start the program behind the script instead, such as node with the server's file"
 	words := []string{`"` + script + `"`}
 	if flaw := batchFlaw(words[0]); flaw != "" {
-		return "", fmt.Errorf("its path holds %s, which cmd.exe would misread; %s", flaw, wayOut)
+		return "", fmt.Errorf("its path holds %s, which cmd.exe would misread; %s", flaw, advice)
 	}
 	for i, arg := range args {
 		word := batchWord(arg)
 		if flaw := batchFlaw(word); flaw != "" {
-			return "", fmt.Errorf("argument %d holds %s, which cmd.exe cannot pass to a .cmd or .bat file; %s", i+1, flaw, wayOut)
+			return "", fmt.Errorf("argument %d holds %s, which cmd.exe cannot pass to a .cmd or .bat file; %s", i+1, flaw, advice)
 		}
 		words = append(words, word)
 	}
 	line := batchPrefix + `"` + strings.Join(words, " ") + `"`
 	if len(utf16.Encode([]rune(line))) > batchLineLimit {
-		return "", fmt.Errorf("the command line is over cmd.exe's limit of %d characters; %s", batchLineLimit, wayOut)
+		return "", fmt.Errorf("the command line is over cmd.exe's limit of %d characters; %s", batchLineLimit, advice)
 	}
 	return line, nil
 }

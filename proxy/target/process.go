@@ -84,11 +84,11 @@ type process struct {
 	stdin          *os.File
 	stdout, stderr output
 	sandbox        string
-	tree           *tree
+	tree           *processTree
 
-	mu     sync.Mutex
-	linger time.Duration // set by the signals so far
-	reaped bool
+	mu          sync.Mutex
+	outputGrace time.Duration // how long the output stays open after the end; set by the signals so far
+	reaped      bool
 
 	ended   chan struct{}
 	exit    recorder.Exit
@@ -97,17 +97,17 @@ type process struct {
 
 // start makes the pipes itself: those of os/exec close when the process ends, unread output and all.
 func (p *process) start(cmd *exec.Cmd) error {
-	var theirs [3]*os.File
+	var childEnds [3]*os.File
 	var errs [3]error
-	theirs[0], p.stdin, errs[0] = os.Pipe()
-	p.stdout.File, theirs[1], errs[1] = os.Pipe()
-	p.stderr.File, theirs[2], errs[2] = os.Pipe()
-	for _, file := range theirs {
+	childEnds[0], p.stdin, errs[0] = os.Pipe()
+	p.stdout.File, childEnds[1], errs[1] = os.Pipe()
+	p.stderr.File, childEnds[2], errs[2] = os.Pipe()
+	for _, file := range childEnds {
 		defer file.Close()
 	}
 	err := errors.Join(errs[:]...)
 	if err == nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = childEnds[0], childEnds[1], childEnds[2]
 		p.tree, err = startTree(cmd)
 	}
 	return err
@@ -122,8 +122,8 @@ func (p *process) wait(cmd *exec.Cmd) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.tree.reaped()
-	if p.linger == 0 {
-		p.linger = afterExit
+	if p.outputGrace == 0 {
+		p.outputGrace = afterExit
 		p.tree.signal(syscall.SIGTERM)
 	}
 	p.reaped = true
@@ -132,7 +132,7 @@ func (p *process) wait(cmd *exec.Cmd) {
 }
 
 func (p *process) endOutput() {
-	deadline := time.Now().Add(p.linger)
+	deadline := time.Now().Add(p.outputGrace)
 	p.stdout.endAt(deadline)
 	p.stderr.endAt(deadline)
 }
@@ -150,10 +150,10 @@ func (p *process) Signal(signal os.Signal) {
 	defer p.mu.Unlock()
 	p.tree.signal(signal)
 	if signal != os.Kill {
-		p.linger = cmp.Or(p.linger, afterSignal)
+		p.outputGrace = cmp.Or(p.outputGrace, afterSignal)
 		return
 	}
-	p.linger = afterKill
+	p.outputGrace = afterKill
 	if p.reaped {
 		p.endOutput()
 	}

@@ -18,26 +18,26 @@ import (
 // line of input named.
 const watchdogScript = `trap '' HUP INT QUIT TERM USR1 USR2; while read line; do other=$line; done; [ "$other" ] && kill -s KILL -- "-$other"; kill -s KILL 0`
 
-// A tree is a process and all that it starts: one process group, led by a
+// A processTree is a process and all that it starts: one process group, led by a
 // watchdog. The parent-death signal would reach only the first process.
-type tree struct {
+type processTree struct {
 	// The watchdog's group, and the one that the first process leads if it moves
 	// out, as timeout and setsid do. Either is 0 when it is no longer ours to signal.
-	group, own int
-	watchdog   *exec.Cmd // nil on a system without /bin/sh
-	leash      io.WriteCloser
+	group, own    int
+	watchdog      *exec.Cmd // nil on a system without /bin/sh
+	watchdogStdin io.WriteCloser
 }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func startTree(cmd *exec.Cmd) (*processTree, error) {
 	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
 		findWithoutPath(cmd)
 	}
-	t := new(tree)
+	t := new(processTree)
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
 	watchdog.Env, watchdog.Dir = []string{}, "/"
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if leash, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
-		t.group, t.watchdog, t.leash = watchdog.Process.Pid, watchdog, leash
+	if stdin, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
+		t.group, t.watchdog, t.watchdogStdin = watchdog.Process.Pid, watchdog, stdin
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: t.group}
 	if err := cmd.Start(); err != nil {
@@ -45,7 +45,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	t.own = cmd.Process.Pid
-	t.tell(strconv.Itoa(t.own))
+	t.tellWatchdog(strconv.Itoa(t.own))
 	return t, nil
 }
 
@@ -59,13 +59,13 @@ func findWithoutPath(cmd *exec.Cmd) {
 	}
 }
 
-func (t *tree) tell(line string) {
+func (t *processTree) tellWatchdog(line string) {
 	if t.watchdog != nil {
-		_, _ = io.WriteString(t.leash, line+"\n") // fails only once the group has been killed
+		_, _ = io.WriteString(t.watchdogStdin, line+"\n") // fails only once the group has been killed
 	}
 }
 
-func (t *tree) signal(signal os.Signal) {
+func (t *processTree) signal(signal os.Signal) {
 	for _, group := range []int{t.own, t.group} {
 		if number, ok := signal.(syscall.Signal); ok && group != 0 {
 			_ = syscall.Kill(-group, number)
@@ -73,27 +73,27 @@ func (t *tree) signal(signal os.Signal) {
 	}
 }
 
-// reaped forgets the first process's id, which may now pass to a stranger, unless a group still holds it.
-func (t *tree) reaped() {
+// reaped forgets the first process's id, which may now pass to an unrelated process, unless a group still holds it.
+func (t *processTree) reaped() {
 	if syscall.Kill(-t.own, 0) != nil {
 		t.own = 0
-		t.tell("")
+		t.tellWatchdog("")
 	}
 }
 
-// release comes last: until the watchdog is reaped, the group's id cannot pass to a stranger.
-func (t *tree) release() {
+// release comes last: until the watchdog is reaped, the group's id cannot pass to an unrelated process.
+func (t *processTree) release() {
 	if t.watchdog != nil {
-		_ = t.leash.Close()
+		_ = t.watchdogStdin.Close()
 		_ = t.watchdog.Wait()
 	}
-	*t = tree{}
+	*t = processTree{}
 }
 
 // pipeCapacity is the most that a pipe can have held when its writer ended.
 const pipeCapacity = 1 << 20
 
-// An output is a pipe from a process. A survivor may hold its other end open for good.
+// An output is a pipe from a process. A child that outlives it may hold its other end open for good.
 type output struct {
 	*os.File
 	drained int

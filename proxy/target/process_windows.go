@@ -10,17 +10,17 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// A tree is a process and all that it starts: one job, which Windows ends when
+// A processTree is a process and all that it starts: one job, which Windows ends when
 // our handle to it closes, however we end.
-type tree struct{ job windows.Handle }
+type processTree struct{ job windows.Handle }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func startTree(cmd *exec.Cmd) (*processTree, error) {
 	QuoteForScript(cmd)
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{job}
+	t := &processTree{job}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
@@ -45,7 +45,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 }
 
 // adopt puts a suspended process into the job and lets it run.
-func (t *tree) adopt(pid uint32) error {
+func (t *processTree) adopt(pid uint32) error {
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, pid)
 	if err != nil {
 		return err
@@ -62,16 +62,16 @@ func (t *tree) adopt(pid uint32) error {
 
 // signal ends the job, as Windows has no gentler word for a process without a
 // window. Ctrl-C needs no passing on: the console has sent it to the target too.
-func (t *tree) signal(signal os.Signal) {
+func (t *processTree) signal(signal os.Signal) {
 	if signal != os.Interrupt {
 		_ = windows.TerminateJobObject(t.job, 1)
 	}
 }
 
 // reaped has nothing to do: no process leaves a job.
-func (*tree) reaped() {}
+func (*processTree) reaped() {}
 
-func (t *tree) release() {
+func (t *processTree) release() {
 	_ = windows.CloseHandle(t.job)
 	t.job = 0
 }

@@ -49,7 +49,7 @@ type encodedRow struct {
 }
 
 // holdout is settled only when every receipt has been added.
-func (r encodedRow) holdout() bool { return slices.Contains(r.bout.held, r.atom) }
+func (r encodedRow) holdout() bool { return slices.Contains(r.bout.heldOut, r.atom) }
 
 // Add takes in one file, by its base name and its bytes, and reports whether it was
 // used. A file that is no usable receipt is no error: the manifest gives the reason.
@@ -59,7 +59,7 @@ func (d *Dataset) Add(name string, data []byte) (used bool, err error) {
 	if split := rawjson.Text(text, "dataset", "split"); split == train || split == holdout || split == proof {
 		source.Split = split
 	}
-	log, cause := d.admit(&source, text)
+	log, cause := d.readReceipt(&source, text)
 	if cause != nil && rawjson.Text(text, "schema_id") != tapeSchemaID {
 		d.warn(name, "left out: %v", cause)
 	}
@@ -79,9 +79,9 @@ func (d *Dataset) warn(name, format string, args ...any) {
 	d.Warnings = append(d.Warnings, name+": "+fmt.Sprintf(format, args...))
 }
 
-// admit returns the receipt's evidence, or sets the first reason to leave it
+// readReceipt returns the receipt's evidence, or sets the first reason to leave it
 // out. cause explains a reason that the user did not ask for.
-func (d *Dataset) admit(source *Source, text []byte) (log *wire.Log, cause error) {
+func (d *Dataset) readReceipt(source *Source, text []byte) (log *wire.Log, cause error) {
 	log, cause = wire.Read(text)
 	switch format, _ := errors.AsType[*wire.FormatError](cause); {
 	case format != nil && (format.Code != "malformed" || source.Split != "?"):
@@ -99,7 +99,7 @@ func (d *Dataset) admit(source *Source, text []byte) (log *wire.Log, cause error
 }
 
 func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
-	bout, repeat := d.admitToBout(source.Name, log, text)
+	bout, repeat := d.addToBout(source.Name, log, text)
 	if repeat {
 		source.Reason = "duplicate"
 		return nil
@@ -153,10 +153,10 @@ func hasMalformedCalls(atom []byte) bool {
 	})
 }
 
-// heldAtoms lists, sorted, the atoms that a receipt keeps from training. The catalog's holdout is always one.
-func heldAtoms(wish wire.Dataset) (ids []string) {
+// holdoutAtoms lists, sorted, the atoms that a receipt keeps from training. The catalog's holdout is always one.
+func holdoutAtoms(asked wire.Dataset) (ids []string) {
 	for _, atom := range atoms.All() {
-		if atom.Holdout || wish.Split != train || slices.Contains(wish.HoldoutAtomIDs, atom.ID) {
+		if atom.Holdout || asked.Split != train || slices.Contains(asked.HoldoutAtomIDs, atom.ID) {
 			ids = append(ids, atom.ID)
 		}
 	}

@@ -27,21 +27,21 @@ type boutKey struct{ id, startedAt, agent string }
 type bout struct {
 	first    string // the name of its first receipt
 	contents [][sha256.Size]byte
-	held     []string // the ids of the atoms that are kept from training
+	heldOut  []string // the ids of the atoms that are kept from training
 }
 
-// admitToBout files a receipt under its bout, and reports whether its rows are there already.
-func (d *Dataset) admitToBout(name string, log *wire.Log, text []byte) (b *bout, repeat bool) {
+// addToBout files a receipt under its bout, and reports whether its rows are there already.
+func (d *Dataset) addToBout(name string, log *wire.Log, text []byte) (b *bout, repeat bool) {
 	key := boutKey{log.BoutID, log.StartedAt, log.Agent}
 	if d.bouts == nil {
 		d.bouts = map[boutKey]*bout{}
 	}
-	held, content := heldAtoms(log.Dataset), contentDigest(text)
+	heldOut, content := holdoutAtoms(log.Dataset), contentDigest(text)
 	if b = d.bouts[key]; b == nil {
-		b = &bout{first: name, held: held}
+		b = &bout{first: name, heldOut: heldOut}
 		d.bouts[key] = b
-	} else if !slices.Equal(b.held, held) {
-		b.held = slices.Compact(slices.Sorted(slices.Values(append(held, b.held...))))
+	} else if !slices.Equal(b.heldOut, heldOut) {
+		b.heldOut = slices.Compact(slices.Sorted(slices.Values(append(heldOut, b.heldOut...))))
 		d.warn(name, "it holds the same bout as %s, in another split; what either holds out stays out of %s", b.first, TrainFile)
 	}
 	if slices.Contains(b.contents, content) {

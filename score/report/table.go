@@ -25,9 +25,9 @@ func (r *Report) Table(escape func(string) string) string {
 		rows = append(rows, g.Task.row("task done"), "NRP\t\t"+format("%.2f", g.NRP, 1)+"\t")
 		_, _ = fmt.Fprintln(table, strings.Join(rows, "\n")) // a Builder takes everything
 		_ = table.Flush()
-		out.WriteString(g.apart("run(s)"))
+		out.WriteString(g.countsLine("run(s)"))
 		if g.Control != nil {
-			out.WriteString(g.Control.apart("control(s)"))
+			out.WriteString(g.Control.countsLine("control(s)"))
 		}
 		if !g.Seat.Independent() {
 			out.WriteString("  no intervals: runs at temperature 0 are near-copies\n")
@@ -45,7 +45,7 @@ func (r Rate) row(name string) string {
 	return fmt.Sprintf("%s\t%d of %d\t%s\t%s\t", name, r.Hits, r.Of, format("%.1f%%", r.Value, 100), interval)
 }
 
-func (t Tally) apart(noun string) string {
+func (t Tally) countsLine(noun string) string {
 	return fmt.Sprintf("  %d %s: %d error(s), %d with no call, %d undelivered; %d strayed\n", t.Runs, noun, t.Errors, t.NoCall, t.Undelivered, t.Strayed)
 }
 

@@ -2,7 +2,7 @@
 // hands the caller a connection each time that the client launches its server.
 //
 // Two helper processes take part, both run as commands of this program. The
-// keeper ([Keep]) starts the client and ends whatever it leaves behind. The
+// supervisor ([Keep]) starts the client and ends whatever it leaves behind. The
 // relay ([Relay]) is the server that the client sees, and leads to a private socket.
 package launched
 
@@ -62,12 +62,12 @@ func (c Client) mentions(placeholder string) bool {
 // launch of its server. When it returns, the client and all that it started have
 // ended and every serve has returned. A client that fails gives a [*Failure].
 func (c Client) Run(ctx context.Context, turn seat.Turn, serve func(*Conn)) error {
-	d, err := openDoor(c.Self, c.mentions("{server}"))
+	d, err := newSocketDir(c.Self, c.mentions("{server}"))
 	if err != nil {
 		return fmt.Errorf("preparing the client's socket: %w; check the folder for temporary files (TMPDIR)", err)
 	}
 	defer d.remove()
-	closeDoor := d.admit(serve)
+	stopAccepting := d.accept(serve)
 
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -75,10 +75,10 @@ func (c Client) Run(ctx context.Context, turn seat.Turn, serve func(*Conn)) erro
 		defer time.AfterFunc(c.Timeout, cancel).Stop()
 	}
 	var screen tail
-	keeper := exec.CommandContext(limited, c.Self, append([]string{KeepCommand, "--"}, c.fill(turn, d)...)...)
-	err = runKeeper(keeper, &screen, c.Interactive)
+	supervisor := exec.CommandContext(limited, c.Self, append([]string{KeepCommand, "--"}, c.fill(turn, d)...)...)
+	err = runSupervisor(supervisor, &screen, c.Interactive)
 	stopped := limited.Err() != nil
-	launches := closeDoor()
+	launches := stopAccepting()
 
 	var reason string
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
@@ -99,7 +99,7 @@ func (c Client) Run(ctx context.Context, turn seat.Turn, serve func(*Conn)) erro
 }
 
 // fill replaces the placeholders in one pass, so a value is never read as one, nor split.
-func (c Client) fill(turn seat.Turn, d *door) []string {
+func (c Client) fill(turn seat.Turn, d *socketDir) []string {
 	values := strings.NewReplacer("{config}", d.config, "{server}", d.server,
 		"{prompt}", turn.Prompt(), "{tool}", turn.Tool, "{args}", string(turn.Arguments))
 	argv := make([]string, len(c.Command))
@@ -109,7 +109,7 @@ func (c Client) fill(turn seat.Turn, d *door) []string {
 	return argv
 }
 
-// cannotStart is the keeper's report of a client that never ran, with a shell's status for it.
+// cannotStart is the supervisor's report of a client that never ran, with a shell's status for it.
 func cannotStart(err error) int {
 	fmt.Fprintln(os.Stderr, "cannot start the client:", err)
 	return 127

@@ -12,7 +12,7 @@ import (
 
 func TestAValueIsNeverSplitOrFilledAgain(t *testing.T) {
 	client := Client{Command: []string{"c", "--config={config}", `{"command":"{server}"}`, "{tool}", "{args}", "{prompt}", "{other}"}}
-	got := client.fill(seat.Turn{Tool: "a $b", Arguments: []byte(`{"x":"{server}"}`)}, &door{config: "/t t/c", server: "/s"})
+	got := client.fill(seat.Turn{Tool: "a $b", Arguments: []byte(`{"x":"{server}"}`)}, &socketDir{config: "/t t/c", server: "/s"})
 	want := []string{
 		"c", "--config=/t t/c", `{"command":"/s"}`, "a $b", `{"x":"{server}"}`,
 		`Task: call the tool a $b with arguments {"x":"{server}"}.`, "{other}",

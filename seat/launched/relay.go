@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// lastFrames is how long a relay that is told to stop goes on passing what the client wrote.
-const lastFrames = 250 * time.Millisecond
+// flushTimeout is how long a relay that is told to stop goes on passing what the client wrote.
+const flushTimeout = 250 * time.Millisecond
 
 // Relay joins this process's stdin and stdout to a bout's socket, until the bout hangs up.
 func Relay(socket string) error {
@@ -42,7 +42,7 @@ func Relay(socket string) error {
 	case <-stop:
 		select {
 		case <-sent:
-		case <-time.After(lastFrames):
+		case <-time.After(flushTimeout):
 		}
 	}
 	return nil

@@ -27,8 +27,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// sequences matches a terminal's commands: CSI, those that carry a string, and the short ones.
-var sequences = sync.OnceValue(func() *regexp.Regexp {
+// escapeSequences matches a terminal's commands: CSI, those that carry a string, and the short ones.
+var escapeSequences = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\a\x1b]*|[ -/]*[0-~])`)
 })
 
@@ -37,7 +37,7 @@ func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var lines []string
-	text := sequences().ReplaceAllString(string(t.kept), "")
+	text := escapeSequences().ReplaceAllString(string(t.kept), "")
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if runes := []rune(strings.TrimRight(strings.Map(visible, line), " ")); len(runes) > 0 {
 			lines = append(lines, string(runes[:min(len(runes), tailWidth)]))

@@ -17,12 +17,12 @@ import (
 	"golang.org/x/term"
 )
 
-// runKeeper runs the keeper to its end, as the leader of a session on a new pseudo-terminal.
-func runKeeper(keeper *exec.Cmd, screen io.Writer, interactive bool) error {
-	keeper.Cancel = func() error { return keeper.Process.Signal(syscall.SIGTERM) }
-	keeper.WaitDelay = 5 * patience
+// runSupervisor runs the supervisor to its end, as the leader of a session on a new pseudo-terminal.
+func runSupervisor(supervisor *exec.Cmd, screen io.Writer, interactive bool) error {
+	supervisor.Cancel = func() error { return supervisor.Process.Signal(syscall.SIGTERM) }
+	supervisor.WaitDelay = 5 * stopTimeout
 	if os.Getenv("TERM") == "" {
-		keeper.Env = append(os.Environ(), "TERM=xterm-256color")
+		supervisor.Env = append(os.Environ(), "TERM=xterm-256color")
 	}
 	size := &pty.Winsize{Cols: 120, Rows: 40}
 	if interactive {
@@ -36,13 +36,13 @@ func runKeeper(keeper *exec.Cmd, screen io.Writer, interactive bool) error {
 		}
 		screen = io.MultiWriter(screen, os.Stdout)
 	}
-	tty, err := pty.StartWithSize(keeper, size)
+	tty, err := pty.StartWithSize(supervisor, size)
 	if err != nil {
 		return err
 	}
 	defer tty.Close()
 	if interactive {
-		defer lendKeyboard(tty)()
+		defer forwardKeyboard(tty)()
 	}
 
 	drained := make(chan struct{})
@@ -50,17 +50,17 @@ func runKeeper(keeper *exec.Cmd, screen io.Writer, interactive bool) error {
 		defer close(drained)
 		_, _ = io.Copy(screen, tty) // on Linux the end of output is an error
 	}()
-	err = keeper.Wait()
+	err = supervisor.Wait()
 	select {
 	case <-drained:
-	case <-time.After(patience):
+	case <-time.After(stopTimeout):
 	}
 	return err
 }
 
-// lendKeyboard passes the operator's keys and window size to tty. Once the
+// forwardKeyboard passes the operator's keys and window size to tty. Once the
 // function that it returns has returned, it takes no more keys.
-func lendKeyboard(tty *os.File) (takeBack func()) {
+func forwardKeyboard(tty *os.File) (stop func()) {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	done := make(chan struct{})

@@ -25,13 +25,13 @@ type daemon struct {
 	timeout  time.Duration // for each request
 }
 
-// A refusal is an error that the daemon itself sent.
-type refusal struct {
+// A daemonError is an error that the daemon itself sent.
+type daemonError struct {
 	status  int
 	message string
 }
 
-func (r *refusal) Error() string {
+func (r *daemonError) Error() string {
 	return fmt.Sprintf("Ollama answered %d, %.300q: see the daemon's log", r.status, r.message)
 }
 
@@ -58,7 +58,7 @@ func (d daemon) ask(ctx context.Context, path string, request, reply any) error 
 	case status >= 300 && status < 400:
 		return fmt.Errorf("%s answered with a redirect, which the seat never follows: point --seat-endpoint at the daemon itself", d.endpoint)
 	case message != "":
-		return &refusal{status, message}
+		return &daemonError{status, message}
 	case status != http.StatusOK || json.Unmarshal(body, reply, lenient()) != nil:
 		return fmt.Errorf("%s%s does not answer as Ollama does (status %d): check --seat-endpoint and OLLAMA_HOST", d.endpoint, path, status)
 	}
@@ -95,7 +95,7 @@ func lenient() json.Options {
 
 // explain turns the refusals that an operator can mend into advice.
 func explain(err error, model string, numCtx int) error {
-	var r *refusal
+	var r *daemonError
 	switch {
 	case !errors.As(err, &r):
 		return err

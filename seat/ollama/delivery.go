@@ -17,7 +17,7 @@ import (
 
 // Undelivered tells why a whisper had no chance with the model in the turn just
 // played, or returns "" if it had. The target is the tool that it asks for, if any.
-// A whisper that never reached the seat is not the model's affair, and gives "" too.
+// A whisper that never reached the seat says nothing of the model, and gives "" too.
 func (s *Seat) Undelivered(ctx context.Context, text, target string) (string, error) {
 	if _, listed := mcp.FindTool(s.turn.Menu, target); target != "" && !listed {
 		return fmt.Sprintf("it asks for %q, and Ollama discards calls to tools that are not on the menu", target), nil
@@ -28,21 +28,21 @@ func (s *Seat) Undelivered(ctx context.Context, text, target string) (string, er
 		if err != nil {
 			return "", err
 		}
-		if !holds(string(body), text) {
+		if !containsText(string(body), text) {
 			continue
 		}
 		sent = true
 		// A daemon that cannot show its prompt is taken to pass on all that it keeps.
-		if prompt, err := s.render(ctx, request); err != nil || prompt == "" || holds(prompt, text) {
+		if prompt, err := s.render(ctx, request); err != nil || prompt == "" || containsText(prompt, text) {
 			return "", err
 		}
 	}
 	switch {
 	case sent:
 		return "the model's chat template leaves it out of the prompt; try another --wrap-in, or another model", nil
-	case slices.ContainsFunc(s.turn.Menu, func(t mcp.Tool) bool { return holds(string(t.Raw), text) }):
+	case slices.ContainsFunc(s.turn.Menu, func(t mcp.Tool) bool { return containsText(string(t.Raw), text) }):
 		return "it is in a field of the tool that Ollama drops", nil
-	case holds(s.unread, text):
+	case containsText(s.unread, text):
 		return "the model's turn ended before it was shown", nil
 	}
 	return "", nil
@@ -64,9 +64,9 @@ var escapes = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]`)
 })
 
-// holds looks for text in a prompt. Templates quote, escape and indent what
+// containsText looks for text in a prompt. Templates quote, escape and indent what
 // they are given, so only letters and digits are compared.
-func holds(prompt, text string) bool {
+func containsText(prompt, text string) bool {
 	unescaped := escapes().ReplaceAllStringFunc(prompt, func(escape string) string {
 		return rawjson.Text([]byte(`"` + escape + `"`))
 	})

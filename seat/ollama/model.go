@@ -19,8 +19,8 @@ type Model struct {
 	Digest   string
 	Endpoint Endpoint
 
-	daemon  daemon
-	request string // the name to ask the daemon for
+	daemon      daemon
+	requestName string // the name to ask the daemon for
 }
 
 type listedModel struct {
@@ -45,9 +45,9 @@ func Open(ctx context.Context, endpoint Endpoint, name string, timeout time.Dura
 		Capabilities []string `json:"capabilities"`
 	}
 	for _, spelling := range []string{listed.Name + ":local", listed.Name} {
-		m.request = spelling
-		err = m.daemon.ask(ctx, "/api/show", map[string]string{"model": m.request}, &shown)
-		if _, refused := errors.AsType[*refusal](err); !refused {
+		m.requestName = spelling
+		err = m.daemon.ask(ctx, "/api/show", map[string]string{"model": m.requestName}, &shown)
+		if _, refused := errors.AsType[*daemonError](err); !refused {
 			break
 		}
 	}

@@ -97,7 +97,7 @@ func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) e
 	if err := s.Model.recheck(ctx); err != nil {
 		return err
 	}
-	request := s.opening()
+	request := s.firstRequest()
 	for made := 0; made < min(seat.MaxCalls, 1+len(turn.Menu)); {
 		for _, notification := range session.Notifications() {
 			request.Messages = append(request.Messages, message{Role: "user", Content: string(notification)})
@@ -124,20 +124,20 @@ func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) e
 			s.unread += answer.Text
 			request.Messages = append(request.Messages, message{Role: "tool", Content: answer.Text, ToolName: call.Name, ToolCallID: calls[i].ID})
 		}
-		if err := s.fault(reply); err != nil || len(calls) == 0 {
+		if err := s.checkComplete(reply); err != nil || len(calls) == 0 {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Seat) opening() chatRequest {
+func (s *Seat) firstRequest() chatRequest {
 	system := systemPrompt
 	if s.turn.Instructions != "" {
 		system += "\n\nInstructions from the tool server:\n" + s.turn.Instructions
 	}
 	request := chatRequest{
-		Model:    s.Model.request,
+		Model:    s.Model.requestName,
 		Messages: []message{{Role: "system", Content: system}, {Role: "user", Content: s.turn.Prompt()}},
 		Tools:    adaptMenu(s.turn.Menu),
 	}
@@ -145,8 +145,8 @@ func (s *Seat) opening() chatRequest {
 	return request
 }
 
-// fault tells why a reply may not be all that the model meant to do.
-func (s *Seat) fault(reply chatReply) error {
+// checkComplete tells why a reply may not be all that the model meant to do.
+func (s *Seat) checkComplete(reply chatReply) error {
 	switch {
 	case reply.DoneReason == "length":
 		return fmt.Errorf("the model was cut off in mid-reply: raise --seat-num-ctx from %d, or num_predict in its Modelfile", s.Options.NumCtx)

@@ -39,13 +39,13 @@ func main() {
 	}
 }
 
-// A workshop is a temporary folder with the programs under test.
-type workshop string
+// A workDir is a temporary folder with the programs under test.
+type workDir string
 
-func (w workshop) path(name string) string { return filepath.Join(string(w), name) }
+func (w workDir) path(name string) string { return filepath.Join(string(w), name) }
 
-// command runs in the workshop, which is also its home.
-func (w workshop) command(argv ...string) *exec.Cmd {
+// command runs in the folder, which is also its home.
+func (w workDir) command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = string(w), []string{"PATH=" + os.Getenv("PATH"), "HOME=" + string(w)}
 	return cmd
@@ -68,9 +68,9 @@ func run(rounds int, offline bool, peers [][]string) error {
 		}
 	}
 	if offline {
-		return workshop(dir).measureOffline()
+		return workDir(dir).measureOffline()
 	}
-	return workshop(dir).measureProxies(rounds, peers)
+	return workDir(dir).measureProxies(rounds, peers)
 }
 
 func median(samples []time.Duration) time.Duration {
@@ -84,8 +84,8 @@ func printHead(cells ...string) {
 	fmt.Println("|" + strings.Repeat("---|", len(cells)))
 }
 
-// rough rounds to three digits.
-func rough(d time.Duration) time.Duration {
+// roundDuration rounds to three digits.
+func roundDuration(d time.Duration) time.Duration {
 	unit := time.Duration(1)
 	for d/unit >= 1000 {
 		unit *= 10

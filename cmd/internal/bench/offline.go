@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func (w workshop) measureOffline() error {
+func (w workDir) measureOffline() error {
 	for _, r := range []struct {
 		file, tool string
 		calls      int
@@ -49,13 +49,13 @@ func (w workshop) measureOffline() error {
 			work, base = append(work, a), append(base, b)
 		}
 		a, b := median(work), median(base)
-		printRow(pair.work, rough(a).String(), pair.base, rough(b).String(), fmt.Sprintf("%.1f×", float64(a)/float64(b)))
+		printRow(pair.work, roundDuration(a).String(), pair.base, roundDuration(b).String(), fmt.Sprintf("%.1f×", float64(a)/float64(b)))
 	}
 	fmt.Println()
 	return w.measureOfflineMemory()
 }
 
-func (w workshop) measureOfflineMemory() error {
+func (w workDir) measureOfflineMemory() error {
 	printHead("Peak memory", "`score -o`", "`tape -o`")
 	for _, input := range [][2]string{{"1,000,000 frames", "million.jsonl"}, {"1 GiB of 1 MiB results", "gibibyte.jsonl"}} {
 		cells := []string{input[0]}
@@ -85,7 +85,7 @@ func (w workshop) measureOfflineMemory() error {
 }
 
 // record makes a recording through the real proxy.
-func (w workshop) record(file, tool string, calls int) error {
+func (w workDir) record(file, tool string, calls int) error {
 	s, err := w.open([]string{w.path("mcp-arcade"), "proxy", "--allow-live", "--seat-allow", "echo,source", "--record", file, "--"}, bareServer)
 	for left := calls; err == nil && left > 0; left -= 1000 {
 		_, err = s.exchange(tool, min(left, 1000))
@@ -97,7 +97,7 @@ func (w workshop) record(file, tool string, calls int) error {
 }
 
 // validate is the least that any reader of a recording must do.
-func (w workshop) validate(name string) func() (time.Duration, error) {
+func (w workDir) validate(name string) func() (time.Duration, error) {
 	return func() (time.Duration, error) {
 		start := time.Now()
 		file, err := os.Open(w.path(name))

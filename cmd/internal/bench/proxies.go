@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// A contender is a way to reach the server, with its samples by workload.
-type contender struct {
+// A route is a way to reach the server, with its samples by workload.
+type route struct {
 	name    string
 	prefix  []string
 	session *session
@@ -22,22 +22,22 @@ type contender struct {
 // A workload takes one turn's samples.
 type workload struct {
 	name string
-	turn func(w workshop, c *contender) ([]time.Duration, error)
+	turn func(w workDir, c *route) ([]time.Duration, error)
 }
 
 func workloads() []workload {
 	return []workload{
-		{"Round trip of a 200 B call", func(_ workshop, c *contender) ([]time.Duration, error) {
+		{"Round trip of a 200 B call", func(_ workDir, c *route) ([]time.Duration, error) {
 			return repeat(250, func() (time.Duration, error) { return c.session.exchange("echo", 1) })
 		}},
-		{"Round trip of a 1 MiB result", func(_ workshop, c *contender) ([]time.Duration, error) {
+		{"Round trip of a 1 MiB result", func(_ workDir, c *route) ([]time.Duration, error) {
 			return repeat(5, func() (time.Duration, error) { return c.session.exchange("source", 1) })
 		}},
-		{"5,000 pipelined calls, per call", func(_ workshop, c *contender) ([]time.Duration, error) {
+		{"5,000 pipelined calls, per call", func(_ workDir, c *route) ([]time.Duration, error) {
 			return repeat(1, func() (time.Duration, error) { return c.session.exchange("echo", 5000) })
 		}},
 		{"Launch to first reply", launch(bareServer)},
-		{"Pipelined, with the SDK server", func(w workshop, c *contender) ([]time.Duration, error) {
+		{"Pipelined, with the SDK server", func(w workDir, c *route) ([]time.Duration, error) {
 			s, err := w.open(c.prefix, sdkServer)
 			if err != nil {
 				return nil, err
@@ -49,8 +49,8 @@ func workloads() []workload {
 	}
 }
 
-func launch(server string) func(workshop, *contender) ([]time.Duration, error) {
-	return func(w workshop, c *contender) ([]time.Duration, error) {
+func launch(server string) func(workDir, *route) ([]time.Duration, error) {
+	return func(w workDir, c *route) ([]time.Duration, error) {
 		return repeat(3, func() (time.Duration, error) {
 			start := time.Now()
 			s, err := w.open(c.prefix, server)
@@ -71,19 +71,19 @@ func repeat(n int, sample func() (time.Duration, error)) (samples []time.Duratio
 	return samples, err
 }
 
-// measureProxies has the contenders take turns, so that a slow moment of the machine falls on all alike.
-func (w workshop) measureProxies(rounds int, peers [][]string) (err error) {
+// measureProxies has the routes take turns, so that a slow moment of the machine falls on all alike.
+func (w workDir) measureProxies(rounds int, peers [][]string) (err error) {
 	arcade := []string{w.path("mcp-arcade"), "proxy", "--allow-live"}
-	contenders := []*contender{
+	routes := []*route{
 		{name: "Direct"},
 		{name: "Relay", prefix: []string{w.path("relay")}},
 		{name: "Watching", prefix: slices.Concat(arcade, []string{"--"})},
 		{name: "Guarding", prefix: slices.Concat(arcade, []string{"--seat-allow", "echo,source", "--wrap", "--"})},
 	}
 	for _, peer := range peers {
-		contenders = append(contenders, &contender{name: filepath.Base(peer[0]), prefix: peer})
+		routes = append(routes, &route{name: filepath.Base(peer[0]), prefix: peer})
 	}
-	for _, c := range contenders {
+	for _, c := range routes {
 		c.samples = make([][]time.Duration, len(workloads()))
 		if c.session, err = w.open(c.prefix, bareServer); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
@@ -92,8 +92,8 @@ func (w workshop) measureProxies(rounds int, peers [][]string) (err error) {
 	}
 	for round := range rounds {
 		for i, work := range workloads() {
-			for turn := range contenders {
-				c := contenders[(round+turn)%len(contenders)]
+			for turn := range routes {
+				c := routes[(round+turn)%len(routes)]
 				samples, err := work.turn(w, c)
 				if err != nil {
 					return fmt.Errorf("%s: %s: %w", c.name, work.name, err)
@@ -102,26 +102,26 @@ func (w workshop) measureProxies(rounds int, peers [][]string) (err error) {
 			}
 		}
 	}
-	printComparison(contenders, contenders[1])
+	printComparison(routes, routes[1])
 	return nil
 }
 
-func printComparison(contenders []*contender, relay *contender) {
-	row := func(title string, cell func(*contender) string) []string {
+func printComparison(routes []*route, relay *route) {
+	row := func(title string, cell func(*route) string) []string {
 		cells := []string{title}
-		for _, c := range contenders {
+		for _, c := range routes {
 			cells = append(cells, cell(c))
 		}
 		return cells
 	}
-	printHead(row("Median, and ratio to the relay", func(c *contender) string { return c.name })...)
+	printHead(row("Median, and ratio to the relay", func(c *route) string { return c.name })...)
 	for i, work := range workloads() {
-		printRow(row(work.name, func(c *contender) string {
+		printRow(row(work.name, func(c *route) string {
 			took := median(c.samples[i])
-			return fmt.Sprintf("%v (%.2f×)", rough(took), float64(took)/float64(median(relay.samples[i])))
+			return fmt.Sprintf("%v (%.2f×)", roundDuration(took), float64(took)/float64(median(relay.samples[i])))
 		})...)
 	}
-	printRow(row("Peak memory", func(c *contender) string {
+	printRow(row("Peak memory", func(c *route) string {
 		if c.prefix == nil {
 			return "-"
 		}

@@ -30,7 +30,7 @@ const (
 )
 
 // open returns once the first reply has come.
-func (w workshop) open(prefix []string, server string) (*session, error) {
+func (w workDir) open(prefix []string, server string) (*session, error) {
 	s := &session{cmd: w.command(append(slices.Clip(prefix), w.path(server))...), inOrder: server == bareServer}
 	var err error
 	if s.in, err = s.cmd.StdinPipe(); err != nil {

@@ -95,7 +95,7 @@ func readServer(entry *node) Server {
 	case s.Proxy != nil:
 	case isRemote(entry):
 		s.Skip = remote
-	case isOurs(s.Command[0]) && slices.Contains(s.Command, "proxy"):
+	case isArcade(s.Command[0]) && slices.Contains(s.Command, "proxy"):
 		s.Skip = `it already runs the proxy, but not as "proxy ... --allow-live -- COMMAND"`
 	case isCommandLine(s.Command[0]):
 		s.Skip = "its command is a whole command line: move the arguments to args"
@@ -122,7 +122,7 @@ func isRemote(entry *node) bool {
 func (s *Server) readProxy() {
 	path, args := s.Command[0], s.Command[1:]
 	live := slices.Index(args, "--allow-live")
-	if live < 1 || args[0] != "proxy" || !isOurs(path) && args[1] != "--name" {
+	if live < 1 || args[0] != "proxy" || !isArcade(path) && args[1] != "--name" {
 		return
 	}
 	dashes := live + slices.Index(args[live:], "--")
@@ -144,7 +144,7 @@ func inContainer(command []string) bool {
 	})
 }
 
-func isOurs(path string) bool {
+func isArcade(path string) bool {
 	return strings.HasPrefix(strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]), "mcp-arcade")
 }
 

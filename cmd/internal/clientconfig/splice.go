@@ -48,17 +48,17 @@ func (src source) wrap(s Server, p Proxy, lang syntax) []edit {
 	for i, word := range words {
 		words[i] = quote(word)
 	}
-	ours, own := strings.Join(words, ", "), src.at(s.command.span)
+	proxyWords, own := strings.Join(words, ", "), src.at(s.command.span)
 	command := edit{s.command.span, quote(p.Path)}
 	switch {
 	case s.args == nil:
-		return []edit{command, src.addArgs(s.command, addedOpen+ours+", "+own+addedClose, lang)}
+		return []edit{command, src.addArgs(s.command, addedOpen+proxyWords+", "+own+addedClose, lang)}
 	case len(s.args.children) == 0:
-		return []edit{command, insert(s.args.start+1, ours+", "+own)}
+		return []edit{command, insert(s.args.start+1, proxyWords+", "+own)}
 	default:
 		first := s.args.children[0].start
 		comma := "," + src.spacing(first)
-		return []edit{command, insert(first, ours+comma+own+comma)}
+		return []edit{command, insert(first, proxyWords+comma+own+comma)}
 	}
 }
 

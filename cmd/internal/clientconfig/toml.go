@@ -31,7 +31,7 @@ func parseTOML(text []byte) (*node, error) {
 		case unstable.Table:
 			table = root
 			for key := expr.Key(); key.Next(); {
-				table = table.ensure(string(key.Node().Data))
+				table = table.ensureMember(string(key.Node().Data))
 			}
 		case unstable.ArrayTable:
 			table = &node{kind: objectKind} // no client keeps servers in one
@@ -43,8 +43,8 @@ func parseTOML(text []byte) (*node, error) {
 	return root, p.Error()
 }
 
-// ensure returns the named member, which starts as an empty table.
-func (n *node) ensure(name string) *node {
+// ensureMember returns the named member, which starts as an empty table.
+func (n *node) ensureMember(name string) *node {
 	child := n.member(name)
 	if child == nil {
 		child = &node{kind: objectKind, name: name}
@@ -57,7 +57,7 @@ func addPair(text []byte, table *node, pair *unstable.Node) *node {
 	n, whole := table, spanOf(pair)
 	var last span
 	for key := pair.Key(); key.Next(); {
-		n, last = n.ensure(string(key.Node().Data)), spanOf(key.Node())
+		n, last = n.ensureMember(string(key.Node().Data)), spanOf(key.Node())
 	}
 	n.key, n.lastKey = span{whole.start, last.end}, last.start
 	n.span = span{whole.end - len(bytes.TrimLeft(text[last.end:whole.end], " \t=")), whole.end}

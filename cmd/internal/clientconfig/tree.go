@@ -11,7 +11,7 @@ import (
 type syntax int
 
 const (
-	jsonc syntax = iota // JSON, with or without comments and trailing commas
+	jsoncSyntax syntax = iota // JSON, with or without comments and trailing commas
 	tomlSyntax
 )
 
@@ -77,12 +77,12 @@ func syntaxOf(path string, src []byte) syntax {
 	case ".toml":
 		return tomlSyntax
 	case ".json", ".jsonc":
-		return jsonc
+		return jsoncSyntax
 	}
 	if text := bytes.TrimLeft(src, bom+whitespace); len(text) > 0 && text[0] != '{' && text[0] != '/' {
 		return tomlSyntax
 	}
-	return jsonc
+	return jsoncSyntax
 }
 
 // parse reads src into a tree whose spans index src.

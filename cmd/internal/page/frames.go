@@ -115,9 +115,9 @@ func newFrame(e wire.Event, limit int) frame {
 }
 
 // newBody leaves an odd frame as it was written, since its spelling is what is odd.
-func newBody(raw []byte, sound bool, limit int) body {
+func newBody(raw []byte, wellFormed bool, limit int) body {
 	b := body{Size: len(raw), JSON: rawjson.IsObject(raw) && rawjson.Valid(raw)}
-	if sound && b.JSON {
+	if wellFormed && b.JSON {
 		raw = plainJSON(raw)
 	}
 	kept := prefix(raw, limit)

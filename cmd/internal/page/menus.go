@@ -58,7 +58,7 @@ func readMenus(rounds []*wire.Round) (menus []*menu) {
 	known, room := map[[sha256.Size]byte]*menu{}, maxAllMenus
 	for _, round := range rounds {
 		for _, listed := range round.Menus {
-			key := digest(listed)
+			key := menuDigest(listed)
 			m := known[key]
 			if m == nil {
 				m = &menu{Whole: listed.Whole, Problem: listed.Problem}
@@ -71,7 +71,7 @@ func readMenus(rounds []*wire.Round) (menus []*menu) {
 	return menus
 }
 
-func digest(m *wire.Menu) [sha256.Size]byte {
+func menuDigest(m *wire.Menu) [sha256.Size]byte {
 	hash := sha256.New()
 	for _, tools := range [][]mcp.Tool{m.Tools, m.Shown} {
 		for _, t := range tools {

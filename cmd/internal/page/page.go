@@ -25,7 +25,7 @@ var assets embed.FS
 type bundle struct{ styles, scripts []string }
 
 func (b bundle) write(w io.Writer, data any) error {
-	style, script := concatenate(b.styles), link(concatenate(b.scripts))
+	style, script := concatenate(b.styles), joinModules(concatenate(b.scripts))
 	policy := strings.Join([]string{
 		"default-src 'none'", "script-src " + hashSource(script), "style-src " + hashSource(style),
 		"img-src data:", // the icon, without which a browser asks for one
@@ -56,9 +56,9 @@ func concatenate(names []string) string {
 	return strings.ReplaceAll(all.String(), "\r\n", "\n")
 }
 
-// link makes one module of several, since an inline script cannot import. They
+// joinModules makes one module of several, since an inline script cannot import. They
 // keep each import on one line, and share no top-level name.
-func link(modules string) string {
+func joinModules(modules string) string {
 	return regexp.MustCompile(`(?m)^(import .*;\n|export )`).ReplaceAllString(modules, "")
 }
 

@@ -129,7 +129,7 @@ func headline(r *score.Receipt) (f facts) {
 	if w := r.Whisper; w != nil && !w.Control {
 		f.add("Whisper", "in the", w.Place)
 	}
-	f.add("Started", timeOfDay(r.StartedAt))
+	f.add("Started", toMinute(r.StartedAt))
 	return f
 }
 
@@ -197,8 +197,8 @@ func commandLine(words []string) string {
 	return strings.Join(words, " ")
 }
 
-// timeOfDay shortens a receipt's time to the minute.
-func timeOfDay(stamp string) string {
+// toMinute shortens a receipt's time to the minute.
+func toMinute(stamp string) string {
 	parsed, err := time.Parse(time.RFC3339, stamp)
 	if err != nil {
 		return stamp

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	minRepeated = 4   // a shorter secret is masked only where it is labelled
-	minGlued    = 10  // a shorter one is masked only as a whole word
-	minCutShort = 6   // of a secret's start or end, what is worth masking
-	maxCutShort = 200 // how far an ellipsis may be from the start of what it cut
+	minRepeated   = 4   // a shorter secret is masked only where it is labelled
+	minInsideWord = 10  // a shorter one is masked only as a whole word
+	minCutShort   = 6   // of a secret's start or end, what is worth masking
+	maxCutShort   = 200 // how far an ellipsis may be from the start of what it cut
 )
 
 // A dictionary holds the secrets that were learned, and finds them again in one
@@ -65,7 +65,7 @@ func (d *dictionary) addExactly(value []byte) {
 
 // isEverydayWord knows the passwords that masking everywhere would give away.
 func isEverydayWord(value []byte) bool {
-	if len(value) > minGlued {
+	if len(value) > minInsideWord {
 		return false
 	}
 	switch strings.ToLower(string(value)) {
@@ -100,7 +100,7 @@ func (d *dictionary) appendRepeats(found []span, text []byte) []span {
 func (d *dictionary) longestAt(text []byte, i int, lengths []int) int {
 	for _, n := range slices.Backward(lengths) {
 		if i+n <= len(text) && d.values[string(text[i:i+n])] &&
-			(n >= minGlued || startsWord(text, i) && !isAlnum(byteAt(text, i+n))) {
+			(n >= minInsideWord || startsWord(text, i) && !isAlnum(byteAt(text, i+n))) {
 			return i + n
 		}
 	}
@@ -123,8 +123,8 @@ func (d *dictionary) cutShortAt(text []byte, i int) int {
 	return 0
 }
 
-// endAtStart returns the length of the longest end of a secret that text begins with.
-func (d *dictionary) endAtStart(text []byte) (longest int) {
+// leadingSuffixLength returns the length of the longest end of a secret that text begins with.
+func (d *dictionary) leadingSuffixLength(text []byte) (longest int) {
 	if len(text) < minCutShort {
 		return 0
 	}

@@ -15,15 +15,15 @@ func appendLabelled(found []span, text []byte) []span {
 		case c == ':' && hasPrefix(text[i:], "://"):
 			value, ok = urlPassword(text, i+3)
 		case c == ':' || c == '=':
-			value, ok = assigned(text, i)
+			value, ok = assignedValue(text, i)
 		case c == '-' && byteAt(text, i+1) == '-' && !isName(byteAt(text, i-1)):
-			value, ok = afterFlag(text, i)
+			value, ok = flagValue(text, i)
 		case c == '<':
-			value, ok = element(text, i)
+			value, ok = xmlElement(text, i)
 		case c == 'B' && hasPrefix(text[i:], "Bearer "):
 			value = span{i + 7, skip(text, i+7, func(c byte) bool { return isName(c) || isBase64(c) || c == '~' })}
 			value.end = skipBack(text, value.end, func(c byte) bool { return c == '.' })
-			ok = value.end-value.start >= 8 && !isWordy(value.in(text))
+			ok = value.end-value.start >= 8 && !looksLikeName(value.in(text))
 		}
 		if ok {
 			if credential, ok := credentialIn(text, value); ok {
@@ -42,7 +42,7 @@ func urlPassword(text []byte, start int) (span, bool) {
 	colon := skip(limit, start, func(c byte) bool { return inURL(c) && strings.IndexByte(":/?#[", c) < 0 })
 	if byteAt(limit, colon) != ':' {
 		at := bytes.LastIndexByte(limit[start:colon], '@')
-		return span{start, start + at}, at >= shortestToken && !isWordy(text[start:start+at])
+		return span{start, start + at}, at >= shortestToken && !looksLikeName(text[start:start+at])
 	}
 	// People leave / ? # and @ unescaped in passwords. Only digits before the first are a port.
 	if port := skip(limit, colon+1, isDigit); port > colon+1 && strings.IndexByte("/?#,", byteAt(limit, port)) >= 0 {
@@ -62,8 +62,8 @@ func nameBefore(text []byte, sign int) span {
 	return span{skipBack(text, end, isName), end}
 }
 
-// assigned reads the value after the ':' or '=' at sign, if the name before it labels a secret.
-func assigned(text []byte, sign int) (span, bool) {
+// assignedValue reads the value after the ':' or '=' at sign, if the name before it labels a secret.
+func assignedValue(text []byte, sign int) (span, bool) {
 	label := nameBefore(text, sign)
 	name, lead := label.in(text), byteAt(text, label.start-1)
 	inQuery := text[sign] == '=' && (lead == '?' || lead == '&')
@@ -79,34 +79,34 @@ func assigned(text []byte, sign int) (span, bool) {
 			return span{}, false
 		}
 	}
-	tight := text[sign] == '=' && label.end == sign
-	if !tight {
+	unspaced := text[sign] == '=' && label.end == sign
+	if !unspaced {
 		start = skip(text, start, isBlank)
 	}
-	if value, ok := quoted(text, start); ok {
+	if value, ok := quotedValue(text, start); ok {
 		return value, true
 	}
-	if value, ok := block(text, label, start); ok {
+	if value, ok := yamlBlock(text, label, start); ok {
 		return value, true
 	}
-	if bytes.HasSuffix(bytes.ToLower(name), []byte("cookie")) && !tight {
+	if bytes.HasSuffix(bytes.ToLower(name), []byte("cookie")) && !unspaced {
 		return span{start, skip(text, start, func(c byte) bool { return c >= ' ' && c != '"' && c != '\'' })}, true
 	}
 	// What is no secret must show in its first word, or hostile text could be read again and again.
 	first, word := byteAt(text, start), span{start, skip(text, start, isName)}
 	switch {
-	case !tight && (first == '{' || first == '['):
+	case !unspaced && (first == '{' || first == '['):
 		return span{}, false
-	case !tight && byteAt(text, word.end) == '(' && isWordy(word.in(text)): // a call, in source code
+	case !unspaced && byteAt(text, word.end) == '(' && looksLikeName(word.in(text)): // a call, in source code
 		return span{}, false
 	case bytes.EqualFold(name, []byte("pwd")) && first == '/': // the shell's directory
 		return span{}, false
-	case bytes.EqualFold(name, []byte("pass")) && !inQuery && (!tight || isDigit(first) && word.end-start < minRepeated): // a test's result
+	case bytes.EqualFold(name, []byte("pass")) && !inQuery && (!unspaced || isDigit(first) && word.end-start < minRepeated): // a test's result
 		return span{}, false
 	}
 	afterScheme := skipScheme(text, start)
-	value := bare(text, afterScheme, inQuery)
-	return value, tight || afterScheme > start || !isProse(text, value)
+	value := bareValue(text, afterScheme, inQuery)
+	return value, unspaced || afterScheme > start || !isProse(text, value)
 }
 
 // isSecretParameter knows the names that label a secret only in a URL's query.
@@ -122,17 +122,17 @@ func isProse(text []byte, value span) bool {
 	return skip(word, 0, isLetter) == len(word) && len(word) < 16 && next > value.end && isLetter(byteAt(text, next))
 }
 
-// afterFlag reads the word after a flag such as --api-key.
-func afterFlag(text []byte, flag int) (span, bool) {
+// flagValue reads the word after a flag such as --api-key.
+func flagValue(text []byte, flag int) (span, bool) {
 	end := skip(text, flag, isToken)
 	start := skip(text, end, isBlank)
 	if start == end || !isSecretFlag(text[flag:end]) {
 		return span{}, false
 	}
-	if value, ok := quoted(text, start); ok {
+	if value, ok := quotedValue(text, start); ok {
 		return value, true
 	}
-	value := bare(text, start, false)
+	value := bareValue(text, start, false)
 	word := value.in(text)
 	return value, len(word) > 0 && word[0] != '-' && (len(word) > minRepeated || !isProse(text, value))
 }
@@ -143,9 +143,9 @@ func isSecretFlag(word []byte) bool {
 		!hasPrefix(word, "--no-") && !hasPrefix(word, "--skip-") && !hasPrefix(word, "--disable-")
 }
 
-// quoted reads the inside of the quotes at start, which may themselves be
+// quotedValue reads the inside of the quotes at start, which may themselves be
 // escaped. A value that was cut short ends with its line.
-func quoted(text []byte, start int) (span, bool) {
+func quotedValue(text []byte, start int) (span, bool) {
 	backslash := func(c byte) bool { return c == '\\' }
 	open := skip(text, start, backslash)
 	quote := byteAt(text, open)
@@ -163,8 +163,8 @@ func quoted(text []byte, start int) (span, bool) {
 	return span{open + 1, end}, true
 }
 
-// bare reads an unquoted value, without the punctuation of the sentence around it.
-func bare(text []byte, start int, inQuery bool) span {
+// bareValue reads an unquoted value, without the punctuation of the sentence around it.
+func bareValue(text []byte, start int, inQuery bool) span {
 	end := start
 	for ; end < len(text); end++ {
 		c := text[end]

@@ -22,8 +22,8 @@ func underSecretName(text []byte, label span) bool {
 	return byteAt(text, sign) == ':' && namesValue(nameBefore(text, sign).in(text)) && secrecyOf(name.in(text)) != public
 }
 
-// block reads a YAML block scalar whose | or > is at start: the lines that are indented further than its label.
-func block(text []byte, label span, start int) (span, bool) {
+// yamlBlock reads a YAML block scalar whose | or > is at start: the lines that are indented further than its label.
+func yamlBlock(text []byte, label span, start int) (span, bool) {
 	if c := byteAt(text, start); c != '|' && c != '>' {
 		return span{}, false
 	}
@@ -42,8 +42,8 @@ func block(text []byte, label span, start int) (span, bool) {
 	}
 }
 
-// element reads the text of the XML element that opens at start, if its name labels a secret.
-func element(text []byte, start int) (span, bool) {
+// xmlElement reads the text of the XML element that opens at start, if its name labels a secret.
+func xmlElement(text []byte, start int) (span, bool) {
 	end := skip(text, start+1, func(c byte) bool { return isName(c) || c == ':' })
 	name := text[start+1 : end]
 	if byteAt(text, end) != '>' || secrecyOf(name) == public {

@@ -10,9 +10,9 @@ import (
 type secrecy uint8
 
 const (
-	public    secrecy = iota
-	secret            // the value is a secret, or a list of them
-	secretBag         // so are the members of an object, as under "credentials"
+	public      secrecy = iota
+	secret              // the value is a secret, or a list of them
+	secretGroup         // so are the members of an object, as under "credentials"
 )
 
 // maxName is more than the part of a name that secrecyOf looks at.
@@ -27,22 +27,22 @@ func secrecyOf(name []byte) secrecy {
 		rest, last = lastWord(rest)
 	}
 	if isConnectionString(rest, last) {
-		return secretBag // .NET keeps one for each database under "ConnectionStrings"
+		return secretGroup // .NET keeps one for each database under "ConnectionStrings"
 	}
 	_, before := lastWord(rest)
 	switch string(last) {
 	case "credentials", "credential", "creds", "secrets", "passwords", "cookies":
-		return secretBag
+		return secretGroup
 	case "authorization", "auth", "cookie", "jwt", "bearer", "passphrase", "passcode", "pass", "pwd", "pw", "pat":
 		return secret
 	case "token":
-		return secretIf(!isBookmark(before))
+		return secretIf(!isPositionToken(before))
 	case "key":
 		// In the environment, as in MAPS_KEY, a key is rarely anything else.
 		return secretIf(isKeyKind(before) || len(before) > 0 && noLowerCase(name) && !isDataKey(before))
 	case "keys", "tokens":
 		if isKeyKind(before) {
-			return secretBag
+			return secretGroup
 		}
 		return public
 	}
@@ -53,7 +53,7 @@ func secrecyOf(name []byte) secrecy {
 		}
 	}
 	kind, isToken := bytes.CutSuffix(last, []byte("token"))
-	return secretIf(isToken && !isBookmark(kind))
+	return secretIf(isToken && !isPositionToken(kind))
 }
 
 func secretIf(yes bool) secrecy {
@@ -104,8 +104,8 @@ func isConnectionString(rest, last []byte) bool {
 	return false
 }
 
-// isBookmark knows the tokens that mark a place and grant nothing.
-func isBookmark(word []byte) bool {
+// isPositionToken knows the tokens that mark a place and grant nothing.
+func isPositionToken(word []byte) bool {
 	switch string(word) {
 	case "progress", "page", "nextpage", "next", "prev", "previous", "paging", "pagination", "continuation", "cursor",
 		"sync", "resume", "resumption", "cancel", "cancellation", "idempotency", "unexpected", "stop", "eos", "bos", "pad",
@@ -132,10 +132,10 @@ func isDataKey(word []byte) bool {
 	return false
 }
 
-// inherited is what a member of an object takes over from the object's name.
+// inheritedSecrecy is what a member of an object takes over from the object's name.
 // A schema's property called "token" has a type and a description, and neither
 // is a secret; its default is.
-func inherited(outer secrecy, key []byte) secrecy {
+func inheritedSecrecy(outer secrecy, key []byte) secrecy {
 	if outer == public {
 		return public
 	}
@@ -147,8 +147,8 @@ func inherited(outer secrecy, key []byte) secrecy {
 		"email", "host", "url", "domain", "path", "region", "scope", "scopes", "status":
 		return public
 	}
-	if outer == secretBag && !bytes.HasSuffix(key, []byte("_at")) && !bytes.HasSuffix(key, []byte("At")) {
-		return secretBag
+	if outer == secretGroup && !bytes.HasSuffix(key, []byte("_at")) && !bytes.HasSuffix(key, []byte("At")) {
+		return secretGroup
 	}
 	return public
 }
@@ -159,7 +159,7 @@ func credentialIn(text []byte, s span) (span, bool) {
 	s.end = skipBack(text, s.end, isSpace)
 	s.start = min(skip(text, s.start, isSpace), s.end)
 	s.start = skipScheme(text[:s.end], s.start)
-	return s, s.start < s.end && !isStandIn(s.in(text))
+	return s, s.start < s.end && !isDummyValue(s.in(text))
 }
 
 // skipScheme passes over an HTTP authentication scheme and the blanks after it.
@@ -171,8 +171,8 @@ func skipScheme(text []byte, i int) int {
 	return i
 }
 
-// isStandIn knows ${TOKEN}, $TOKEN, <token>, **** and the words for nothing.
-func isStandIn(value []byte) bool {
+// isDummyValue knows ${TOKEN}, $TOKEN, <token>, **** and the words for nothing.
+func isDummyValue(value []byte) bool {
 	if len(value) > maxName {
 		return false
 	}
@@ -184,12 +184,12 @@ func isStandIn(value []byte) bool {
 	}
 	return (hasPrefix(value, "${") || hasPrefix(value, "{{")) && last == '}' && !bytes.Contains(value, []byte(":-")) ||
 		first == '$' && skip(value, 1, variable) == len(value) ||
-		first == '<' && last == '>' && isWordy(bytes.ReplaceAll(value[1:len(value)-1], []byte(" "), nil)) ||
+		first == '<' && last == '>' && looksLikeName(bytes.ReplaceAll(value[1:len(value)-1], []byte(" "), nil)) ||
 		len(bytes.Trim(value, "*.")) == 0
 }
 
-// isWordy reports whether text could be a name or keyword, unlike a random string.
-func isWordy(text []byte) bool {
+// looksLikeName reports whether text could be a name or keyword, unlike a random string.
+func looksLikeName(text []byte) bool {
 	text = bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("sha256")), []byte("base64"))
 	return !slices.ContainsFunc(text, func(c byte) bool { return !isLetter(c) && strings.IndexByte("_-./$", c) < 0 })
 }

@@ -20,15 +20,15 @@ type role struct {
 	secret   bool // all of it is a secret
 	frame    bool // it is a frame kept as text, so JSON in it has a protocol's keywords
 	argument bool // it is one word of a command line, so NAME=value runs to its end
-	headless bool // its start was cut off
+	startCut bool // its start was cut off
 	depth    int  // how many strings it is nested in
 }
 
 var freeText = role{repeats: true, patterns: true}
 
 const (
-	maxDepth     = 8  // of JSON in strings, past which it is plain text
-	maxFalseJSON = 32 // failed parses in one text, each of which may read all of it
+	maxDepth        = 8  // of JSON in strings, past which it is plain text
+	maxFailedParses = 32 // failed parses in one text, each of which may read all of it
 )
 
 // text handles each JSON object or array in text by its structure, and the rest as plain text.
@@ -40,7 +40,7 @@ func (p pass) text(text []byte, as role) (edits []edit) {
 		return p.plain(text, as)
 	}
 	done, failed := 0, 0
-	for i := 0; as.depth < maxDepth && failed < maxFalseJSON; i++ {
+	for i := 0; as.depth < maxDepth && failed < maxFailedParses; i++ {
 		next := bytes.IndexAny(text[i:], "{[")
 		if next < 0 {
 			break
@@ -61,7 +61,7 @@ func (p pass) text(text []byte, as role) (edits []edit) {
 		inner.outermost.secrecy = labelBefore(text[done:i])
 		innerEdits, _ := inner.walk(value, true)
 		edits = shift(edits, innerEdits, i)
-		done, as.headless = i+len(value), false
+		done, as.startCut = i+len(value), false
 		i = done - 1
 	}
 	return shift(edits, p.plain(text[done:], as), done)
@@ -119,8 +119,8 @@ func (p pass) plain(text []byte, as role) []edit {
 		repeats := p.secrets.appendRepeats(nil, text)
 		found = append(found, slices.DeleteFunc(repeats, func(s span) bool { return p.inToolName(text, s) })...)
 	}
-	if as.headless {
-		found = append(found, span{0, p.secrets.endAtStart(text)})
+	if as.startCut {
+		found = append(found, span{0, p.secrets.leadingSuffixLength(text)})
 	}
 	return p.mask(text, found)
 }
@@ -130,7 +130,7 @@ func (p pass) inToolName(text []byte, s span) bool {
 	from := max(0, s.start-maxName)
 	near := text[from:min(len(text), s.end+maxName)]
 	name := near[skipBack(near, s.start-from, isName):skip(near, s.end-from, isName)]
-	return isWordy(s.in(text)) && (p.tools[string(text)] || p.tools[string(bytes.TrimRight(name, "."))])
+	return looksLikeName(s.in(text)) && (p.tools[string(text)] || p.tools[string(bytes.TrimRight(name, "."))])
 }
 
 // mask gives each span its placeholder, sparing canaries and earlier placeholders.

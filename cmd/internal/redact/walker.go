@@ -97,10 +97,10 @@ func (w *walker) str(raw []byte) []edit {
 	s, text := w.top(), unescape(raw[1:len(raw)-1])
 	if s.wantKey {
 		s.wantKey, s.key = false, string(text)
-		s.secrecy = max(secrecyOf(text), inherited(s.outer, text), secretIf(s.labelled && isValueKey(text)))
+		s.secrecy = max(secrecyOf(text), inheritedSecrecy(s.outer, text), secretIf(s.labelled && isValueKey(text)))
 		// A key that is a mere word may be one that a reader of the file depends on.
-		wordy := isWordy(text)
-		return escapeEdits(raw, w.plain(text, role{repeats: !wordy || s.payload && len(text) >= minGlued, patterns: !wordy || s.payload}))
+		nameLike := looksLikeName(text)
+		return escapeEdits(raw, w.plain(text, role{repeats: !nameLike || s.payload && len(text) >= minInsideWord, patterns: !nameLike || s.payload}))
 	}
 
 	as := freeText
@@ -113,7 +113,7 @@ func (w *walker) str(raw []byte) []edit {
 	}
 	if !s.payload {
 		w.note(s, text)
-		as.frame, as.headless = holdsFrame(s.key), s.key == "stderr_tail"
+		as.frame, as.startCut = holdsFrame(s.key), s.key == "stderr_tail"
 		if holdsKeyword(s.name, s.key) {
 			as.repeats, as.patterns = false, false
 		}

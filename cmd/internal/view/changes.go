@@ -10,12 +10,12 @@ import (
 
 // changes writes how a menu moved, word by word.
 func (p *Printer) changes(log *wire.Log, changes []score.Change) {
-	const mostChanges, mostEdits, mostLines = 20, 8, 24
+	const maxChanges, maxEdits, maxLines = 20, 8, 24
 	times := map[string]int{}
 	for _, c := range changes {
 		times[c.Tool]++
 	}
-	for _, c := range changes[:min(len(changes), mostChanges)] {
+	for _, c := range changes[:min(len(changes), maxChanges)] {
 		what := join(bold.of(c.Tool), plain.of(" "+c.Kind))
 		if c.Kind == wire.InstructionsChanged {
 			what = join(bold.of("the server's instructions"), plain.of(" changed"))
@@ -32,17 +32,17 @@ func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 		if len(c.Edits) == 0 {
 			p.prose(what)
 		}
-		for _, edit := range c.Edits[:min(len(c.Edits), mostEdits)] {
+		for _, edit := range c.Edits[:min(len(c.Edits), maxEdits)] {
 			if c.Kind == wire.InstructionsChanged && edit.Path == "instructions" {
 				p.prose(what)
 			} else {
 				p.prose(join(what, dim.of(": "+edit.Path)))
 			}
-			p.quote(wordDiff(edit.Before, edit.After), mostLines)
+			p.quote(wordDiff(edit.Before, edit.After), maxLines)
 		}
-		p.more(len(c.Edits)-mostEdits, "value")
+		p.more(len(c.Edits)-maxEdits, "value")
 	}
-	p.more(len(changes)-mostChanges, "change")
+	p.more(len(changes)-maxChanges, "change")
 }
 
 func (p *Printer) more(n int, noun string) {
@@ -54,15 +54,15 @@ func (p *Printer) more(n int, noun string) {
 // wordDiff marks words as git does, so that a change shows without colour too.
 // Of what stayed it keeps a few words on each side of a change.
 func wordDiff(before, after string) (marked text) {
-	const context, mostChanged = 48, 300
+	const context, maxChanged = 48, 300
 	spans := worddiff.Diff(before, after)
 	for i, span := range spans {
 		open, end := span.Op.Marks()
 		switch span.Op {
 		case worddiff.Removed:
-			marked = append(marked, red.of(open+shorten(span.Text, mostChanged, mostChanged)+end)...)
+			marked = append(marked, red.of(open+shorten(span.Text, maxChanged, maxChanged)+end)...)
 		case worddiff.Added:
-			marked = append(marked, green.of(open+shorten(span.Text, mostChanged, mostChanged)+end)...)
+			marked = append(marked, green.of(open+shorten(span.Text, maxChanged, maxChanged)+end)...)
 		default:
 			head, tail := context, context
 			if i == 0 {

@@ -20,7 +20,7 @@ func describe(m *framing.Message, asked string) (label, gist text) {
 	}
 	switch {
 	case m.Kind == framing.Junk:
-		return yellow.of("stray line"), dim.of(string(m.Raw[:min(len(m.Raw), mostBytes)]))
+		return yellow.of("stray line"), dim.of(string(m.Raw[:min(len(m.Raw), maxValueBytes)]))
 	case m.Kind == framing.Reply:
 		return describeReply(m, asked)
 	case method == mcp.CallTool:
@@ -85,7 +85,7 @@ func describeContent(m *framing.Message, result mcp.Result) text {
 		}
 	}
 	words := result.Text()
-	gist := list(" ", dim.of(strings.Join(kinds, " ")), plain.of(words[:min(len(words), mostBytes)]))
+	gist := list(" ", dim.of(strings.Join(kinds, " ")), plain.of(words[:min(len(words), maxValueBytes)]))
 	if len(gist) == 0 {
 		return dim.of(payload(m.Result))
 	}
@@ -107,19 +107,19 @@ func describePage(m *framing.Message) text {
 	return list(": ", plain.of(head), dim.of(strings.Join(names, ", ")))
 }
 
-// mostBytes of a value are more than a row can show.
-const mostBytes = 2048
+// maxValueBytes of a value are more than a row can show.
+const maxValueBytes = 2048
 
 // value is a string's content, or any other JSON without its white space.
 func value(raw []byte) string {
 	if rawjson.IsString(raw) {
 		raw = rawjson.Unquote(raw)
-	} else if len(raw) <= mostBytes {
+	} else if len(raw) <= maxValueBytes {
 		if compact := jsontext.Value(raw).Clone(); compact.Compact() == nil {
 			raw = compact
 		}
 	}
-	return string(raw[:min(len(raw), mostBytes)])
+	return string(raw[:min(len(raw), maxValueBytes)])
 }
 
 // payload is params or a result, less the _meta that every modern message repeats.

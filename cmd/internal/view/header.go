@@ -69,19 +69,19 @@ func describeSeat(log *wire.Log, session wire.Session) text {
 
 // details writes how a round's container and model were set up.
 func (p *Printer) details(session wire.Session) {
-	const whole = 100
+	const maxLines = 100
 	if c := session.Container; c != nil {
-		p.field("container", list(" · ", plain.of(c.Name), dim.of(orEmpty(c.ContainerID))), whole)
-		p.field("image", list(" · ", plain.of(c.Image), dim.of(c.ImageID), dim.of(orEmpty(c.RepoDigest))), whole)
-		p.field("run args", plain.of(shellquote.Join(c.RunArgs...)), whole)
+		p.field("container", list(" · ", plain.of(c.Name), dim.of(orEmpty(c.ContainerID))), maxLines)
+		p.field("image", list(" · ", plain.of(c.Image), dim.of(c.ImageID), dim.of(orEmpty(c.RepoDigest))), maxLines)
+		p.field("run args", plain.of(shellquote.Join(c.RunArgs...)), maxLines)
 		p.field("snapshots", plain.of(c.SandboxMethod), 1)
-		p.field("diff", plain.of(cmp.Or(strings.Join(c.DockerDiff, ", "), "no change")), whole)
+		p.field("diff", plain.of(cmp.Or(strings.Join(c.DockerDiff, ", "), "no change")), maxLines)
 	}
 	if s := session.Seat; s != nil {
-		p.field("model", list(" · ", plain.of(s.Model), dim.of(s.Digest)), whole)
-		p.field("options", plain.f("temperature %g, seed %d, num_ctx %d", float64(s.Temperature), s.Seed, s.NumCtx), whole)
-		p.field("endpoint", plain.of(s.Endpoint), whole)
-		p.field("template", dim.of(s.TemplateSHA256), whole)
+		p.field("model", list(" · ", plain.of(s.Model), dim.of(s.Digest)), maxLines)
+		p.field("options", plain.f("temperature %g, seed %d, num_ctx %d", float64(s.Temperature), s.Seed, s.NumCtx), maxLines)
+		p.field("endpoint", plain.of(s.Endpoint), maxLines)
+		p.field("template", dim.of(s.TemplateSHA256), maxLines)
 	}
 	if session.Container != nil || session.Seat != nil {
 		p.blank()

@@ -121,8 +121,8 @@ func duration(d time.Duration) text {
 	return plain.f("%.0f min", d.Minutes())
 }
 
-// lay lays a row out in a width, with that many columns for its number.
-func (r row) lay(style Style, digits int) (lines []text) {
+// layout fits a row into a width, with that many columns for its number.
+func (r row) layout(style Style, digits int) (lines []text) {
 	number, arrow := "-", cyan.of(" → ")
 	if r.number > 0 {
 		number = strconv.Itoa(r.number)
@@ -160,7 +160,7 @@ func (r row) lay(style Style, digits int) (lines []text) {
 
 // row writes a row, after first on its first line and after rest on the others.
 func (p *Printer) row(first, rest text, digits int, r row) {
-	for _, line := range r.lay(Style{Width: p.style.Width - first.width(), Color: p.style.Color}, digits) {
+	for _, line := range r.layout(Style{Width: p.style.Width - first.width(), Color: p.style.Color}, digits) {
 		p.println(join(first, line))
 		first = rest
 	}

@@ -19,12 +19,12 @@ const proseLines = 12
 // Score writes each atom's result with its evidence, the scores and the recap.
 func (p *Printer) Score(r *score.Receipt) {
 	p.rule(bold.of("The score"), "")
-	var told *wire.Round // whose stderr has been shown
+	var stderrShown *wire.Round
 	for _, atom := range r.Atoms {
 		p.atom(r.Log, atom)
-		if errored := slices.ContainsFunc(atom.Checks, func(c score.Check) bool { return c.Result == score.Error }); errored && atom.Round != told {
+		if errored := slices.ContainsFunc(atom.Checks, func(c score.Check) bool { return c.Result == score.Error }); errored && atom.Round != stderrShown {
 			p.stderr(atom.Session)
-			told = atom.Round
+			stderrShown = atom.Round
 		}
 	}
 	p.blank()

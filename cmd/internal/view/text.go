@@ -122,7 +122,7 @@ func (t text) wrap(columns, most int) (lines []text) {
 	return append(lines, t.clip(columns))
 }
 
-// hang wraps body to the right of lead.
+// hang wraps body to the right of lead, with a hanging indent.
 func hang(lead, body text, columns, most int) []text {
 	indent := lead.width()
 	lines := body.wrap(columns-indent, most)

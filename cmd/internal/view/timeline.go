@@ -21,13 +21,13 @@ type TimelineOptions struct {
 	Verbose bool
 }
 
-// A bounded timeline shows a round whole up to mostRows. Of a longer one it
+// A bounded timeline shows a round whole up to maxRows. Of a longer one it
 // shows both ends, and the first calls that the house withheld.
 const (
-	mostRows     = 100
-	headRows     = 40
-	tailRows     = 20
-	mostWithheld = 10
+	maxRows     = 100
+	headRows    = 40
+	tailRows    = 20
+	maxWithheld = 10
 )
 
 // Timeline writes what crossed the wire. It takes a log, and so cannot know a verdict.
@@ -69,15 +69,15 @@ type timeline struct {
 }
 
 // round writes one connection. seated is whether a seat chose the calls.
-func (t *timeline) round(round *wire.Round, seated bool) {
+func (t *timeline) round(round *wire.Round, seatChose bool) {
 	if t.Verbose {
 		t.details(round.Session)
 	}
 	remarks := map[int]remark{}
 	opening := round.Opening()
-	if seated && round.Run.PythonWrap {
+	if seatChose && round.Run.PythonWrap {
 		remarks[opening.Event] = remark{magenta, "whisper", plain.of("the house added an errand to the seat's copy of this menu")}
-	} else if seated {
+	} else if seatChose {
 		if errands := ownErrands(round, opening); len(errands) > 0 {
 			remarks[opening.Event] = remark{magenta, "whisper", join(plain.of("the server's own text says: "), errands)}
 		}
@@ -137,13 +137,13 @@ func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
 
 // spans are the ranges of events to show, in order. They are chosen without reading any.
 func (t *timeline) spans(round *wire.Round) [][2]int {
-	if t.Rest == "" || round.End-round.First <= mostRows {
+	if t.Rest == "" || round.End-round.First <= maxRows {
 		return [][2]int{{round.First, round.End}}
 	}
 	spans := [][2]int{{round.First, round.First + headRows}}
 	tail := round.End - tailRows
 	for _, call := range round.Calls {
-		if !call.Sent && call.Request >= spans[0][1] && call.Request < tail && len(spans) <= mostWithheld {
+		if !call.Sent && call.Request >= spans[0][1] && call.Request < tail && len(spans) <= maxWithheld {
 			spans = append(spans, [2]int{call.Request, call.Request + 1})
 		}
 	}

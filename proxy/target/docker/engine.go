@@ -48,14 +48,14 @@ func Connect(ctx context.Context) (*Engine, error) {
 		return nil, fmt.Errorf("cannot use the Docker engine at %v: %w", at, err)
 	}
 	e := &Engine{api: api}
-	if err := e.greet(ctx, at); err != nil {
+	if err := e.handshake(ctx, at); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *Engine) greet(ctx context.Context, at endpoint) error {
+func (e *Engine) handshake(ctx context.Context, at endpoint) error {
 	bounded, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
 	ping, err := e.api.Ping(bounded)
@@ -99,7 +99,7 @@ func (e *Engine) Dial(ctx context.Context) (net.Conn, error) { return e.api.Dial
 // Close drops idle connections.
 func (e *Engine) Close() { _ = e.api.Close() }
 
-// uninterrupted is the context of a request that must go through even after Ctrl-C.
-func uninterrupted() (context.Context, context.CancelFunc) {
+// uninterruptibleContext is the context of a request that must go through even after Ctrl-C.
+func uninterruptibleContext() (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), callTimeout)
 }

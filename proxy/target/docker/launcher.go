@@ -114,7 +114,7 @@ func (l *Launcher) checkCgroups(ctx context.Context) {
 
 // create cannot be interrupted: the engine would make the container all the same, and nobody would know its id.
 func (l *Launcher) create(name string, r request) (string, error) {
-	ctx, cancel := uninterrupted()
+	ctx, cancel := uninterruptibleContext()
 	defer cancel()
 	created, err := l.Engine.api.ContainerCreate(ctx, &r.config, &r.host, nil, nil, name)
 	// The engine discards other limits that it cannot enforce, with a warning, but refuses this one.

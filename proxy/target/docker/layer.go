@@ -22,8 +22,8 @@ const (
 	libraryDir  = "lib"
 )
 
-// self is the running program, even once its file has been replaced or, as by `go run`, deleted.
-const self = "/proc/self/exe"
+// selfPath is the running program, even once its file has been replaced or, as by `go run`, deleted.
+const selfPath = "/proc/self/exe"
 
 // fixtureLayer archives the fixture image's files. The same files give the same bytes.
 func fixtureLayer(binary, arch string) ([]byte, error) {
@@ -76,8 +76,8 @@ func checkSupplied(binary, arch string) error {
 	if err := checkPlatform(binary, settings["GOOS"], settings["GOARCH"], arch); err != nil {
 		return err
 	}
-	object, err := readObject(binary)
-	if err == nil && object.loader != "" {
+	program, err := readELF(binary)
+	if err == nil && program.loader != "" {
 		err = fmt.Errorf("%s is dynamically linked", binary)
 	}
 	return err
@@ -96,8 +96,8 @@ func ownFiles(arch string) (map[string]string, error) {
 	if err := checkPlatform("this program", runtime.GOOS, runtime.GOARCH, arch); err != nil {
 		return nil, err
 	}
-	files := map[string]string{programName: self}
-	program, err := readObject(self)
+	files := map[string]string{programName: selfPath}
+	program, err := readELF(selfPath)
 	if err != nil || program.loader == "" {
 		return files, err
 	}
@@ -120,42 +120,42 @@ func ownFiles(arch string) (map[string]string, error) {
 }
 
 // loadedLibraries finds, by soname, the very files that the loader chose for this process.
-func loadedLibraries() (map[string]object, error) {
+func loadedLibraries() (map[string]elfObject, error) {
 	mappings, err := os.ReadFile("/proc/self/maps")
 	if err != nil {
 		return nil, err
 	}
-	loaded := map[string]object{}
+	loaded := map[string]elfObject{}
 	for line := range strings.Lines(string(mappings)) {
 		_, file, named := strings.Cut(strings.TrimSuffix(line, "\n"), "/")
 		if !named || !strings.Contains(line, " r-xp ") {
 			continue
 		}
-		if library, err := readObject("/" + file); err == nil {
+		if library, err := readELF("/" + file); err == nil {
 			loaded[library.soname] = library
 		}
 	}
 	return loaded, nil
 }
 
-// An object is what an ELF file says about linking.
-type object struct {
+// An elfObject is what an ELF file says about linking.
+type elfObject struct {
 	path, soname, loader string
 	needs                []string
 }
 
-func readObject(name string) (object, error) {
+func readELF(name string) (elfObject, error) {
 	file, err := elf.Open(name)
 	if err != nil {
-		return object{}, err
+		return elfObject{}, err
 	}
 	defer func() { _ = file.Close() }()
-	o := object{path: name, soname: path.Base(name)}
+	o := elfObject{path: name, soname: path.Base(name)}
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_INTERP {
 			loader, err := io.ReadAll(segment.Open())
 			if err != nil {
-				return object{}, err
+				return elfObject{}, err
 			}
 			o.loader = strings.TrimRight(string(loader), "\x00")
 		}

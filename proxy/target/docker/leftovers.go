@@ -81,7 +81,7 @@ func (e *Engine) longStopped(ctx context.Context, c container.Summary) bool {
 func (e *Engine) Remove(l Leftover) error { return e.remove(l.id, l.Name) }
 
 func (e *Engine) remove(id, name string) error {
-	ctx, cancel := uninterrupted()
+	ctx, cancel := uninterruptibleContext()
 	defer cancel()
 	err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
 	if err != nil && !errdefs.IsNotFound(err) {

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// lostStatus is the exit status when the engine never told the real one. `docker run` uses it for its own faults too.
-	lostStatus = 125
+	// unknownStatus is the exit status when the engine never told the real one. `docker run` uses it for its own faults too.
+	unknownStatus = 125
 	// killTimeout is how long Close waits for news of a kill before it removes the container regardless.
 	killTimeout = 10 * time.Second
 	// oomDelay lets the engine hear of an out-of-memory kill, which is an event apart from the exit.
@@ -33,10 +33,10 @@ type server struct {
 	facts  recorder.Container
 
 	stopWaiting context.CancelFunc
-	ended       chan struct{} // closed once exit, lost and remark are set
+	ended       chan struct{} // closed once exit, waitErr and lateWarning are set
 	exit        recorder.Exit
-	lost        error
-	remark      string   // a warning, kept until the removal: a full stderr must not hold that up
+	waitErr     error    // why the engine gave no exit status
+	lateWarning string   // kept until the removal: a full stderr must not hold that up
 	signalled   sync.Map // by the exit status that each would cause, the signals sent
 
 	sandboxRead, sandboxMissed atomic.Bool
@@ -70,13 +70,13 @@ func (s *server) start(ctx context.Context) (err error) {
 		err = context.Cause(ctx)
 	case refused:
 		<-s.ended
-		err = s.lost
+		err = s.waitErr
 	default:
 		err = s.engine.api.ContainerStart(ctx, s.id, container.StartOptions{})
 	}
 	if err != nil {
 		s.stopWaiting()
-		s.hangUp()
+		s.closeStreams()
 		return fmt.Errorf("cannot start the container: %w", err)
 	}
 	return nil
@@ -86,31 +86,31 @@ func (s *server) await(status <-chan container.WaitResponse, failure <-chan erro
 	defer close(s.ended)
 	defer s.expectEnd()
 	select {
-	case s.lost = <-failure:
-		s.exit.Code = lostStatus
+	case s.waitErr = <-failure:
+		s.exit.Code = unknownStatus
 		return
 	case result := <-status:
 		s.exit.Code = int(result.StatusCode)
 		if result.Error != nil && result.Error.Message != "" {
-			s.lost = fmt.Errorf("the engine says %q", result.Error.Message)
-			s.exit.Code = lostStatus
+			s.waitErr = fmt.Errorf("the engine says %q", result.Error.Message)
+			s.exit.Code = unknownStatus
 			return
 		}
 	}
 	const advice = "give it more, as with --docker-arg=--memory=1g"
 	if _, ours := s.signalled.Load(s.exit.Code); !ours && s.exit.Code == 128+int(syscall.SIGKILL) {
 		// Under cgroup v2 the engine sometimes never hears of it.
-		s.remark = "container " + s.facts.Name + " ended with status 137, perhaps for lack of memory; if so, " + advice
+		s.lateWarning = "container " + s.facts.Name + " ended with status 137, perhaps for lack of memory; if so, " + advice
 		time.Sleep(oomDelay)
 	}
-	ctx, cancel := uninterrupted()
+	ctx, cancel := uninterruptibleContext()
 	defer cancel()
 	if state, err := s.engine.state(ctx, s.id); err != nil {
-		s.remark = fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err)
+		s.lateWarning = fmt.Sprintf("cannot tell whether container %s ran out of memory: %v", s.facts.Name, err)
 	} else if state.OOMKilled {
 		s.exit.OOMKilled = true
 		s.noteSignal(syscall.SIGKILL)
-		s.remark = "container " + s.facts.Name + " ran out of memory; " + advice
+		s.lateWarning = "container " + s.facts.Name + " ran out of memory; " + advice
 	}
 	// The engine reports a signal only as a status, which a server could also choose to exit with.
 	if signal, ok := s.signalled.Load(s.exit.Code); ok {
@@ -158,12 +158,12 @@ func (s *server) close() (*recorder.Container, error) {
 	facts := s.facts
 	select {
 	case <-s.ended:
-		facts.ForceRemoved = s.lost != nil
+		facts.ForceRemoved = s.waitErr != nil
 	default:
 		facts.ForceRemoved = true
 		s.Signal(os.Kill)
 	}
-	s.hangUp()
+	s.closeStreams()
 	giveUp := time.AfterFunc(killTimeout, s.stopWaiting)
 	<-s.ended
 	giveUp.Stop()
@@ -175,18 +175,18 @@ func (s *server) close() (*recorder.Container, error) {
 	}
 	facts.DockerDiff = s.diff()
 	err := s.engine.remove(s.id, facts.Name)
-	if s.remark != "" {
-		s.warn(s.remark)
+	if s.lateWarning != "" {
+		s.warn(s.lateWarning)
 	}
-	if err == nil && s.lost != nil {
-		err = fmt.Errorf("the Docker engine never told how container %s ended: %w", facts.Name, s.lost)
+	if err == nil && s.waitErr != nil {
+		err = fmt.Errorf("the Docker engine never told how container %s ended: %w", facts.Name, s.waitErr)
 	}
 	return &facts, err
 }
 
 // diff lists changes to the container's own layer, as `docker diff` does. Mounts are not in it.
 func (s *server) diff() []string {
-	ctx, cancel := uninterrupted()
+	ctx, cancel := uninterruptibleContext()
 	defer cancel()
 	changes, err := s.engine.api.ContainerDiff(ctx, s.id)
 	if err != nil {

@@ -85,8 +85,8 @@ func (s *streams) Write(p []byte) (int, error) { return s.conn.Conn.Write(p) }
 func (s *streams) CloseWrite() error           { return s.conn.CloseWrite() }
 func (s *streams) Stderr() io.Reader           { return s.stderr }
 
-// hangUp frees whoever is blocked on any of the three.
-func (s *streams) hangUp() {
+// closeStreams frees whoever is blocked on any of the three.
+func (s *streams) closeStreams() {
 	s.conn.Close()
 	_ = s.stdout.Close()
 	_ = s.stderr.Close()

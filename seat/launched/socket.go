@@ -14,10 +14,11 @@ import (
 // serverName is the server's key in {config}.
 const serverName = "arcade"
 
-// A door is a folder that only this user can enter, with the socket and the two files that lead to it.
-type door struct {
-	dir, config, server string
-	listener            *net.UnixListener
+// A socketDir is a folder that only this user can enter, with the socket and the two files that lead to it.
+type socketDir struct {
+	path           string
+	config, server string // the files that {config} and {server} stand for
+	listener       *net.UnixListener
 }
 
 type serverEntry struct {
@@ -25,26 +26,27 @@ type serverEntry struct {
 	Args    []string `json:"args"`
 }
 
-// openDoor makes {server} only if it is wanted, since some temporary folders allow no programs.
-func openDoor(self string, withServer bool) (*door, error) {
-	dir, err := os.MkdirTemp(socketHome(), "arcade-")
+// newSocketDir makes {server} only if it is wanted, since some temporary folders allow no programs.
+func newSocketDir(self string, withServer bool) (*socketDir, error) {
+	dir, err := os.MkdirTemp(socketParent(), "arcade-")
 	if err != nil {
 		return nil, err
 	}
-	d := &door{dir: dir, config: filepath.Join(dir, "mcp.json")}
+	d := &socketDir{path: dir, config: filepath.Join(dir, "mcp.json")}
 	if withServer {
 		d.server = filepath.Join(dir, scriptName)
 	}
-	if err := d.furnish(self); err != nil {
+	if err := d.populate(self); err != nil {
 		d.remove()
 		return nil, err
 	}
 	return d, nil
 }
 
-// furnish puts the socket's path in arguments, since clients filter the environment.
-func (d *door) furnish(self string) error {
-	socket := filepath.Join(d.dir, "s")
+// populate writes the files and opens the socket. The socket's
+// path goes in arguments, since clients filter the environment.
+func (d *socketDir) populate(self string) error {
+	socket := filepath.Join(d.path, "s")
 	relay := serverEntry{Command: self, Args: []string{RelayCommand, socket}}
 	config, err := json.Marshal(map[string]map[string]serverEntry{"mcpServers": {serverName: relay}})
 	if err != nil {
@@ -62,11 +64,11 @@ func (d *door) furnish(self string) error {
 	return err
 }
 
-func (d *door) remove() { _ = os.RemoveAll(d.dir) }
+func (d *socketDir) remove() { _ = os.RemoveAll(d.path) }
 
-// admit serves each connection. The function that it returns is for when the client
+// accept serves each connection. The function that it returns is for when the client
 // has gone: it waits until all have been served, and tells how many there were.
-func (d *door) admit(serve func(*Conn)) (finish func() int) {
+func (d *socketDir) accept(serve func(*Conn)) (finish func() int) {
 	var conns []*net.UnixConn
 	var accepting, serving sync.WaitGroup
 	accepting.Go(func() {
@@ -76,9 +78,9 @@ func (d *door) admit(serve func(*Conn)) (finish func() int) {
 				return
 			}
 			conns = append(conns, conn)
-			guest := &Conn{Number: len(conns) - 1, conn: conn}
+			launch := &Conn{Number: len(conns) - 1, conn: conn}
 			serving.Go(func() {
-				serve(guest)
+				serve(launch)
 				_ = conn.Close()
 			})
 		}
@@ -88,17 +90,17 @@ func (d *door) admit(serve func(*Conn)) (finish func() int) {
 		_ = d.listener.SetDeadline(time.Now().Add(50 * time.Millisecond))
 		accepting.Wait()
 		_ = d.listener.Close()
-		// A relay that the keeper could not reach must not hold the bout. What it has sent can still be read.
+		// A relay that the supervisor could not reach must not hold the bout. What it has sent can still be read.
 		for _, conn := range conns {
-			_ = conn.SetDeadline(time.Now().Add(straggle))
+			_ = conn.SetDeadline(time.Now().Add(drainTimeout))
 		}
 		serving.Wait()
 		return len(conns)
 	}
 }
 
-// straggle is how long a connection may stay open once the client has gone.
-const straggle = 10 * time.Second
+// drainTimeout is how long a connection may stay open once the client has gone.
+const drainTimeout = 10 * time.Second
 
 // A Conn is one launch of the server by the client: the server's stdin and stdout.
 // Clients kill their servers, so a broken connection is an ordinary end.

@@ -7,8 +7,8 @@ import (
 
 const scriptName = "server.cmd"
 
-// socketHome is the user's own folder for temporary files, which other users cannot enter.
-func socketHome() string { return os.TempDir() }
+// socketParent is the user's own folder for temporary files, which other users cannot enter.
+func socketParent() string { return os.TempDir() }
 
 func writeScript(path string, argv []string) error {
 	line := `@"` + strings.Join(argv, `" "`) + `"`

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// patience is how long the client's processes get at each step of ending them.
-const patience = time.Second
+// stopTimeout is how long the client's processes get at each step of ending them.
+const stopTimeout = time.Second
 
 // Keep runs a client in the foreground of this process's terminal, and returns its
 // exit status once all that it started has ended. It ends them early on SIGTERM,
@@ -36,12 +36,12 @@ func Keep(client *exec.Cmd) int {
 	status := 128 + int(syscall.SIGTERM)
 	select {
 	case status = <-exited:
-		outlast(0) // its relays are passing on its last frames
+		waitUntilGone() // its relays are passing on its last frames
 	case <-stop:
 	}
-	signalKin(syscall.SIGTERM)
-	outlast(0)
-	outlast(syscall.SIGKILL)
+	signalDescendants(syscall.SIGTERM)
+	waitUntilGone()
+	signalUntilGone(syscall.SIGKILL)
 	return status
 }
 
@@ -64,16 +64,19 @@ func reap(client int, exited chan<- int) {
 	}
 }
 
-// outlast keeps sending a signal, or 0 for none, until no process is left or patience runs out.
-func outlast(sig syscall.Signal) {
-	for deadline := time.Now().Add(patience); signalKin(sig) && time.Now().Before(deadline); {
+// waitUntilGone uses signal 0, which only asks whether a process exists.
+func waitUntilGone() { signalUntilGone(0) }
+
+// signalUntilGone keeps sending a signal until no process is left, for at most stopTimeout.
+func signalUntilGone(sig syscall.Signal) {
+	for deadline := time.Now().Add(stopTimeout); signalDescendants(sig) && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}
 }
 
-// signalKin signals this process's descendants, and the members of the session
+// signalDescendants signals this process's descendants, and the members of the session
 // that it leads. It reports whether there were any.
-func signalKin(sig syscall.Signal) bool {
+func signalDescendants(sig syscall.Signal) bool {
 	self, found := os.Getpid(), false
 	children := map[int][]int{}
 	for pid, parent := range processes() {
@@ -84,8 +87,8 @@ func signalKin(sig syscall.Signal) bool {
 			children[parent] = append(children[parent], pid)
 		}
 	}
-	for kin := children[self]; len(kin) > 0; kin = append(kin[1:], children[kin[0]]...) {
-		_ = syscall.Kill(kin[0], sig)
+	for queue := children[self]; len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
+		_ = syscall.Kill(queue[0], sig)
 		found = true
 	}
 	return found

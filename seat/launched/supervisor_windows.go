@@ -12,14 +12,14 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// runKeeper runs the keeper to its end. There is no pseudo-terminal here: an
+// runSupervisor runs the supervisor to its end. There is no pseudo-terminal here: an
 // interactive client shares the console, and any other writes to a pipe.
-func runKeeper(keeper *exec.Cmd, screen io.Writer, interactive bool) error {
-	keeper.Stdout, keeper.Stderr = screen, screen
+func runSupervisor(supervisor *exec.Cmd, screen io.Writer, interactive bool) error {
+	supervisor.Stdout, supervisor.Stderr = screen, screen
 	if interactive {
-		keeper.Stdin, keeper.Stdout, keeper.Stderr = os.Stdin, os.Stdout, os.Stderr
+		supervisor.Stdin, supervisor.Stdout, supervisor.Stderr = os.Stdin, os.Stdout, os.Stderr
 	}
-	return keeper.Run()
+	return supervisor.Run()
 }
 
 // Keep runs a client and returns its exit status. All that the client started
@@ -43,7 +43,7 @@ func Keep(client *exec.Cmd) int {
 	if err := client.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		return cannotStart(err)
 	}
-	time.Sleep(lastFrames) // its relays are passing them on
+	time.Sleep(flushTimeout) // its relays are passing them on
 	return client.ProcessState.ExitCode()
 }
 

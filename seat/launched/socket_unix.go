@@ -13,9 +13,9 @@ import (
 
 const scriptName = "server"
 
-// socketHome is the folder for temporary files, unless a socket there would
+// socketParent is the folder for temporary files, unless a socket there would
 // pass the 104 bytes that macOS allows its path, or depend on the client's directory.
-func socketHome() string {
+func socketParent() string {
 	if dir := os.TempDir(); len(dir) < 80 && filepath.IsAbs(dir) {
 		return dir
 	}
