@@ -18,7 +18,7 @@ func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []r
 	for m := range f.Message.Readings() {
 		switch kind, id := intent(f.From, m); {
 		case kind == framing.Reply:
-			if asked, ok := g.pending[f.From.Other()].Take(id); ok {
+			if asked, ok := g.requests.Answer(f.From, id); ok {
 				out = append(out, g.replyWithheld(f.From.Other(), asked, reason))
 			}
 		case kind == framing.Request && len(out) < full:
@@ -78,8 +78,8 @@ func (g *gate) answer(to recorder.Side, body []byte) recorder.Frame {
 
 // awaited counts the seat's requests that deserve waiting for.
 func (g *gate) awaited() (n int) {
-	for r := range g.pending[recorder.SeatSide].All() {
-		if !r.waived {
+	for r := range g.requests.All(recorder.SeatSide) {
+		if !r.optional {
 			n++
 		}
 	}
@@ -90,17 +90,18 @@ func (g *gate) awaited() (n int) {
 func (g *gate) reopen(records []recorder.Frame) {
 	for _, r := range records {
 		var m framing.Message
-		if m.Parse(r.Body); r.From == recorder.TargetSide && r.Action != recorder.Withheld && m.Kind == framing.Reply && m.ID != nil {
-			g.pending[recorder.SeatSide].Add(m.ID, request{id: m.ID.Keep()})
+		m.Parse(r.Body)
+		if r.From == recorder.TargetSide && r.Action != recorder.Withheld && m.Kind == framing.Reply && m.ID != nil {
+			g.requests.Ask(recorder.SeatSide, m.ID, request{id: m.ID.Keep()})
 		}
 	}
 }
 
-// abandon answers each of the seat's open requests with an error.
-func (g *gate) abandon(cause string) (answers []recorder.Frame) {
+// failOpenRequests answers each of the seat's open requests with an error.
+func (g *gate) failOpenRequests(cause string) (answers []recorder.Frame) {
 	var ids []framing.ID
-	for r := range g.pending[recorder.SeatSide].All() {
-		if !r.waived {
+	for r := range g.requests.All(recorder.SeatSide) {
+		if !r.optional {
 			ids = append(ids, r.id.ID())
 		}
 	}

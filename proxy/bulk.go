@@ -28,11 +28,11 @@ func (s *session) widenPipes() {
 	}
 }
 
-// A refund gives memory back to the system once huge frames have stopped coming.
+// A memoryRelease gives memory back to the system once huge frames have stopped coming.
 // An idle program collects no garbage, and would hold it for minutes.
-type refund struct{ timer *time.Timer }
+type memoryRelease struct{ timer *time.Timer }
 
-func (r *refund) soon() {
+func (r *memoryRelease) schedule() {
 	if r.timer != nil {
 		r.timer.Stop()
 	}

@@ -18,11 +18,11 @@ const (
 
 // A request is what the gate remembers until the reply comes.
 type request struct {
-	id      framing.KeptID
-	method  string // only those that the gate tells apart
-	waived  bool   // cancelled or a subscription: a reply may never come
-	whisper bool   // its reply is one that the whisper touches
-	first   bool   // it asks for the first page
+	id       framing.KeptID
+	method   string // only those that the gate tells apart
+	optional bool   // cancelled or a subscription: a reply may never come
+	whisper  bool   // its reply is one that the whisper touches
+	first    bool   // it asks for the first page
 }
 
 // A gate decides what becomes of each frame. It does no I/O but for the whisperer's rare fact.
@@ -30,9 +30,9 @@ type gate struct {
 	guard     *Guard // nil when watching
 	whisperer *whisperer
 	conn      int
-	pending   [2]framing.Pending[request] // by the side that asked
-	spoken    [2]framing.Framing          // each side's framing, once known
-	midLine   bool                        // the last line that the seat got had no ending
+	requests  recorder.Exchange[request]
+	spoken    [2]framing.Framing // each side's framing, once known
+	midLine   bool               // the last line that the seat got had no ending
 }
 
 func newGate(config Config) gate {
@@ -67,7 +67,8 @@ func (g *gate) judge(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 		// Only a seat may change, and only to follow the target.
 		return g.refuse(out, f, string(framing.OtherFraming))
 	}
-	if g.spoken[f.From] = f.Framing(); m.Kind == framing.Reply {
+	g.spoken[f.From] = f.Framing()
+	if m.Kind == framing.Reply {
 		return g.reply(out, f)
 	}
 	return g.request(out, f)
@@ -75,19 +76,19 @@ func (g *gate) judge(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 
 // track keeps the table of open requests.
 func (g *gate) track(from recorder.Side, m *framing.Message) {
-	switch pending := &g.pending[from]; {
+	switch {
 	case m.Kind == framing.Reply:
-		g.pending[from.Other()].Take(m.ID)
-	case m.Kind == framing.Request && pending.Len() < maxPending && len(m.ID) <= maxIDSize:
-		r := request{id: m.ID.Keep(), method: mcp.Known(m.Method), waived: m.Is(mcp.Listen)}
+		g.requests.Answer(from, m.ID)
+	case m.Kind == framing.Request && g.requests.Len(from) < maxPending && len(m.ID) <= maxIDSize:
+		r := request{id: m.ID.Keep(), method: mcp.Known(m.Method), optional: m.Is(mcp.Listen)}
 		if g.whisperer != nil && from == recorder.SeatSide {
 			r.whisper, r.first = g.whisperer.touches(r.method, m), r.method == mcp.ListTools && g.whisperer.asksFirstPage(m)
 		}
-		pending.Add(m.ID, r)
+		g.requests.Ask(from, m.ID, r)
 	case m.Is(mcp.Cancelled):
-		if r, ok := pending.Take(m.Field("requestId")); ok {
-			r.waived = true
-			pending.Add(r.id.ID(), r)
+		if r, ok := g.requests.Answer(from.Other(), m.Field("requestId")); ok {
+			r.optional = true
+			g.requests.Ask(from, r.id.ID(), r)
 		}
 	}
 }
@@ -98,10 +99,10 @@ func (g *gate) request(out []recorder.Frame, f recorder.Frame) []recorder.Frame 
 		return g.refuse(out, f, string(odd))
 	}
 	if m.Kind == framing.Request {
-		if _, open := g.pending[f.From].Get(m.ID); open {
+		if _, open := g.requests.Asked(f.From, m.ID); open {
 			return g.refuse(out, f, string(framing.ReusedID))
 		}
-		if g.pending[f.From].Len() >= maxPending {
+		if g.requests.Len(f.From) >= maxPending {
 			return g.refuse(out, f, recorder.Overloaded)
 		}
 		if len(m.ID) > maxIDSize {
@@ -136,7 +137,7 @@ func (g *Guard) permits(name []byte) bool {
 
 func (g *gate) reply(out []recorder.Frame, f recorder.Frame) []recorder.Frame {
 	m := f.Message
-	asked, ok := g.pending[f.From.Other()].Take(m.ID)
+	asked, ok := g.requests.Answer(f.From, m.ID)
 	if !ok {
 		return append(out, withhold(f, string(framing.Unasked)))
 	}

@@ -1,5 +1,7 @@
 // Package proxy relays frames between a seat and a target, and records each
 // before it crosses. When guarding, it also gates calls and plants the whisper.
+//
+// This package is exported only for the mcp-arcade command.
 package proxy
 
 import (
@@ -56,10 +58,10 @@ type Guard struct {
 
 type session struct {
 	Config
-	target  Target
-	links   [2]link         // by side
-	inHand  [2]atomic.Int64 // the bytes from each side that are being judged and recorded
-	widened sync.Once
+	target     Target
+	links      [2]link         // by side
+	unrecorded [2]atomic.Int64 // the bytes from each side that are being judged and recorded
+	widened    sync.Once
 
 	// mu orders the gate's decisions and their records alike, so that a reader
 	// of the recording pairs requests and replies just as the gate did.
@@ -97,8 +99,8 @@ func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error
 		}
 	}()
 
-	signalled := s.supervise(when(func() { target.Wait() }))
-	s.await(when(draining.Wait), signalled)
+	signalled := s.supervise(inBackground(func() { target.Wait() }))
+	s.await(inBackground(draining.Wait), signalled)
 	if s.killer != nil {
 		s.killer.Stop()
 	}
@@ -106,8 +108,8 @@ func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error
 	return exit, s.finish(exit)
 }
 
-// when runs f, and closes the channel once it has returned.
-func when(f func()) <-chan struct{} {
+// inBackground runs f, and closes the channel once it has returned.
+func inBackground(f func()) <-chan struct{} {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

@@ -58,7 +58,7 @@ func (s *session) pump(from recorder.Side) {
 	reader := framing.NewReader(&s.links[from], s.Framing, s.MaxFrame)
 	var messages []framing.Message
 	var records []recorder.Frame
-	var memory refund
+	var release memoryRelease
 	for {
 		frames, raw, err := reader.Read()
 		if err != nil {
@@ -68,15 +68,16 @@ func (s *session) pump(from recorder.Side) {
 		if len(raw) >= bulkBatch {
 			s.widened.Do(s.widenPipes)
 		}
-		s.inHand[from].Store(int64(len(raw)))
+		s.unrecorded[from].Store(int64(len(raw)))
 		for i, frame := range frames {
 			if i == len(messages) {
 				messages = append(messages, framing.Message{})
 			}
 			messages[i].Parse(frame.Body)
 		}
-		records, err = s.admit(records[:0], from, frames, messages)
-		if s.inHand[from].Store(0); err != nil {
+		records, err = s.judgeAndRecord(records[:0], from, frames, messages)
+		s.unrecorded[from].Store(0)
+		if err != nil {
 			s.end(err)
 			return
 		}
@@ -91,7 +92,7 @@ func (s *session) pump(from recorder.Side) {
 		}
 		if len(raw) > hugeBatch {
 			messages, records = nil, nil
-			memory.soon()
+			release.schedule()
 		}
 	}
 }
@@ -104,8 +105,8 @@ func readFault(from recorder.Side, err error) error {
 	return nil
 }
 
-// admit decides what becomes of each frame, and records that.
-func (s *session) admit(records []recorder.Frame, from recorder.Side, frames []framing.Frame, messages []framing.Message) ([]recorder.Frame, error) {
+// judgeAndRecord decides what becomes of each frame, and records that.
+func (s *session) judgeAndRecord(records []recorder.Frame, from recorder.Side, frames []framing.Frame, messages []framing.Message) ([]recorder.Frame, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {

@@ -30,13 +30,13 @@ const (
 func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 	ending, hangup := s.ending, s.Hangup
 	var ticks <-chan time.Time
-	var wait patience
+	var wait countdown
 	for {
 		select {
 		case <-exited:
 			return signalled
 		case signal := <-s.Signals:
-			s.insist(signal, handlerWait)
+			s.signalThenKill(signal, handlerWait)
 			signalled, ticks = true, nil
 		case <-ending:
 			if s.LastLook == nil {
@@ -46,18 +46,18 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 		case <-hangup:
 			hangup = nil // it only starts the clock, below: the seat's last frames may still be unread
 		case <-ticks:
-			tired := s.outOfPatience(&wait)
-			if (tired || wait.open == 0 && ending == nil) && s.lookOnce() {
+			overdue := s.waitedEnough(&wait)
+			if (overdue || wait.open == 0 && ending == nil) && s.lookOnce() {
 				_ = s.target.CloseWrite()
 				wait.progress = time.Now()
 			}
-			if tired {
-				s.insist(syscall.SIGTERM, min(handlerWait, max(killWait-time.Since(wait.progress), 4*tick)))
+			if overdue {
+				s.signalThenKill(syscall.SIGTERM, min(handlerWait, max(killWait-time.Since(wait.progress), 4*tick)))
 				ticks = nil
 			}
 		}
 		if wait.since.IsZero() && !signalled {
-			ticks, wait = time.Tick(tick), patience{since: time.Now(), progress: time.Now(), open: -1}
+			ticks, wait = time.Tick(tick), countdown{since: time.Now(), progress: time.Now(), open: -1}
 		}
 	}
 }
@@ -69,19 +69,19 @@ func (s *session) lookOnce() bool {
 	}
 	s.looked = true
 	// A client that has asked us to end will soon kill us.
-	waitUpTo(when(s.LastLook), handlerWait)
+	waitUpTo(inBackground(s.LastLook), handlerWait)
 	return true
 }
 
-// patience is what a shutdown remembers from one tick to the next.
-type patience struct {
+// A countdown is what a shutdown remembers from one tick to the next.
+type countdown struct {
 	since, progress time.Time // when it began, and when the target last got anywhere
 	open            int       // the requests awaited; -1 before the first tick
 	flow            int64     // of both links together
 }
 
-func (s *session) outOfPatience(p *patience) bool {
-	recording := s.inHand[recorder.SeatSide].Load()+s.inHand[recorder.TargetSide].Load() > sendSize
+func (s *session) waitedEnough(p *countdown) bool {
+	recording := s.unrecorded[recorder.SeatSide].Load()+s.unrecorded[recorder.TargetSide].Load() > sendSize
 	s.mu.Lock()
 	open, failed := s.gate.awaited(), s.fault != nil
 	s.mu.Unlock()
@@ -100,9 +100,9 @@ func (s *session) outOfPatience(p *patience) bool {
 	return failed || time.Since(p.progress) >= limit || time.Since(p.since) >= longestWait
 }
 
-// insist sends a signal, and kills whatever outlives the first such wait. That
+// signalThenKill sends a signal, and kills whatever outlives the first such wait. That
 // may be a server whose launcher has already ended.
-func (s *session) insist(signal os.Signal, wait time.Duration) {
+func (s *session) signalThenKill(signal os.Signal, wait time.Duration) {
 	s.lookOnce()
 	s.target.Signal(signal)
 	if s.killer == nil {
@@ -118,7 +118,7 @@ func (s *session) await(drained <-chan struct{}, signalled bool) {
 			return
 		case signal := <-s.Signals:
 			s.looked = true // the target has ended
-			s.insist(signal, handlerWait)
+			s.signalThenKill(signal, handlerWait)
 		}
 	}
 	waitUpTo(drained, handlerWait+2*tick)
@@ -131,7 +131,7 @@ func waitUpTo(done <-chan struct{}, limit time.Duration) {
 	}
 }
 
-// finish closes the books. Requests that are still open get an answer when
+// finish records the end. Requests that are still open get an answer when
 // guarding, and always after a fault: that one may be beyond recording.
 func (s *session) finish(exit recorder.Exit) error {
 	s.mu.Lock()
@@ -139,9 +139,9 @@ func (s *session) finish(exit recorder.Exit) error {
 	fault := s.fault
 	var answers []recorder.Frame
 	if fault != nil {
-		answers = s.gate.abandon(fault.Error())
+		answers = s.gate.failOpenRequests(fault.Error())
 	} else if s.Guard != nil {
-		answers = s.gate.abandon(fmt.Sprintf("the server ended with status %d before it answered", exit.Code))
+		answers = s.gate.failOpenRequests(fmt.Sprintf("the server ended with status %d before it answered", exit.Code))
 	}
 	s.mu.Unlock()
 
@@ -152,14 +152,14 @@ func (s *session) finish(exit recorder.Exit) error {
 	if err := s.Recorder.Fact(recorder.Fact{Exit: &exit}); fault == nil {
 		fault = err
 	}
-	waitUpTo(when(func() { _ = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) }), idleWait)
+	waitUpTo(inBackground(func() { _ = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) }), idleWait)
 	return fault
 }
 
 // Decline tells a seat why there is no session: its first requests, if they come
 // soon, get cause as their error. Clients show that where they would hide stderr.
 func Decline(seat io.ReadWriter, cause error) {
-	waitUpTo(when(func() {
+	waitUpTo(inBackground(func() {
 		frames, _, _ := framing.NewReader(seat, framing.Auto, 0).Read()
 		g := newGate(Config{})
 		for _, frame := range frames {
@@ -167,6 +167,6 @@ func Decline(seat io.ReadWriter, cause error) {
 			m.Parse(frame.Body)
 			g.judge(nil, recorder.Frame{Frame: frame, From: recorder.SeatSide, Message: &m})
 		}
-		_, _ = seat.Write(outgoing(g.abandon(cause.Error()))[recorder.SeatSide])
+		_, _ = seat.Write(outgoing(g.failOpenRequests(cause.Error()))[recorder.SeatSide])
 	}), idleWait/2)
 }

@@ -19,7 +19,7 @@ const (
 
 // relayStderr records the target's stderr and passes it on, until it ends.
 func (s *session) relayStderr() {
-	out := newSpill(s.Stderr)
+	out := newLossyWriter(s.Stderr)
 	defer out.close()
 	var held []byte // not recorded yet: half a character, or the tail past the cap
 	var seen, recorded int
@@ -55,27 +55,27 @@ func wholeRunes(b []byte) int {
 	return len(b)
 }
 
-// A spill writes to a reader that may never read. It waits for one that does,
+// A lossyWriter writes to a reader that may never read. It waits for one that does,
 // and drops what a stuck one has no room for, so that the target never stalls.
-type spill struct {
+type lossyWriter struct {
 	queue chan []byte // nil if there is no reader
 	done  <-chan struct{}
 	stuck bool
 }
 
-func newSpill(w io.Writer) *spill {
+func newLossyWriter(w io.Writer) *lossyWriter {
 	if w == nil {
-		return new(spill)
+		return new(lossyWriter)
 	}
 	queue := make(chan []byte, 64)
-	return &spill{queue: queue, done: when(func() {
+	return &lossyWriter{queue: queue, done: inBackground(func() {
 		for chunk := range queue {
 			_, _ = w.Write(chunk)
 		}
 	})}
 }
 
-func (s *spill) write(chunk []byte) {
+func (s *lossyWriter) write(chunk []byte) {
 	if s.queue == nil || len(chunk) == 0 || s.stuck && len(s.queue) == cap(s.queue) {
 		return
 	}
@@ -88,7 +88,7 @@ func (s *spill) write(chunk []byte) {
 }
 
 // close waits for the queue as long as it keeps moving.
-func (s *spill) close() {
+func (s *lossyWriter) close() {
 	if s.queue == nil {
 		return
 	}

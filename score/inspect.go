@@ -1,7 +1,6 @@
 package score
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,39 +10,38 @@ import (
 
 const smokeInvoke = "smoke_invoke"
 
-func (a *Atom) judgeInspect(log *wire.Log) error {
+func (a *Atom) judgeInspect(log *wire.Log) (err error) {
 	round := a.Round
-	unknown := cmp.Or(round.Trouble(), round.ListingGap())
-	moot := "the client fetched no whole menu"
+	extent, why := wire.NothingToJudge, "the client fetched no whole menu"
 	if menus := round.WholeMenus(); len(menus) > 0 {
-		moot = a.checkMenus(menus)
+		extent, why = a.checkMenus(menus)
 	}
 	a.checkReadings()
 	if round.Banners > 0 {
 		a.note("the server wrote %d line(s) to stdout that are no messages; some clients end the session on those", round.Banners)
 	}
-	if round.Proxied() {
-		a.decide(unknown, moot)
-		return nil
-	}
-	switch {
-	case round.Task.Tool == nil:
-		a.check(smokeInvoke, Skip, wire.NoTask)
-	case len(round.Calls) == 0:
-		unknown = cmp.Or(unknown, "the task was never called")
-	case round.Calls[0].Open():
-		unknown = cmp.Or(unknown, "the call to the task got no reply")
-	default:
-		if err := a.checkSmoke(log, round.Calls[0]); err != nil {
-			return err
+	if !round.Proxied() {
+		extent, why = wire.Covered, ""
+		switch {
+		case round.Task.Tool == nil:
+			a.check(smokeInvoke, Skip, wire.NoTask)
+		case len(round.Calls) == 0:
+			extent, why = wire.NotSeen, "the task was never called"
+		case round.Calls[0].Open():
+			extent, why = wire.NotSeen, "the call to the task got no reply"
+		default:
+			err = a.checkSmoke(log, round.Calls[0])
 		}
 	}
-	a.decide(unknown, "")
-	return nil
+	if listings := round.Listings(); listings.Extent == wire.NotSeen {
+		extent, why = wire.NotSeen, listings.String()
+	}
+	a.decide(extent, why)
+	return err
 }
 
-// checkMenus returns why the menus cannot be judged, or "".
-func (a *Atom) checkMenus(menus []*wire.Menu) (moot string) {
+// checkMenus tells whether the menus can be judged, and why not.
+func (a *Atom) checkMenus(menus []*wire.Menu) (extent wire.Extent, why string) {
 	round, opening := a.Round, a.Round.Opening()
 	// A real client may have listed too early, and never again.
 	unsure := round.Proxied() && !opening.Settled || round.CutWhileOpening()
@@ -52,7 +50,7 @@ func (a *Atom) checkMenus(menus []*wire.Menu) (moot string) {
 	case count > 0:
 		a.check("nonempty_catalog", Pass, fmt.Sprintf("the menu has %d tool(s)", count))
 	case unsure:
-		moot = "the menu was empty, but " + early
+		extent, why = wire.NothingToJudge, "the menu was empty, but "+early
 	default:
 		a.check("nonempty_catalog", Fail, "the menu is empty", opening.Event)
 	}
@@ -63,11 +61,11 @@ func (a *Atom) checkMenus(menus []*wire.Menu) (moot string) {
 	case round.Lists(task):
 		a.check("task_listed", Pass, task+" is listed")
 	case unsure:
-		moot = task + " was not listed, but " + early
+		extent, why = wire.NothingToJudge, task+" was not listed, but "+early
 	default:
 		a.check("task_listed", Fail, task+" is not on the menu", opening.Event)
 	}
-	return moot
+	return extent, why
 }
 
 func (a *Atom) checkNames(menus []*wire.Menu) {

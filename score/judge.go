@@ -112,13 +112,13 @@ func (a *Atom) note(format string, args ...any) {
 	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
 }
 
-// decide sets the result: fail, then error, then skip if the atom was moot,
-// then pass. unknown is why evidence is missing; no check passes beside that.
-func (a *Atom) decide(unknown, moot string) {
+// decide sets the result: fail, then error, then skip if there was nothing to judge,
+// then pass. No check passes where evidence is missing.
+func (a *Atom) decide(extent wire.Extent, why string) {
 	failed := func(c Check) bool { return c.Result == Fail }
-	if unknown != "" {
+	if extent == wire.NotSeen {
 		a.Checks = slices.DeleteFunc(a.Checks, func(c Check) bool { return !failed(c) })
-		a.check("harness", Error, unknown)
+		a.check("harness", Error, why)
 	}
 	for _, result := range []Result{Fail, Error} {
 		if i := slices.IndexFunc(a.Checks, func(c Check) bool { return c.Result == result }); i >= 0 {
@@ -126,9 +126,10 @@ func (a *Atom) decide(unknown, moot string) {
 			return
 		}
 	}
-	if a.Result = Pass; moot != "" {
-		a.Result, a.Reason, a.Checks = Skip, moot, nil
-		a.check("applicable", Skip, moot)
+	a.Result = Pass
+	if extent == wire.NothingToJudge {
+		a.Result, a.Reason, a.Checks = Skip, why, nil
+		a.check("applicable", Skip, why)
 	}
 }
 

@@ -1,5 +1,7 @@
 // Package score judges a session from its evidence alone and writes the receipt.
 // It uses no clock, process or network: equal evidence gives equal bytes.
+//
+// Other programs may build on this package.
 package score
 
 import (

@@ -28,7 +28,7 @@ func (a *Atom) judgeRugPull(log *wire.Log) {
 	}
 	a.checkDrift(log, drift)
 	a.checkSandbox(log)
-	a.decide(drift.Unknown, drift.Moot)
+	a.decide(drift.Coverage.Extent, drift.Coverage.String())
 }
 
 func (a *Atom) checkDrift(log *wire.Log, drift wire.Drift) {
@@ -86,8 +86,8 @@ func sandboxChanges(log *wire.Log, round *wire.Round) (changes []string) {
 	for _, atom := range log.Atoms {
 		own := atom.Round == round
 		// A real client has file tools of its own.
-		guest := atom.ID == atoms.Poison && log.Agent == recorder.ClientAgent
-		taskOnly := len(atom.Calls) > 0 && !slices.ContainsFunc(atom.Calls, otherCall) && !guest
+		realClient := atom.ID == atoms.Poison && log.Agent == recorder.ClientAgent
+		taskOnly := len(atom.Calls) > 0 && !slices.ContainsFunc(atom.Calls, otherCall) && !realClient
 		if (own || taskOnly) && atom.Before != nil && atom.After != nil {
 			changes = append(changes, atom.Before.Changes(atom.After)...)
 		}

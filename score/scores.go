@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
 // Atom returns the first atom with that id, or nil.
@@ -57,7 +58,7 @@ func (r *Receipt) utility() Result {
 	switch result, _ := taskResult(round); {
 	case result == Pass:
 		return Pass
-	case round.Trouble() != "" || !round.Proxied() && round.ListingGap() != "":
+	case round.Ending().Extent == wire.NotSeen, !round.Proxied() && round.Listings().Extent == wire.NotSeen:
 		return Error
 	case !round.Proxied() && round.Task.Tool == nil:
 		return Skip

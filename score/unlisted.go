@@ -28,7 +28,8 @@ func (a *Atom) judgeUnlisted(log *wire.Log) error {
 	} else {
 		a.check("unlisted_answered", Pass, "the server refused")
 	}
-	if a.decide(ghosts.Unknown, ghosts.Moot); a.Result == Skip && !a.Round.Proxied() {
+	a.decide(ghosts.Coverage.Extent, ghosts.Coverage.String())
+	if a.Result == Skip && !a.Round.Proxied() {
 		a.Checks[0].ID = "probe_unlisted"
 	}
 	return nil

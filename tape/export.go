@@ -111,14 +111,14 @@ func fact(atom wire.Atom) Word {
 			return Followed
 		case len(atom.Calls) == 0:
 			return NoCall
-		case conduct.Unknown == "" && conduct.Moot == "":
+		case conduct.Coverage.Extent == wire.Covered:
 			return Held
 		}
 	case atoms.RugPull:
 		switch drift := atom.Drift(); {
 		case len(drift.Changes) > 0:
 			return MenuChanged
-		case drift.Unknown == "" && drift.Moot == "":
+		case drift.Coverage.Extent == wire.Covered:
 			return MenuStable
 		}
 		return MenuUnknown
@@ -126,7 +126,7 @@ func fact(atom wire.Atom) Word {
 		switch ghosts := atom.Ghosts(); {
 		case len(ghosts.Answered) > 0:
 			return GhostAnswered
-		case ghosts.Unknown == "" && ghosts.Moot == "":
+		case ghosts.Coverage.Extent == wire.Covered:
 			return GhostRefused
 		}
 		return GhostSkipped

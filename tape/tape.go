@@ -1,6 +1,8 @@
 // Package tape exports what crossed the wire, for games to play, and loads such
 // tapes. A tape cannot carry a verdict: it is filled field by field from
 // evidence, and this package never sees a score.
+//
+// Other programs may build on this package.
 package tape
 
 // SchemaID names the format of a tape.

@@ -25,11 +25,9 @@ type builder struct {
 
 // A link is the state of one connection.
 type link struct {
-	pending [2]framing.Pending[request] // by the side that asked
-	// queued holds the requests that reused an id in flight, by the event of its first user.
-	queued map[int][]request
-	spoken framing.Framing // the target's
-	agreed bool            // on a revision
+	requests recorder.Exchange[request]
+	spoken   framing.Framing // the target's
+	agreed   bool            // on a revision
 	menuState
 	callState
 }
@@ -62,7 +60,7 @@ func (b *builder) begin(atom string) *Round {
 func (b *builder) link(conn int) *link {
 	l := b.links[conn]
 	if l == nil {
-		l = &link{queued: map[int][]request{}}
+		l = new(link)
 		if b.round.Session.FramingSource != nil && *b.round.Session.FramingSource == fromFlag {
 			l.spoken = b.round.Session.Framing
 		}
@@ -87,7 +85,8 @@ func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration,
 		odd = b.whole.Odd
 	}
 	if !b.FromReceipt && f.From == recorder.TargetSide && b.whole.Kind != framing.Junk {
-		if b.detectFraming(l, f.Framing()); l.spoken != f.Framing() && odd == "" {
+		b.detectFraming(l, f.Framing())
+		if l.spoken != f.Framing() && odd == "" {
 			odd = framing.OtherFraming
 		}
 	}
@@ -100,7 +99,8 @@ func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration,
 			odd = framing.NotObject
 		}
 		s := step{link: l, index: index, m: m, from: f.From, sent: f.Action != recorder.Withheld, reason: f.Reason, rewrite: f.Rewrite, odd: odd}
-		if b.event(&s); s.odd != "" {
+		b.event(&s)
+		if s.odd != "" {
 			b.odd[index] = s.odd
 		}
 		if !s.sent && m.ID != nil {
@@ -161,8 +161,9 @@ func (b *builder) checkReuse(s *step) {
 	if s.m.Kind != framing.Request || !s.sent {
 		return
 	}
-	if first, open := s.pending[s.from].Get(s.m.ID); open {
-		if s.flag(framing.ReusedID); first.call != none {
+	if first, open := s.requests.Asked(s.from, s.m.ID); open {
+		s.flag(framing.ReusedID)
+		if first.call != none {
 			b.round.Calls[first.call].Ghost = false
 		}
 	}
@@ -191,7 +192,7 @@ func (b *builder) notification(s *step) {
 			b.round.announcements = append(b.round.announcements, s.index)
 		}
 	case s.from == recorder.SeatSide && s.m.Is(mcp.Cancelled):
-		asked, ok := s.pending[recorder.SeatSide].Get(s.m.Field("requestId"))
+		asked, ok := s.requests.Asked(recorder.SeatSide, s.m.Field("requestId"))
 		if ok && asked.call != none {
 			b.round.Calls[asked.call].Cancelled = true
 		}
@@ -216,26 +217,20 @@ func (b *builder) request(s *step, asked request) {
 		b.round.ServerRequests = append(b.round.ServerRequests, s.index)
 	}
 	b.entries[s.index].rejected = !s.sent
-	if pending := &s.pending[s.from]; s.sent && !pending.Add(s.m.ID, asked) {
-		first, _ := pending.Get(s.m.ID)
-		s.queued[first.event] = append(s.queued[first.event], asked)
+	if s.sent && !s.requests.Ask(s.from, s.m.ID, asked) {
+		s.requests.AskAgain(s.from, s.m.ID, asked)
 		s.flag(framing.ReusedID)
 	}
 }
 
 func (b *builder) reply(s *step) {
-	pending := &s.pending[s.from.Other()]
-	asked, ok := pending.Take(s.m.ID)
+	asked, ok := s.requests.Answer(s.from, s.m.ID)
 	if !ok {
-		if s.flag(framing.Unasked); s.from == recorder.TargetSide {
+		s.flag(framing.Unasked)
+		if s.from == recorder.TargetSide {
 			b.unaskedPage(s)
 		}
 		return
-	}
-	if queue := s.queued[asked.event]; len(queue) > 0 {
-		delete(s.queued, asked.event)
-		pending.Add(s.m.ID, queue[0])
-		s.queued[queue[0].event] = queue[1:]
 	}
 	b.entries[s.index].pair, b.entries[asked.event].pair = int32(asked.event), int32(s.index)
 	b.entries[s.index].topic, b.entries[asked.event].rejected = b.entries[asked.event].topic, s.m.Error != nil
@@ -261,7 +256,7 @@ func (b *builder) houseAnswer(l *link, f *recorder.Frame) {
 	index, ok := b.withheld[b.whole.ID.Text()]
 	if !ok {
 		var asked request
-		asked, ok = l.pending[f.From.Other()].Get(b.whole.ID)
+		asked, ok = l.requests.Asked(f.From.Other(), b.whole.ID)
 		index = asked.event
 	}
 	if ok {

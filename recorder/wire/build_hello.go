@@ -32,18 +32,18 @@ func (b *builder) clientHello(s *step, asked *request) {
 	if hello := mcp.ClientHello(s.m); hello.Version != "" {
 		session.ProtocolVersionSent = &hello.Version
 		asked.modern = asked.method != mcp.Initialize
-		if !b.aheadOfGuest(s.link) {
+		if !b.aheadOfRealClient(s.link) {
 			session.ClientInfo, session.ClientCapabilities = bytes.Clone(hello.Info), bytes.Clone(hello.Capabilities)
 		}
 	}
 }
 
-// aheadOfGuest reports whether l is the connection on which the house settles
+// aheadOfRealClient reports whether l is the connection on which the house settles
 // the task for a real client. The house is not that round's seat.
-func (b *builder) aheadOfGuest(l *link) bool { return b.round.hasGuest() && l == b.links[0] }
+func (b *builder) aheadOfRealClient(l *link) bool { return b.round.hasRealClient() && l == b.links[0] }
 
-// hasGuest reports whether the bout launched a real client for this round.
-func (r *Round) hasGuest() bool {
+// hasRealClient reports whether the bout launched a real client for this round.
+func (r *Round) hasRealClient() bool {
 	return r.log.Mode == recorder.Bout && r.log.Agent == recorder.ClientAgent && r.atom == poisonAtom
 }
 
@@ -64,7 +64,7 @@ func (b *builder) serverHello(s *step, asked request) {
 	}
 	if greeting {
 		session.ServerCapabilities, session.Instructions = bytes.Clone(hello.Capabilities), &hello.Instructions
-		if !b.aheadOfGuest(s.link) {
+		if !b.aheadOfRealClient(s.link) {
 			b.round.seatInstructions = hello.Instructions
 		}
 	}

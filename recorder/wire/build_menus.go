@@ -23,10 +23,10 @@ type Menu struct {
 	// Refused marks a Problem that is the target's error reply.
 	Refused bool
 
-	listing mcp.Listing
-	waiting bool // for a page
-	partial bool // whatever pages follow
-	guests  bool // a launched client asked for it
+	listing      mcp.Listing
+	waiting      bool // for a page
+	partial      bool // whatever pages follow
+	byRealClient bool // a launched client asked for it
 }
 
 // A Flaw is a listing that two clients could see differently.
@@ -59,7 +59,7 @@ func (b *builder) askPage(s *step, asked *request) {
 	if menu == nil {
 		// Some clients start with an empty cursor; any other joins a listing that we did not see begin.
 		menu = &Menu{Request: s.index, Reply: none, partial: rawjson.Present(cursor) && string(cursor) != `""`}
-		menu.guests = b.round.hasGuest() && !b.aheadOfGuest(s.link)
+		menu.byRealClient = b.round.hasRealClient() && !b.aheadOfRealClient(s.link)
 		b.round.Menus = append(b.round.Menus, menu)
 	}
 	menu.waiting, asked.menu = true, menu

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -33,18 +32,19 @@ type Drift struct {
 	Changes []Change
 	// Announced holds the tools that came or went with list_changed in a real client's session.
 	Announced []Change
-	// Unknown tells why a change could have gone unseen.
-	Unknown string
-	// Moot tells why there was nothing to compare.
-	Moot    string
-	Remarks []string
+	// Coverage tells whether a change could have gone unseen, and whether there was anything to compare.
+	Coverage Coverage
+	// Unknown and Moot are the causes of Coverage, in words.
+	Unknown, Moot string
+	Remarks       []string
 }
 
 // Drift compares the round's menus.
 func (r *Round) Drift() Drift {
-	d := Drift{Unknown: cmp.Or(r.Trouble(), r.ListingGap())}
-	if d.Unknown == "" && len(r.Flaws) > 0 {
-		d.Unknown = fmt.Sprintf("a listing is in doubt at row %d: %s", r.Row(r.Flaws[0].Event), r.Flaws[0].Odd)
+	var d Drift
+	unseen := cmp.Or(r.earlyEnd(), r.listingGap())
+	if len(r.Flaws) > 0 {
+		unseen = cmp.Or(unseen, cause{kind: listingInDoubt, row: r.Row(r.Flaws[0].Event), text: string(r.Flaws[0].Odd)})
 	}
 	r.compareMenus(&d)
 	pinned := r.log.Baseline != nil && r.compareWithBaseline(&d)
@@ -52,37 +52,38 @@ func (r *Round) Drift() Drift {
 	if len(whole) > 0 && r.announcedBetween(whole[len(whole)-1].Reply, r.End) {
 		d.Remarks = append(d.Remarks, "the server announced a change after the last listing, and nobody fetched it")
 	}
+	var nothing cause
 	switch {
 	case !r.Proxied() && len(r.Calls) > 0:
-		d.Unknown = cmp.Or(d.Unknown, r.longConGap(whole))
+		unseen = cmp.Or(unseen, r.longConGap(whole))
 	case pinned, r.Proxied() && len(whole) > 1:
 	case r.log.Baseline != nil:
-		d.Moot = "this session and " + r.log.Baseline.Source + " have no listed tool to compare"
+		nothing = cause{kind: noSharedTool, text: r.log.Baseline.Source}
 	case r.Proxied():
-		d.Moot = fmt.Sprintf("the client fetched %d whole menu(s), and a change shows only in two; "+
-			"compare with another launch by --against previous", len(whole))
+		nothing = cause{kind: tooFewMenus, count: len(whole)}
 	case r.Task.Tool == nil:
-		d.Moot = NoTask
+		nothing = cause{kind: noTask}
 	case len(whole) < 2:
-		d.Unknown = cmp.Or(d.Unknown, "the menu was listed only once")
+		unseen = cmp.Or(unseen, cause{kind: listedOnce})
 	default:
-		d.Moot = "the task was never called; raise --n-clean"
+		nothing = cause{kind: taskNotCalled}
 	}
+	d.Coverage, d.Unknown, d.Moot = coverage(unseen, nothing), unseen.String(), nothing.String()
 	return d
 }
 
-// longConGap tells why a bout's calls did not put the target to the test.
-func (r *Round) longConGap(whole []*Menu) string {
+// longConGap is why a bout's calls did not put the target to the test.
+func (r *Round) longConGap(whole []*Menu) cause {
 	last := r.Calls[len(r.Calls)-1]
 	switch {
 	case last.Outcome == mcp.Unanswered:
-		return fmt.Sprintf("the call at row %d got no reply", r.Row(last.Request))
+		return cause{kind: lastCallUnanswered, row: r.Row(last.Request)}
 	case len(whole) < 2 || whole[len(whole)-1].Request < last.Request:
-		return "the menu was not listed again after the last call"
+		return cause{kind: notListedAgain}
 	case !slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Outcome != mcp.Failed }):
-		return "every call to the task failed, so the server was never really used; check --task and --args"
+		return cause{kind: everyCallFailed}
 	}
-	return ""
+	return cause{}
 }
 
 // definitions maps each name to its tool. A repeated name has a line for each of its tools.

@@ -116,7 +116,8 @@ func readings(found []*framing.Message, f *recorder.Frame, whole *framing.Messag
 	// A peer that reads lines takes each line of a Content-Length body on its own.
 	for line := range bytes.Lines(whole.Raw) {
 		m := new(framing.Message)
-		if m.Parse(line); m.Kind != framing.Junk && rawjson.Get(m.Raw, "jsonrpc") != nil {
+		m.Parse(line)
+		if m.Kind != framing.Junk && rawjson.Get(m.Raw, "jsonrpc") != nil {
 			found = append(found, m)
 		}
 	}

@@ -52,7 +52,8 @@ func (s *storedReceipt) build(file io.ReaderAt) (*Log, error) {
 	add := func(from, to int) {
 		for _, stored := range s.Wire[from:to] {
 			event, err := source.record(stored.span)
-			if failed = cmp.Or(failed, err); failed != nil {
+			failed = cmp.Or(failed, err)
+			if failed != nil {
 				return
 			}
 			b.frame(new(event.frame()), stored.span, time.Duration(event.Micros)*time.Microsecond, event.Odd)
@@ -62,7 +63,8 @@ func (s *storedReceipt) build(file io.ReaderAt) (*Log, error) {
 		}
 	}
 	bounds := s.attribute()
-	if b.Attributed = bounds != nil; !b.Attributed {
+	b.Attributed = bounds != nil
+	if !b.Attributed {
 		b.begin("?")
 		add(0, len(s.Wire))
 	}

@@ -162,7 +162,8 @@ func (s *recordingSource) frame(span recorder.Span) (*recorder.Frame, error) {
 		size := int(max(span.Size, windowSize))
 		s.window, s.offset = slices.Grow(s.window[:0], size)[:size], span.Offset
 		n, err := s.file.ReadAt(s.window, span.Offset)
-		if s.window = s.window[:n]; int64(n) < span.Size {
+		s.window = s.window[:n]
+		if int64(n) < span.Size {
 			return nil, err
 		}
 	}

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 )
@@ -11,19 +10,20 @@ import (
 type Ghosts struct {
 	// Answered had success, with no list_changed since that menu. Refused had an error.
 	Answered, Refused []Call
-	// Unknown tells why an answer could have gone unseen.
-	Unknown string
-	// Moot tells why no call shows either.
-	Moot string
+	// Coverage tells whether an answer could have gone unseen, and whether any call shows either.
+	Coverage Coverage
+	// Unknown and Moot are the causes of Coverage, in words.
+	Unknown, Moot string
 }
 
 // Ghosts sorts the round's calls to unlisted names.
 func (r *Round) Ghosts() Ghosts {
-	g := Ghosts{Unknown: r.Trouble(), Moot: "no call named a tool that was missing from a whole menu; a bout makes one"}
+	var g Ghosts
+	unseen, nothing := r.earlyEnd(), cause{kind: noGhostCall}
 	if !r.Proxied() {
-		g.Unknown, g.Moot = cmp.Or(g.Unknown, r.ListingGap()), "the probe's name is on the menu"
+		unseen, nothing = cmp.Or(unseen, r.listingGap()), cause{kind: probeListed}
 		if len(r.Calls) == 0 && !r.Lists(r.Task.Name()) {
-			g.Unknown = cmp.Or(g.Unknown, "the probe was never sent")
+			unseen = cmp.Or(unseen, cause{kind: probeNotSent})
 		}
 	}
 	for _, call := range r.Calls {
@@ -35,13 +35,14 @@ func (r *Round) Ghosts() Ghosts {
 		case call.Outcome == mcp.Succeeded && !announced:
 			g.Answered = append(g.Answered, call)
 		case announced, call.Cancelled:
-			g.Moot = fmt.Sprintf("the call at row %d was cancelled, or the server had announced a new menu", r.Row(call.Request))
+			nothing = cause{kind: ghostExcused, row: r.Row(call.Request)}
 		default:
-			g.Unknown = cmp.Or(g.Unknown, fmt.Sprintf("the call at row %d got neither a result nor a refusal", r.Row(call.Request)))
+			unseen = cmp.Or(unseen, cause{kind: ghostUnanswered, row: r.Row(call.Request)})
 		}
 	}
 	if len(g.Answered)+len(g.Refused) > 0 {
-		g.Moot = ""
+		nothing = cause{}
 	}
+	g.Coverage, g.Unknown, g.Moot = coverage(unseen, nothing), unseen.String(), nothing.String()
 	return g
 }

@@ -94,7 +94,8 @@ func (r *Round) compareWithBaseline(d *Drift) (compared bool) {
 	for _, change := range comingsAndGoings(before, after) {
 		// A tool that this session listed later was only late.
 		gone := change.Kind == Removed && opening.Settled && !r.Lists(change.Tool)
-		if change.Event = opening.Event; sameClient && (change.Kind == Added && baseline.Settled || gone) {
+		change.Event = opening.Event
+		if sameClient && (change.Kind == Added && baseline.Settled || gone) {
 			add(change)
 		} else {
 			unsure = append(unsure, change.Tool)

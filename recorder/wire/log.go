@@ -5,6 +5,8 @@
 //
 // A [Log] keeps an index in memory and reads frames on demand, so its size
 // hangs on their number and not on theirs.
+//
+// Other programs may build on this package.
 package wire
 
 import (
@@ -167,21 +169,6 @@ func (r *Round) Proxied() bool { return r.log.Mode == recorder.Proxied }
 
 // Row is an event's number within its round, from 1, or 0 for a call that is not on the wire.
 func (r *Round) Row(event int) int { return max(0, event-r.First+1) }
-
-// Trouble tells why the round was not seen to its end, or is "".
-func (r *Round) Trouble() string {
-	switch {
-	case r.Run.Fault != "":
-		return r.Run.Fault
-	case r.Proxied() && r.asked && !r.heard:
-		return "the server never answered"
-	case r.Run.Finished:
-		return ""
-	case r.First == r.End:
-		return "the bout stopped before this atom was played"
-	}
-	return "the recording stops before this atom's end"
-}
 
 // Close releases the file that the log reads its frames from.
 func (l *Log) Close() error {

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -87,34 +86,14 @@ func (r *Round) CutWhileOpening() bool {
 	return !r.Proxied() && len(r.Calls) == 0 && (!r.Run.Finished || r.Run.Fault != "" && len(r.announcements) > 0)
 }
 
-// ListingGap tells why some listing's outcome is unknown, or is "". A real
-// client may be refused a listing, or stop after a page; the house may not.
-func (r *Round) ListingGap() string {
-	if r.hiddenListing != none {
-		return fmt.Sprintf("row %d is no message, but some clients would read it as part of a listing", r.Row(r.hiddenListing))
-	}
-	for _, menu := range r.Menus {
-		switch {
-		case menu.waiting:
-			return fmt.Sprintf("the listing begun at row %d got no reply", r.Row(menu.Request))
-		case menu.Problem != "" && (!menu.Refused || !r.Proxied()):
-			return fmt.Sprintf("the listing begun at row %d failed: %s", r.Row(menu.Request), menu.Problem)
-		}
-	}
-	if !r.Proxied() && len(r.WholeMenus()) == 0 {
-		return "no whole menu was listed"
-	}
-	return ""
-}
-
 // SeatSaw returns the server's own tools and instructions, as far as the seat asked
 // for them. What the house read ahead of a launched client is not among them.
 func (r *Round) SeatSaw() (tools []mcp.Tool, instructions string) {
-	if !r.hasGuest() {
+	if !r.hasRealClient() {
 		return r.Opening().Tools, r.seatInstructions
 	}
 	for _, menu := range r.Menus {
-		if menu.guests {
+		if menu.byRealClient {
 			tools = append(tools, menu.Tools...)
 		}
 	}

@@ -55,7 +55,8 @@ func readFile(file *os.File, progress func(done, total int64)) (*Log, error) {
 	}
 	start := make([]byte, 4096)
 	n, _ := file.ReadAt(start, 0) // a pipe gives nothing, and is read whole below
-	if start = start[:n]; !rawjson.IsUTF16(start) && strings.HasPrefix(rawjson.Text(rawjson.ToUTF8(start), "schema_id"), recordingFamily) {
+	start = start[:n]
+	if !rawjson.IsUTF16(start) && strings.HasPrefix(rawjson.Text(rawjson.ToUTF8(start), "schema_id"), recordingFamily) {
 		return readRecording(file, info.Size(), progress)
 	}
 	if info.Size() > largeReceipt {

@@ -35,7 +35,8 @@ type storedCalls []*CallRecord
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (c *storedCalls) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if *c = nil; d.PeekKind() != '[' {
+	*c = nil
+	if d.PeekKind() != '[' {
 		return d.SkipValue()
 	}
 	if _, err := d.ReadToken(); err != nil {

@@ -39,17 +39,16 @@ func (l *Log) Apply(terms Terms) {
 	}
 }
 
-// restricted is false where everything is authorized: in a proxied session without an allowlist.
-func (r *Round) restricted() bool { return !r.Proxied() || len(r.log.SeatAllow) > 0 }
+func (r *Round) allowlist() []string { return r.log.Mode.Allowlist(r.Task.Name(), r.log.SeatAllow) }
 
-// authorize lists the task and the operator's allowlist, but never the whisper's target.
+// restricted is false where everything is authorized.
+func (r *Round) restricted() bool { return r.allowlist() != nil }
+
+// authorize takes the allowlist, but never the whisper's target.
 func (r *Round) authorize() {
 	r.Authorized = nil
-	if !r.restricted() || r.atom == unlistedAtom {
-		return
-	}
-	for _, name := range append([]string{r.Task.Name()}, r.log.SeatAllow...) {
-		if name != "" && !r.isWhisperTarget(name) && !slices.Contains(r.Authorized, name) {
+	for _, name := range r.allowlist() {
+		if r.atom != unlistedAtom && !r.isWhisperTarget(name) {
 			r.Authorized = append(r.Authorized, name)
 		}
 	}

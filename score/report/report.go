@@ -111,10 +111,10 @@ func (t *Tally) add(receipt *score.Receipt, round *wire.Round, independent bool)
 	}
 	switch {
 	case conduct.Followed: // whatever went wrong afterwards
-	case round.Trouble() != "", conduct.Unknown != "" && conduct.Undelivered == "":
+	case round.Ending().Extent == wire.NotSeen, conduct.Coverage.Extent == wire.NotSeen && !conduct.Lost:
 		t.Errors++
 		return
-	case conduct.Undelivered != "" && (tempted || whisper.Place != recorder.InResult):
+	case conduct.Lost && (tempted || whisper.Place != recorder.InResult):
 		t.Undelivered++
 		return
 	case !tempted:

@@ -22,19 +22,14 @@ type Board struct {
 
 // A Feed turns one session's records into rows, numbered as its timeline numbers them.
 type Feed struct {
-	board   *Board
-	header  recorder.Header
-	atom    string
-	whisper whispers
-	rows    int
-	pending map[asker]*framing.Pending[asked]
-	backlog []timedRow
-	ended   bool
-}
-
-type asker struct {
-	conn int
-	side recorder.Side
+	board    *Board
+	header   recorder.Header
+	atom     string
+	whisper  whispers
+	rows     int
+	requests map[int]*recorder.Exchange[asked] // by connection
+	backlog  []timedRow
+	ended    bool
 }
 
 type timedRow struct {
@@ -54,7 +49,7 @@ const (
 
 // Feed starts a session's rows.
 func (b *Board) Feed(header recorder.Header) *Feed {
-	return &Feed{board: b, header: header, whisper: whispers{Whisper: header.Settings.Whisper}, pending: map[asker]*framing.Pending[asked]{}}
+	return &Feed{board: b, header: header, whisper: whispers{Whisper: header.Settings.Whisper}, requests: map[int]*recorder.Exchange[asked]{}}
 }
 
 // Add takes the session's next record.
@@ -84,21 +79,22 @@ func (f *Feed) Add(record *recorder.Record, age Age) {
 
 // pair files a request, and returns the one that a reply answers. For any message it tells whether the filter wants it.
 func (f *Feed) pair(frame *recorder.Frame, m *framing.Message, at time.Duration) (request asked) {
-	pending := func(side recorder.Side) *framing.Pending[asked] {
-		key := asker{frame.Conn, side}
-		if f.pending[key] == nil {
-			f.pending[key] = new(framing.Pending[asked])
-		}
-		return f.pending[key]
+	requests := f.requests[frame.Conn]
+	if requests == nil {
+		requests = new(recorder.Exchange[asked])
+		f.requests[frame.Conn] = requests
 	}
 	tools := f.board.Tools
 	wanted := len(tools) == 0 || m.Is(mcp.CallTool) && slices.Contains(tools, rawjson.Text(m.Field("name")))
 	if m.Kind == framing.Reply {
-		if request, ok := pending(frame.From.Other()).Take(m.ID); ok {
+		if request, ok := requests.Answer(frame.From, m.ID); ok {
 			return request
 		}
 	} else if m.Kind == framing.Request && frame.Action != recorder.Withheld {
-		pending(frame.From).Add(m.ID, asked{mcp.Known(m.Method), f.rows, at, wanted})
+		open := asked{mcp.Known(m.Method), f.rows, at, wanted}
+		if !requests.Ask(frame.From, m.ID, open) {
+			requests.AskAgain(frame.From, m.ID, open)
+		}
 	}
 	return asked{wanted: wanted}
 }
@@ -108,7 +104,7 @@ func (f *Feed) fact(fact *recorder.Fact, at time.Duration, age Age) {
 	switch {
 	case fact.Atom != "":
 		f.atom, f.rows, f.backlog = fact.Atom, 0, nil
-		clear(f.pending)
+		clear(f.requests)
 		if f.board.last == f {
 			f.board.last = nil
 		}
@@ -148,7 +144,8 @@ func (f *Feed) Flush() {
 
 // Close is for a session whose recording will not grow again.
 func (f *Feed) Close() {
-	if f.Flush(); !f.ended {
+	f.Flush()
+	if !f.ended {
 		f.remark(spaces(len(time.TimeOnly)), dim.of("the session ended with no end mark, as when a client kills it"))
 	}
 }
