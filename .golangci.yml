@@ -57,8 +57,8 @@ linters:
     depguard:
       rules:
         recorder:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat/ollama, atoms/bout, score and tape use recordings"}]
-          files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat/ollama,atoms/bout,score,tape}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat, atoms/bout, score and tape use recordings"}]
+          files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat,atoms/bout,score,tape}/**"]
         wire:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only atoms/bout, score and tape read the wire"}]
           files: ["!$test", "!${config-path}/{cmd,recorder/wire,atoms/bout,score,tape}/**"]

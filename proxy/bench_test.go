@@ -37,7 +37,7 @@ func BenchmarkBatch(b *testing.B) {
 					for i, frame := range batch {
 						messages[i].Parse(frame.Body)
 					}
-					if records, err = s.admit(records[:0], recorder.Side(from), batch, messages); err != nil {
+					if records, err = s.judgeAndRecord(records[:0], recorder.Side(from), batch, messages); err != nil {
 						b.Fatal(err)
 					}
 				}

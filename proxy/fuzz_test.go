@@ -48,7 +48,7 @@ func FuzzGate(f *testing.F) {
 			}
 		}
 		records = append(records, judgeAll(&g, recorder.TargetSide, fromTarget)...)
-		checkAnswers(t, append(records, g.abandon("the end")...))
+		checkAnswers(t, append(records, g.failOpenRequests("the end")...))
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 const (
@@ -34,7 +35,7 @@ type conn struct {
 	unsent        [][]byte
 	unsentSize    int
 	lastID        int
-	pending       framing.Pending[chan *framing.Message]
+	requests      recorder.Exchange[chan *framing.Message]
 	notifications []jsontext.Value
 	heard         bool
 }
@@ -88,7 +89,7 @@ func (c *conn) ask(method string, params any) (framing.ID, <-chan *framing.Messa
 	c.mu.Lock()
 	c.lastID++
 	id := framing.ID(strconv.Itoa(c.lastID))
-	c.pending.Add(id, reply)
+	c.requests.Ask(recorder.SeatSide, id, reply)
 	c.mu.Unlock()
 	c.send(mcp.NewRequest(id, method, params))
 	return id, reply
@@ -121,7 +122,7 @@ func (c *conn) receive(m *framing.Message, used framing.Framing) {
 	}
 	c.heard = c.heard || proxyError(m) == nil
 	if m.Kind == framing.Reply {
-		if reply, ok := c.pending.Take(m.ID); ok {
+		if reply, ok := c.requests.Answer(recorder.TargetSide, m.ID); ok {
 			reply <- m
 		}
 	} else if m.Kind == framing.Notification && len(c.notifications) < maxNotifications {
