@@ -1,5 +1,5 @@
-// Package frozen holds every later version to the files that a release wrote.
-// Those in testdata/v1 are never made again.
+// Package frozen holds every later version to the commands that a release took, and
+// to the files that it wrote. Those in testdata/v1 are never made again.
 package frozen
 
 import (
