@@ -15,11 +15,32 @@ func Quote(text string) []byte {
 	return quoted
 }
 
-// Replace swaps part, which must be a slice of whole as Get, Members and
-// Elements return them, for other bytes.
+// Replace swaps part for other bytes. It panics unless part is a slice of whole,
+// as Get, Members and Elements return them: a copy does not tell which bytes are meant.
 func Replace(whole, part, with []byte) []byte {
-	start := cap(whole) - cap(part)
+	start := offsetOf(whole, part)
 	return slices.Concat(whole[:start], with, whole[start+len(part):])
+}
+
+const notASubslice = "rawjson: the part to replace is not a slice of the whole"
+
+// offsetOf returns where part starts in whole, by comparing addresses. It panics
+// if part lies elsewhere, or has no capacity and so no address of its own.
+func offsetOf(whole, part []byte) int {
+	if cap(part) > 0 {
+		first, room := &part[:1][0], whole[:cap(whole)]
+		last := min(len(whole)-len(part), len(room)-1) // the last offset at which part fits
+		// Slices of one array end at the same place unless one was clipped, which spares the search.
+		if guess := cap(whole) - cap(part); 0 <= guess && guess <= last && &room[guess] == first {
+			return guess
+		}
+		for start := 0; start <= last; start++ {
+			if &room[start] == first {
+				return start
+			}
+		}
+	}
+	panic(notASubslice)
 }
 
 // Edit applies change to the value at keys. A missing or null value is passed
@@ -60,7 +81,7 @@ func EditElements(array []byte, change func(element []byte) []byte) []byte {
 	done := 0
 	for element := range Elements(array) {
 		if with := change(element); with != nil {
-			start := cap(array) - cap(element)
+			start := offsetOf(array, element)
 			edited = append(append(edited, array[done:start]...), with...)
 			done = start + len(element)
 		}
