@@ -1,10 +1,5 @@
 package rawjson
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
-
 // The skip functions return the offset past what they skipped, or -1 if it is malformed.
 
 func skipSpace(b []byte, i int) int {
@@ -64,7 +59,8 @@ func skipValue(b []byte, i int) (end, deepest int) {
 			}
 			closer := closers[len(closers)-1]
 			if b[i] == ',' {
-				if i = skipSpace(b, i+1); closer == '}' {
+				i = skipSpace(b, i+1)
+				if closer == '}' {
 					_, i = skipKey(b, i)
 				}
 				break
@@ -83,17 +79,17 @@ func skipScalar(b []byte, i int) int {
 	case '"':
 		return skipString(b, i+1)
 	case 't':
-		return skipWord(b, i, "true")
+		return skipLiteral(b, i, "true")
 	case 'f':
-		return skipWord(b, i, "false")
+		return skipLiteral(b, i, "false")
 	case 'n':
-		return skipWord(b, i, "null")
+		return skipLiteral(b, i, "null")
 	}
 	return skipNumber(b, i)
 }
 
-func skipWord(b []byte, i int, word string) int {
-	if end := i + len(word); end <= len(b) && string(b[i:end]) == word {
+func skipLiteral(b []byte, i int, literal string) int {
+	if end := i + len(literal); end <= len(b) && string(b[i:end]) == literal {
 		return end
 	}
 	return -1
@@ -111,8 +107,9 @@ func skipNumber(b []byte, i int) int {
 	if i >= 0 && i < len(b) && b[i] == '.' {
 		i = skipDigits(b, i+1)
 	}
-	if i >= 0 && i < len(b) && b[i]|0x20 == 'e' {
-		if i++; i < len(b) && (b[i] == '+' || b[i] == '-') {
+	if i >= 0 && i < len(b) && (b[i] == 'e' || b[i] == 'E') {
+		i++
+		if i < len(b) && (b[i] == '+' || b[i] == '-') {
 			i++
 		}
 		i = skipDigits(b, i)
@@ -122,7 +119,7 @@ func skipNumber(b []byte, i int) int {
 
 func skipDigits(b []byte, i int) int {
 	start := i
-	for i < len(b) && b[i]-'0' <= 9 {
+	for i < len(b) && isDigit(b[i]) {
 		i++
 	}
 	if i == start {
@@ -131,74 +128,44 @@ func skipDigits(b []byte, i int) int {
 	return i
 }
 
-// Strings are read eight bytes at a time. A mask has the high bit of each byte that it marks.
-const ones, highs = 0x0101010101010101, 0x8080808080808080
-
-// plainBytes counts the bytes of a word before its first quote, backslash or control byte.
-func plainBytes(w uint64) int {
-	return bits.TrailingZeros64(((w^ones*'"'-ones)|(w^ones*'\\'-ones)|(w-ones*' '))&^w&highs) / 8
-}
-
-// shortKey is a short cut for the usual key: at most eight plain bytes, with its colon right behind. For any other it returns nil.
+// shortKey is a short cut for the usual key: at most one word of plain bytes, with its
+// colon right behind. It returns the key and the offset past the colon, or nil for any other.
 func shortKey(b []byte, i int) (key []byte, next int) {
-	if len(b)-i < 11 || b[i] != '"' {
+	if len(b)-i < wordSize+len(`"":`) || b[i] != '"' {
 		return nil, 0
 	}
-	end := i + 1 + plainBytes(binary.LittleEndian.Uint64(b[i+1:i+9]))
+	end := i + 1 + plainBytes(wordAt(b, i+1))
 	if b[end] != '"' || b[end+1] != ':' {
 		return nil, 0
 	}
 	return b[i+1 : end], end + 2
 }
 
-// skipString starts after the opening quote.
+// skipString starts after the opening quote. Its word-wise steps only pass over what
+// is certainly sound: it is the switch that ends a string, or finds it malformed.
 func skipString(b []byte, i int) int {
 	for {
-		for i+8 <= len(b) {
-			if n := plainBytes(binary.LittleEndian.Uint64(b[i : i+8])); n < 8 {
+		for i+wordSize <= len(b) {
+			if n := plainBytes(wordAt(b, i)); n < wordSize {
 				i += n
 				break
 			}
-			i += 8
+			i += wordSize
 		}
 		switch {
 		case i >= len(b) || b[i] < ' ':
 			return -1
 		case b[i] == '"':
 			return i + 1
-		case b[i] != '\\':
+		case b[i] != '\\': // a plain byte, less than a word from the end
 			i++
 		default:
 			if i = skipEscape(b, i+1); i < 0 {
 				return -1
 			}
-			i = skipText(b, i)
+			i = skipEscapedText(b, i)
 		}
 	}
-}
-
-// skipText skips plain bytes and the escapes \n, \t, \r and \", and stops
-// before anything else. Source code has one of those every few bytes, too
-// irregularly for a branch on each to be predicted.
-func skipText(b []byte, i int) int {
-	const lows = ^uint64(highs)
-	var carry uint64 // marks the first byte if a backslash ended the last word
-	for ; i+8 <= len(b); i += 8 {
-		w := binary.LittleEndian.Uint64(b[i : i+8])
-		// Adding lows sets the high bit of each byte that is not zero.
-		low, ascii := w&lows, highs&^w
-		notQuote := (low ^ ones*'"') + lows
-		notSimple := notQuote & ((low ^ ones*'n') + lows) & ((low ^ ones*'t') + lows) & ((low ^ ones*'r') + lows)
-		backslash := ascii &^ ((low ^ ones*'\\') + lows)
-		escaped := backslash<<8 | carry
-		stops := escaped&(w|notSimple) | ascii&^(notQuote&(low+ones*(0x80-' ')))&^escaped
-		if stops != 0 {
-			at := bits.TrailingZeros64(stops)
-			return i + at/8 - int(escaped>>at&1)
-		}
-		carry = backslash >> 56
-	}
-	return i - int(carry>>7)
 }
 
 func skipEscape(b []byte, i int) int {
@@ -213,7 +180,7 @@ func skipEscape(b []byte, i int) int {
 			return -1
 		}
 		for _, c := range b[i+1 : i+5] {
-			if c-'0' > 9 && (c|0x20)-'a' > 5 {
+			if !isHexDigit(c) {
 				return -1
 			}
 		}
@@ -221,3 +188,7 @@ func skipEscape(b []byte, i int) int {
 	}
 	return -1
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isHexDigit(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' }
