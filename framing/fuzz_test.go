@@ -81,7 +81,8 @@ func checkSplits(t *testing.T, data []byte, kind framing.Framing, limit int, see
 	}
 	var joined []byte
 	for _, frame := range whole {
-		if joined = append(joined, strings.Join(frame[:], "")...); limit > 0 && len(frame[1]) > limit+len("\r") {
+		joined = append(joined, strings.Join(frame[:], "")...)
+		if limit > 0 && len(frame[1]) > limit+len("\r") {
 			t.Fatalf("%q is over the limit of %d", frame[1], limit)
 		}
 	}

@@ -12,19 +12,19 @@ const (
 	maxHead      = 4096
 )
 
-// match is the answer to "is this a header block?" on bytes that may be incomplete.
-type match int
+// headerMatch is the answer to "is this a header block?" on bytes that may be incomplete.
+type headerMatch int
 
 const (
-	no match = iota
+	notHeader headerMatch = iota
 	undecided
-	yes
+	isHeader
 )
 
 // parseHead looks for a header block at the start of b: one Content-Length,
 // perhaps Content-Type, and a blank line. No other name counts, so a banner
 // with a colon is only a line.
-func parseHead(b []byte) (size, length int, m match) {
+func parseHead(b []byte) (size, length int, m headerMatch) {
 	length = -1
 	for line := range bytes.Lines(b[:min(len(b), maxHead)]) {
 		if line[len(line)-1] != '\n' {
@@ -33,20 +33,20 @@ func parseHead(b []byte) (size, length int, m match) {
 		size += len(line)
 		if string(line) == "\r\n" || string(line) == "\n" {
 			if length < 0 {
-				return 0, 0, no
+				return 0, 0, notHeader
 			}
-			return size, length, yes
+			return size, length, isHeader
 		}
 		if digits, ok := headerValue(line, lengthHeader); ok && length < 0 {
 			if length = parseLength(digits); length < 0 {
-				return 0, 0, no
+				return 0, 0, notHeader
 			}
 		} else if value, ok := headerValue(line, typeHeader); !ok || bytes.ContainsAny(value, "\r{") {
-			return 0, 0, no
+			return 0, 0, notHeader
 		}
 	}
 	if len(b) >= maxHead {
-		return 0, 0, no
+		return 0, 0, notHeader
 	}
 	return 0, 0, undecided
 }

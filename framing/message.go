@@ -78,10 +78,10 @@ func (m *Message) Parse(body []byte) {
 	m.Depth = c.Deepest()
 	m.classify()
 	if m.Depth > MaxDepth {
-		m.flag(TooDeep)
+		m.markOdd(TooDeep)
 	}
 	if bytes.IndexByte(m.Raw, '\r') >= 0 && bytes.Count(m.Raw, []byte("\r")) > bytes.Count(m.Raw, []byte("\r\n")) {
-		m.flag(BareCR)
+		m.markOdd(BareCR)
 	}
 }
 
@@ -103,16 +103,17 @@ func (m *Message) readMembers(c *rawjson.Cursor) bool {
 		case "error":
 			slot = &m.Error
 		default:
-			if foldIndex(key, "jsonrpc", "id", "method", "params", "result", "error") >= 0 {
-				m.flag(TwinKeys)
+			if indexResembling(key, "jsonrpc", "id", "method", "params", "result", "error") >= 0 {
+				m.markOdd(TwinKeys)
 			}
 			c.Value()
 			continue
 		}
 		if *slot != nil {
-			m.flag(TwinKeys)
+			m.markOdd(TwinKeys)
 		}
-		if start := c.Offset(); (slot == &m.Params || slot == &m.Result) && c.Enter() {
+		start := c.Offset()
+		if (slot == &m.Params || slot == &m.Result) && c.Enter() {
 			m.readFields(c)
 			*slot = m.Raw[start:c.Offset()]
 		} else {
@@ -124,17 +125,18 @@ func (m *Message) readMembers(c *rawjson.Cursor) bool {
 	}
 	m.Method = rawjson.Unquote(method)
 	if rawjson.Present(method) && m.Method == nil {
-		m.flag(NotRPC)
+		m.markOdd(NotRPC)
 	}
 	return c.Done()
 }
 
 func (m *Message) readFields(c *rawjson.Cursor) {
 	for key, ok := c.Key(); ok; key, ok = c.Key() {
-		if value := c.Value(); len(m.fields) < maxFields {
+		value := c.Value()
+		if len(m.fields) < maxFields {
 			m.fields = append(m.fields, field{key, value})
 		} else {
-			m.flag(TooManyKeys)
+			m.markOdd(TooManyKeys)
 		}
 	}
 }
@@ -152,18 +154,19 @@ func (m *Message) classify() {
 	case m.Error != nil || m.Result != nil:
 		m.Kind = Reply
 	default:
-		m.flag(NotRPC)
+		m.markOdd(NotRPC)
 	}
 	if m.Method != nil && (m.Error != nil || rawjson.Present(m.Result)) ||
 		m.Error != nil && rawjson.Present(m.Result) || m.Kind == Reply && rawjson.Present(m.Params) {
-		m.flag(MixedKind)
+		m.markOdd(MixedKind)
 	}
 	if m.Kind == Request && !m.ID.Valid() {
-		m.flag(BadID)
+		m.markOdd(BadID)
 	}
 }
 
-func (m *Message) flag(odd Odd) {
+// markOdd keeps the first reason.
+func (m *Message) markOdd(odd Odd) {
 	if m.Odd == "" {
 		m.Odd = odd
 	}
@@ -189,7 +192,7 @@ func (m *Message) HasTwin(keys ...string) bool {
 	for _, f := range m.fields {
 		i := slices.IndexFunc(keys, func(key string) bool { return key == string(f.key) })
 		switch {
-		case i < 0 && foldIndex(f.key, keys...) >= 0, i >= 0 && seen&(1<<i) != 0:
+		case i < 0 && indexResembling(f.key, keys...) >= 0, i >= 0 && seen&(1<<i) != 0:
 			return true
 		case i >= 0:
 			seen |= 1 << i
@@ -198,7 +201,7 @@ func (m *Message) HasTwin(keys ...string) bool {
 	return false
 }
 
-func foldIndex(key []byte, names ...string) int {
+func indexResembling(key []byte, names ...string) int {
 	for i, name := range names {
 		if Resembles(key, name) {
 			return i
@@ -213,7 +216,8 @@ func foldIndex(key []byte, names ...string) int {
 func Resembles(text []byte, name string) bool {
 	for len(text) > 0 && text[0] != 0 {
 		r, size := utf8.DecodeRune(text)
-		switch text = text[size:]; {
+		text = text[size:]
+		switch {
 		case name != "" && unicode.ToLower(unicode.ToUpper(r)) == unicode.ToLower(rune(name[0])):
 			name = name[1:]
 		case r != utf8.RuneError && !unicode.IsSpace(r):
@@ -233,10 +237,11 @@ func (m *Message) Readings() iter.Seq[*Message] {
 			return
 		}
 		found := false
-		for body := range split(bytes.TrimPrefix(m.Raw, []byte(rawjson.ByteOrderMark))) {
+		for body := range splitObjects(bytes.TrimPrefix(m.Raw, []byte(rawjson.ByteOrderMark))) {
 			part := new(Message)
 			part.Parse(body)
-			if found = true; !yield(part) {
+			found = true
+			if !yield(part) {
 				return
 			}
 		}
@@ -246,21 +251,21 @@ func (m *Message) Readings() iter.Seq[*Message] {
 	}
 }
 
-// split yields the objects in body and in its arrays and then, if there were any, what is left.
-func split(body []byte) iter.Seq[[]byte] {
+// splitObjects yields the objects in body and in its arrays and then, if there were any, what is left.
+func splitObjects(body []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		found := false
-		offer := func(value []byte) bool {
+		yieldIfObject := func(value []byte) bool {
 			found = found || rawjson.IsObject(value)
 			return !rawjson.IsObject(value) || yield(value)
 		}
 		c := rawjson.NewCursor(body)
 		for value := c.Value(); value != nil; value = c.Value() {
-			if !offer(value) {
+			if !yieldIfObject(value) {
 				return
 			}
 			for element := range rawjson.Elements(value) {
-				if !offer(element) {
+				if !yieldIfObject(element) {
 					return
 				}
 			}

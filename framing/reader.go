@@ -11,8 +11,8 @@ import (
 const (
 	readSize = 64 << 10
 	maxBatch = 512
-	// keepSize is the largest buffer that a reader keeps once it is empty.
-	keepSize = 4 << 20
+	// maxIdleBuffer is the largest buffer that a reader keeps once it is empty.
+	maxIdleBuffer = 4 << 20
 )
 
 // TooLargeError reports a frame over the limit. The stream cannot be read past it.
@@ -29,12 +29,12 @@ type Reader struct {
 	framing Framing // Auto until the first message
 	limit   int
 
-	buf      []byte
-	start    int // buf[start:] is not framed yet
-	searched int // bytes after start known to hold no line feed
-	doubted  int // the same for a body in doubt; past its length once its first line has been judged
-	frames   []Frame
-	err      error
+	buf          []byte
+	start        int // buf[start:] is not framed yet
+	searched     int // bytes after start known to hold no line feed
+	bodySearched int // the same for the body of a header that may be a log line; past its length once its first line has been judged
+	frames       []Frame
+	err          error
 }
 
 // NewReader reads frames of at most limit bytes, or DefaultMaxFrame if limit is 0.
@@ -59,7 +59,8 @@ func (r *Reader) Read() (frames []Frame, raw []byte, err error) {
 		for frame, ok := r.next(); ok; frame, ok = r.next() {
 			r.frames = append(r.frames, frame)
 			r.start += frame.Len()
-			if r.searched, r.doubted = 0, 0; len(r.frames) == maxBatch {
+			r.searched, r.bodySearched = 0, 0
+			if len(r.frames) == maxBatch {
 				break
 			}
 		}
@@ -76,7 +77,7 @@ func (r *Reader) Read() (frames []Frame, raw []byte, err error) {
 func (r *Reader) fill() {
 	rest := r.buf[r.start:]
 	switch {
-	case r.buf == nil || cap(r.buf) > keepSize && r.start > 0 && len(rest) < readSize:
+	case r.buf == nil || cap(r.buf) > maxIdleBuffer && r.start > 0 && len(rest) < readSize:
 		r.buf = append(make([]byte, 0, readSize), rest...)
 	case len(rest) == cap(r.buf):
 		size := 2 * len(rest)
@@ -97,93 +98,95 @@ func (r *Reader) next() (Frame, bool) {
 	if len(rest) == 0 {
 		return Frame{}, false
 	}
-	if rest[0]|0x20 == 'c' {
-		switch frame, m := r.headed(rest); {
-		case m == yes:
-			r.settle(ContentLength)
+	if rest[0] == 'C' || rest[0] == 'c' { // as each header's name starts
+		switch frame, m := r.nextWithHeader(rest); {
+		case m == isHeader:
+			r.adoptFraming(ContentLength)
 			return frame, true
 		case m == undecided && r.err == nil, r.start == len(r.buf):
 			return Frame{}, false
 		}
 	}
-	return r.line(rest)
+	return r.nextLine(rest)
 }
 
-func (r *Reader) line(rest []byte) (Frame, bool) {
+func (r *Reader) nextLine(rest []byte) (Frame, bool) {
 	end := len(rest)
 	i := bytes.IndexByte(rest[r.searched:], '\n')
 	if i >= 0 {
 		end = r.searched + i + 1
 	}
 	body := bytes.TrimSuffix(rest[:end], []byte("\n"))
-	short := bytes.TrimSuffix(body, []byte("\r"))
+	withoutCR := bytes.TrimSuffix(body, []byte("\r"))
 	switch {
-	case len(short) > r.limit:
-		r.refuse()
+	case len(withoutCR) > r.limit:
+		r.stopTooLarge()
 		return Frame{}, false
 	case i >= 0:
-		body = short
+		body = withoutCR
 	case r.err == nil:
 		r.searched = end
 		return Frame{}, false
 	}
 	if r.framing == Auto && rawjson.IsObject(trimSpace(body)) && rawjson.Get(body, "jsonrpc") != nil {
-		r.settle(NDJSON)
+		r.adoptFraming(NDJSON)
 	}
 	return Frame{Body: body, Tail: rest[len(body):end]}, true
 }
 
-// headed reads a Content-Length frame. On a stream not known to use them, the
+// nextWithHeader reads a Content-Length frame. On a stream not known to use them, the
 // header may be a log line, and believing it would hold real messages back. So
 // there it counts only if its body is one JSON value of just that length.
-func (r *Reader) headed(rest []byte) (Frame, match) {
+func (r *Reader) nextWithHeader(rest []byte) (Frame, headerMatch) {
 	size, length, m := parseHead(rest)
-	if m != yes {
+	if m != isHeader {
 		return Frame{}, m
 	}
 	if length > r.limit {
 		if r.framing != NDJSON {
-			r.refuse()
+			r.stopTooLarge()
 		}
-		return Frame{}, no
+		return Frame{}, notHeader
 	}
 	body := rest[size:][:min(length, len(rest)-size)]
-	doubt := r.framing != ContentLength
+	mayBeLog := r.framing != ContentLength
 	switch {
-	case doubt && r.endsEarly(body, length):
-		return Frame{}, no
+	case mayBeLog && r.disprovesHeader(body, length):
+		return Frame{}, notHeader
 	case len(body) < length:
 		return Frame{}, undecided
-	case doubt && !rawjson.Valid(body):
-		return Frame{}, no
+	case mayBeLog && !rawjson.Valid(body):
+		return Frame{}, notHeader
 	}
-	return Frame{Head: rest[:size], Body: body}, yes
+	return Frame{Head: rest[:size], Body: body}, isHeader
 }
 
-// endsEarly reports whether the first line of a body shows that it is not one value of that length.
-func (r *Reader) endsEarly(body []byte, length int) bool {
-	if r.doubted > length {
+// disprovesHeader reports whether the first line of a body shows that it is not one value of that length.
+func (r *Reader) disprovesHeader(body []byte, length int) bool {
+	if r.bodySearched > length {
 		return false
 	}
-	i := bytes.IndexByte(body[r.doubted:], '\n')
+	i := bytes.IndexByte(body[r.bodySearched:], '\n')
 	if i < 0 {
-		r.doubted = len(body)
+		r.bodySearched = len(body)
 		return false
 	}
-	line := body[:r.doubted+i]
-	if r.doubted = length + 1; len(line)+1 == length {
+	line := body[:r.bodySearched+i]
+	r.bodySearched = length + 1
+	if len(line)+1 == length {
 		return false
 	}
 	line = trimSpace(line)
 	return !rawjson.IsObject(line) && !rawjson.IsArray(line) || rawjson.Valid(line)
 }
 
-func (r *Reader) settle(framing Framing) {
+// adoptFraming ends Auto.
+func (r *Reader) adoptFraming(framing Framing) {
 	if r.framing == Auto {
 		r.framing = framing
 	}
 }
 
-func (r *Reader) refuse() {
+func (r *Reader) stopTooLarge() {
 	r.err, r.buf, r.searched = &TooLargeError{r.limit}, r.buf[:r.start], 0
 }

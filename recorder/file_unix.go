@@ -10,8 +10,8 @@ import (
 
 const openWithoutWaiting = syscall.O_NONBLOCK
 
-// hold marks a recording as being written until the file is closed, however its writer ends.
-func hold(file *os.File) {
+// markRunning marks a recording as being written until the file is closed, however its writer ends.
+func markRunning(file *os.File) {
 	// A file system without locks loses only the "running" mark.
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
 }

@@ -9,21 +9,21 @@ import (
 
 const openWithoutWaiting = 0
 
-// farByte is beyond any real content: Windows locks keep readers out of the bytes that they cover.
-func farByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: 1 << 30} }
+// lockOffset is beyond any real content: Windows locks keep readers out of the bytes that they cover.
+func lockOffset() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: 1 << 30} }
 
-// hold marks a recording as being written until the file is closed, however its writer ends.
-func hold(file *os.File) {
+// markRunning marks a recording as being written until the file is closed, however its writer ends.
+func markRunning(file *os.File) {
 	// A file system without locks loses only the "running" mark.
-	_ = windows.LockFileEx(windows.Handle(file.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, farByte())
+	_ = windows.LockFileEx(windows.Handle(file.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, lockOffset())
 }
 
 // Running reports whether a session is still writing the open recording.
 func Running(file *os.File) bool {
 	handle := windows.Handle(file.Fd())
-	err := windows.LockFileEx(handle, windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, farByte())
+	err := windows.LockFileEx(handle, windows.LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, lockOffset())
 	if err == nil {
-		_ = windows.UnlockFileEx(handle, 0, 1, 0, farByte())
+		_ = windows.UnlockFileEx(handle, 0, 1, 0, lockOffset())
 	}
 	return errors.Is(err, windows.ERROR_LOCK_VIOLATION)
 }

@@ -23,16 +23,16 @@ import (
 type Reader struct {
 	Header Header
 
-	src    *bufio.Reader
-	long   []byte // holds a record that does not fit src's buffer
-	sum    hash.Hash
-	line   int // lines consumed
-	offset int64
-	span   Span
-	record Record
-	seq    int64
-	ended  bool
-	cut    bool
+	src        *bufio.Reader
+	longRecord []byte // holds a record that does not fit src's buffer
+	sum        hash.Hash
+	line       int // lines consumed
+	offset     int64
+	span       Span
+	record     Record
+	seq        int64
+	ended      bool
+	cut        bool
 }
 
 // A Span is where a record lies in its file.
@@ -113,7 +113,7 @@ func (r *Reader) read(parse func([]byte) error) error {
 			return err
 		}
 		r.span.Offset = r.offset
-		line, err = r.readLine(r.long[:0])
+		line, err = r.readLine(r.longRecord[:0])
 	}
 	first := r.line
 	text := bytes.TrimSpace(bytes.TrimRight(line, "\x00"))
@@ -155,7 +155,8 @@ func (r *Reader) readLine(prefix []byte) ([]byte, error) {
 			return part, err
 		}
 		prefix = append(prefix, part...)
-		if r.long = prefix; !full {
+		r.longRecord = prefix
+		if !full {
 			return prefix, err
 		}
 	}
@@ -163,7 +164,7 @@ func (r *Reader) readLine(prefix []byte) ([]byte, error) {
 
 // readIndented reads on to the brace that closes a record laid out over many lines.
 func (r *Reader) readIndented(open []byte) (text []byte, err error) {
-	text = append(r.long[:0], open...)
+	text = append(r.longRecord[:0], open...)
 	for err == nil {
 		from := len(text)
 		text, err = r.readLine(text)

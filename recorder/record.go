@@ -34,18 +34,19 @@ func (r *Record) Parse(line []byte) error {
 	}
 	var err error
 	for key, ok := c.Key(); ok && err == nil; key, ok = c.Key() {
-		switch value := c.Value(); string(key) {
+		value := c.Value()
+		switch string(key) {
 		case "seq":
-			r.Seq, err = count(value)
+			r.Seq, err = parseCount(value)
 		case "t_us":
 			var micros int64
-			micros, err = count(value)
+			micros, err = parseCount(value)
 			r.Time = time.Duration(micros) * time.Microsecond
 		case "calls":
-			r.Calls, err = count(value)
+			r.Calls, err = parseCount(value)
 		case "conn":
 			var conn int64
-			conn, err = count(value)
+			conn, err = parseCount(value)
 			f.Conn = int(conn)
 		case "from":
 			from = rawjson.Unquote(value)
@@ -56,13 +57,13 @@ func (r *Record) Parse(line []byte) error {
 		case "reason":
 			f.Reason = rawjson.Text(value)
 		case "head", "head_base64":
-			f.Head, err = stored(key, value)
+			f.Head, err = decodeBytes(key, value)
 		case "tail":
 			tail = value
 		case "msg", "msg_text", "msg_base64":
-			f.Body, err = stored(key, value)
+			f.Body, err = decodeBytes(key, value)
 		case "sent", "sent_text", "sent_base64":
-			f.Rewrite, err = stored(key, value)
+			f.Rewrite, err = decodeBytes(key, value)
 		}
 	}
 	switch {
@@ -80,17 +81,17 @@ func (r *Record) Parse(line []byte) error {
 	case len(f.Head) == 0:
 		f.Tail = lineFeed
 	}
-	return f.resolve(from, to, action)
+	return f.setSenderAndAction(from, to, action)
 }
 
-// resolve sets who sent a frame and what became of it.
-func (f *Frame) resolve(from, to, action []byte) error {
+func (f *Frame) setSenderAndAction(from, to, action []byte) error {
 	for f.Action = Sent; f.Action.String() != string(action); f.Action++ {
 		if f.Action == Answered {
 			return fmt.Errorf("its action %q is unknown", action)
 		}
 	}
-	switch house := f.Action == Answered && string(from) == "house"; {
+	house := f.Action == Answered && string(from) == "house"
+	switch {
 	case string(from) == "seat", house && string(to) == "target":
 		f.From = SeatSide
 	case string(from) == "target", house && string(to) == "seat":
@@ -104,7 +105,8 @@ func (f *Frame) resolve(from, to, action []byte) error {
 	return nil
 }
 
-func stored(key, value []byte) ([]byte, error) {
+// decodeBytes undoes the way in which the writer stored bytes under key: as JSON, text or base64.
+func decodeBytes(key, value []byte) ([]byte, error) {
 	if !rawjson.IsString(value) {
 		return value, nil
 	}
@@ -115,7 +117,7 @@ func stored(key, value []byte) ([]byte, error) {
 	return text, nil
 }
 
-func count(value []byte) (n int64, err error) {
+func parseCount(value []byte) (n int64, err error) {
 	for _, c := range value {
 		if c-'0' > 9 || len(value) > 15 {
 			return 0, fmt.Errorf("%.40q is not a count", value)

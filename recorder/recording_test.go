@@ -41,9 +41,11 @@ func describe(f recorder.Frame) string {
 
 // readBack describes each record of a file, up to an error.
 func readBack(file []byte) (records []string, r *recorder.Reader, err error) {
-	for r, err = recorder.NewReader(bytes.NewReader(file)); err == nil; {
+	r, err = recorder.NewReader(bytes.NewReader(file))
+	for err == nil {
 		var next *recorder.Record
-		switch next, err = r.Next(); {
+		next, err = r.Next()
+		switch {
 		case errors.Is(err, io.EOF):
 			return records, r, nil
 		case err == nil && next.Fact != nil:

@@ -34,8 +34,8 @@ type Snapshot struct {
 	// Error tells why the snapshot is incomplete.
 	Error string `json:"error,omitzero"`
 
-	text, read int64
-	listed     int
+	textKept, bytesRead int64
+	entriesListed       int
 }
 
 // TakeSnapshot reads the whole tree at dir. It follows no link, opens nothing
@@ -79,14 +79,14 @@ func (s *Snapshot) addTree(root *os.Root, dir string) error {
 		return err
 	}
 	var entries []fs.DirEntry
-	for err == nil && s.listed <= maxSnapshotFiles {
+	for err == nil && s.entriesListed <= maxSnapshotFiles {
 		var more []fs.DirEntry
 		more, err = folder.ReadDir(1024)
-		entries, s.listed = append(entries, more...), s.listed+len(more)
+		entries, s.entriesListed = append(entries, more...), s.entriesListed+len(more)
 	}
 	_ = folder.Close()
 	if err == nil {
-		return errSandboxTooFull()
+		return errTooManyEntries()
 	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -127,7 +127,7 @@ func (s *Snapshot) addEntry(root *os.Root, name string, mode fs.FileMode) error 
 		return err
 	}
 	if info.Size() > maxSnapshotBytes {
-		return errSandboxTooLarge()
+		return errTooManyBytes()
 	}
 	return s.Add(name, info.Mode(), "", file)
 }
@@ -139,7 +139,7 @@ func (s *Snapshot) Add(name string, mode fs.FileMode, link string, content io.Re
 		s.Files, s.Other = map[string]string{}, map[string]string{}
 	}
 	if len(s.Files)+len(s.Other) >= maxSnapshotFiles {
-		return errSandboxTooFull()
+		return errTooManyEntries()
 	}
 	if len(name) > maxSnapshotPath {
 		return fmt.Errorf("the sandbox holds a path of more than %d bytes, %.60q...; use a shallower folder", maxSnapshotPath, name)
@@ -180,27 +180,28 @@ func (s *Snapshot) addFile(name string, content io.Reader) error {
 		return err
 	}
 	size := int64(len(start))
-	s.read += size
-	if size <= maxFileText && s.text+size <= maxSnapshotText && utf8.Valid(start) && !bytes.ContainsRune(start, 0) {
-		s.text += size
+	s.bytesRead += size
+	if size <= maxFileText && s.textKept+size <= maxSnapshotText && utf8.Valid(start) && !bytes.ContainsRune(start, 0) {
+		s.textKept += size
 		s.Files[name] = string(start)
 		return nil
 	}
 	sum := sha256.New()
 	sum.Write(start)
-	rest, err := io.Copy(sum, io.LimitReader(content, maxSnapshotBytes-s.read+1))
-	if s.read += rest; s.read > maxSnapshotBytes {
-		return errSandboxTooLarge()
+	rest, err := io.Copy(sum, io.LimitReader(content, maxSnapshotBytes-s.bytesRead+1))
+	s.bytesRead += rest
+	if s.bytesRead > maxSnapshotBytes {
+		return errTooManyBytes()
 	}
 	s.Other[name] = fmt.Sprintf("sha256:%x", sum.Sum(nil))
 	return err
 }
 
-func errSandboxTooFull() error {
+func errTooManyEntries() error {
 	return fmt.Errorf("the sandbox holds more than %d entries; use a smaller folder", maxSnapshotFiles)
 }
 
-func errSandboxTooLarge() error {
+func errTooManyBytes() error {
 	return fmt.Errorf("the sandbox holds more than %d GiB; use a smaller folder", maxSnapshotBytes>>30)
 }
 

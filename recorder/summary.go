@@ -58,8 +58,8 @@ func Summarize(path string) (Summary, error) {
 		return Summary{}, err
 	}
 	s := Summary{Path: path, Size: info.Size(), Modified: info.ModTime(), Running: Running(file)}
-	const most = 16 << 20 // room for a header that holds a baseline
-	reader, err := NewReader(io.NewSectionReader(file, 0, most))
+	const maxBytes = 16 << 20 // room for a header that holds a baseline
+	reader, err := NewReader(io.NewSectionReader(file, 0, maxBytes))
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
@@ -70,8 +70,8 @@ func Summarize(path string) (Summary, error) {
 
 // clientName looks among the seat's first frames.
 func clientName(reader *Reader) string {
-	const frames = 8
-	for record, err := reader.Next(); err == nil && record.Seq <= frames; record, err = reader.Next() {
+	const maxFrames = 8
+	for record, err := reader.Next(); err == nil && record.Seq <= maxFrames; record, err = reader.Next() {
 		if record.Fact == nil && record.Frame.From == SeatSide {
 			var m framing.Message
 			m.Parse(record.Frame.Body)
@@ -93,11 +93,11 @@ func lastCallCount(file io.ReaderAt, size int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	stamp := make([]byte, min(128, end-start))
-	if _, err := file.ReadAt(stamp, start); err != nil {
+	counts := make([]byte, min(128, end-start))
+	if _, err := file.ReadAt(counts, start); err != nil {
 		return 0, err
 	}
-	return count(rawjson.Get(stamp, "calls"))
+	return parseCount(rawjson.Get(counts, "calls"))
 }
 
 // lineStart is the offset after the last line feed that comes before end.

@@ -26,7 +26,8 @@ const (
 	inlineDepth = 120
 	// directSize is the size from which a message is written from where it lies, without a copy.
 	directSize = 64 << 10
-	keepSize   = 1 << 20
+	// maxIdleBuffer is the largest buffer that a writer keeps once it is empty.
+	maxIdleBuffer = 1 << 20
 )
 
 // A Writer appends to a recording. Each call returns only once the operating
@@ -36,16 +37,16 @@ type Writer struct {
 	path  string
 	start time.Time
 
-	mu     sync.Mutex
-	file   *os.File
-	buf    []byte
-	size   int64 // of the records written whole
-	part   int64 // written since
-	frames int64
-	calls  int64
-	err    error
+	mu          sync.Mutex
+	file        *os.File
+	buf         []byte
+	committed   int64 // bytes of the records written whole
+	uncommitted int64 // bytes written since
+	frames      int64
+	calls       int64
+	err         error
 
-	timeText, callsText digits
+	timeText, callsText cachedNumber
 }
 
 // Create starts a recording at path, or in the store if path is "". It fills in
@@ -66,7 +67,7 @@ func Create(path string, header Header) (*Writer, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot start the recording: %w; give --record FILE or set MCP_ARCADE_HOME to a writable folder", err)
 	}
-	hold(file)
+	markRunning(file)
 	w := &Writer{path: path, start: start, file: file, buf: append(line, '\n')}
 	if err := w.commit(); err != nil {
 		_ = file.Close()
@@ -97,7 +98,7 @@ func (w *Writer) Frames(frames ...Frame) error {
 	defer w.mu.Unlock()
 	now := time.Since(w.start)
 	for i := range frames {
-		w.frame(&frames[i], now)
+		w.appendFrame(&frames[i], now)
 	}
 	return w.commit()
 }
@@ -110,12 +111,12 @@ func (w *Writer) Fact(fact Fact) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.fact(members[1:])
+	return w.writeFact(members[1:])
 }
 
-// fact appends a record with these members, which end in its closing brace.
-func (w *Writer) fact(members []byte) error {
-	w.stamp(time.Since(w.start))
+// writeFact appends a record with these members, which end in its closing brace.
+func (w *Writer) writeFact(members []byte) error {
+	w.openRecord(time.Since(w.start))
 	w.buf = append(append(append(w.buf, ','), members...), '\n')
 	return w.commit()
 }
@@ -124,9 +125,9 @@ func (w *Writer) fact(members []byte) error {
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	err := w.fact([]byte(`"end":true}`))
+	err := w.writeFact([]byte(`"end":true}`))
 	if closeErr := w.file.Close(); err == nil && closeErr != nil {
-		err = w.failure(closeErr)
+		err = writeError(closeErr)
 	}
 	if w.err == nil {
 		w.err = fs.ErrClosed
@@ -134,28 +135,28 @@ func (w *Writer) Close() error {
 	return err
 }
 
-// stamp opens a record. Each carries the running counts, so that a gap shows
+// openRecord starts each record with the running counts, so that a gap shows
 // and the last record alone sums up the file.
-func (w *Writer) stamp(now time.Duration) {
+func (w *Writer) openRecord(now time.Duration) {
 	w.buf = strconv.AppendInt(append(w.buf, `{"seq":`...), w.frames, 10)
-	w.buf = append(append(w.buf, `,"t_us":`...), w.timeText.of(now.Microseconds())...)
-	w.buf = append(append(w.buf, `,"calls":`...), w.callsText.of(w.calls)...)
+	w.buf = append(append(w.buf, `,"t_us":`...), w.timeText.format(now.Microseconds())...)
+	w.buf = append(append(w.buf, `,"calls":`...), w.callsText.format(w.calls)...)
 }
 
-// digits keeps the text of a number that often repeats.
-type digits struct {
+// A cachedNumber keeps the text of a number that often repeats.
+type cachedNumber struct {
 	n    int64
 	text []byte
 }
 
-func (d *digits) of(n int64) []byte {
-	if n != d.n || d.text == nil {
-		d.n, d.text = n, strconv.AppendInt(d.text[:0], n, 10)
+func (c *cachedNumber) format(n int64) []byte {
+	if n != c.n || c.text == nil {
+		c.n, c.text = n, strconv.AppendInt(c.text[:0], n, 10)
 	}
-	return d.text
+	return c.text
 }
 
-func (w *Writer) frame(f *Frame, now time.Duration) {
+func (w *Writer) appendFrame(f *Frame, now time.Duration) {
 	m := f.Message
 	if m == nil {
 		m = new(framing.Message)
@@ -165,30 +166,30 @@ func (w *Writer) frame(f *Frame, now time.Duration) {
 	if f.From == SeatSide && m.Is(mcp.CallTool) {
 		w.calls++
 	}
-	w.stamp(now)
+	w.openRecord(now)
 	if f.Action == Answered {
-		w.word(`,"from":"house","to":"`, f.From.Other().String())
+		w.appendWord(`,"from":"house","to":"`, f.From.Other().String())
 	} else {
-		w.word(`,"from":"`, f.From.String())
+		w.appendWord(`,"from":"`, f.From.String())
 	}
-	w.word(`,"action":"`, f.Action.String())
+	w.appendWord(`,"action":"`, f.Action.String())
 	if f.Conn != 0 {
 		w.buf = strconv.AppendInt(append(w.buf, `,"conn":`...), int64(f.Conn), 10)
 	}
 	if f.Reason != "" {
-		w.text("reason", []byte(f.Reason))
+		w.appendText("reason", []byte(f.Reason))
 	}
 	if len(f.Head) > 0 {
-		w.text("head", f.Head)
+		w.appendText("head", f.Head)
 	}
 	if string(f.Tail) != usualTail(f.Head) {
-		w.text("tail", f.Tail)
+		w.appendText("tail", f.Tail)
 	}
-	w.body("msg", f.Body, m)
+	w.appendBody("msg", f.Body, m)
 	if f.Action == Rewritten {
 		var rewrite framing.Message
 		rewrite.Parse(f.Rewrite)
-		w.body("sent", f.Rewrite, &rewrite)
+		w.appendBody("sent", f.Rewrite, &rewrite)
 	}
 	w.buf = append(w.buf, "}\n"...)
 }
@@ -200,19 +201,19 @@ func usualTail(head []byte) string {
 	return "\n"
 }
 
-func (w *Writer) word(prefix, word string) {
+func (w *Writer) appendWord(prefix, word string) {
 	w.buf = append(append(append(w.buf, prefix...), word...), '"')
 }
 
-// body stores a plain message as it is, under key. Anything that a JSON tool
+// appendBody stores a plain message as it is, under key. Anything that a JSON tool
 // would not hand back intact goes under key_text or key_base64.
-func (w *Writer) body(key string, body []byte, m *framing.Message) {
+func (w *Writer) appendBody(key string, body []byte, m *framing.Message) {
 	plain := m.Odd == "" && m.Depth <= inlineDepth && len(m.Raw) == len(body) && bytes.IndexByte(body, '\n') < 0
 	if !plain || !utf8.Valid(body) {
-		w.text(key+"_text", body)
+		w.appendText(key+"_text", body)
 		return
 	}
-	w.key(key)
+	w.appendKey(key)
 	if len(body) < directSize {
 		w.buf = append(w.buf, body...)
 		return
@@ -221,15 +222,15 @@ func (w *Writer) body(key string, body []byte, m *framing.Message) {
 	w.write(body)
 }
 
-// text stores bytes as a string, or in base64 under a key that says so if they are not UTF-8.
+// appendText stores bytes as a string, or in base64 under a key that says so if they are not UTF-8.
 // It goes piece by piece, since escaping can make a large frame six times larger.
-func (w *Writer) text(key string, text []byte) {
+func (w *Writer) appendText(key string, text []byte) {
 	const pieceSize = 48 << 10 // a multiple of 3, so that base64 pads only the last piece
 	valid := utf8.Valid(text)
 	if !valid {
 		key = strings.TrimSuffix(key, "_text") + "_base64"
 	}
-	w.key(key)
+	w.appendKey(key)
 	w.buf = append(w.buf, '"')
 	for len(text) > 0 {
 		n := min(len(text), pieceSize)
@@ -243,14 +244,15 @@ func (w *Writer) text(key string, text []byte) {
 		} else {
 			w.buf = base64.StdEncoding.AppendEncode(w.buf, text[:n])
 		}
-		if text = text[n:]; len(text) > 0 {
+		text = text[n:]
+		if len(text) > 0 {
 			w.flush()
 		}
 	}
 	w.buf = append(w.buf, '"')
 }
 
-func (w *Writer) key(key string) {
+func (w *Writer) appendKey(key string) {
 	w.buf = append(append(append(w.buf, `,"`...), key...), `":`...)
 }
 
@@ -259,27 +261,28 @@ func (w *Writer) write(b []byte) {
 		return
 	}
 	n, err := w.file.Write(b)
-	w.part += int64(n)
+	w.uncommitted += int64(n)
 	if err != nil {
-		w.err = w.failure(err)
+		w.err = writeError(err)
 		// What was written of this call never crossed. If it stays, it reads as a torn tail.
-		_ = w.file.Truncate(w.size)
+		_ = w.file.Truncate(w.committed)
 	}
 }
 
 func (w *Writer) flush() {
 	w.write(w.buf)
-	if w.buf = w.buf[:0]; cap(w.buf) > keepSize {
+	w.buf = w.buf[:0]
+	if cap(w.buf) > maxIdleBuffer {
 		w.buf = nil
 	}
 }
 
 func (w *Writer) commit() error {
 	w.flush()
-	w.size, w.part = w.size+w.part, 0
+	w.committed, w.uncommitted = w.committed+w.uncommitted, 0
 	return w.err
 }
 
-func (w *Writer) failure(err error) error {
+func writeError(err error) error {
 	return fmt.Errorf("cannot write the recording: %w; free some space, or record elsewhere with --record", err)
 }

@@ -83,7 +83,7 @@ func ReadResult(method string, reply *framing.Message) Result {
 	case string(kind) == "task", reply.Field("content") == nil && rawjson.Get(reply.Field("task"), "taskId") != nil:
 		return readTask(reply)
 	}
-	return finished(reply.Result, reply.Field("isError"))
+	return finishedResult(reply.Result, reply.Field("isError"))
 }
 
 // readTask leaves a completed legacy task Running, for only tasks/result tells whether it succeeded.
@@ -95,7 +95,7 @@ func readTask(reply *framing.Message) Result {
 	status, result := rawjson.Text(task, "status"), rawjson.Get(task, "result")
 	switch {
 	case status == "completed" && rawjson.IsObject(result):
-		return finished(result, rawjson.Get(result, "isError"))
+		return finishedResult(result, rawjson.Get(result, "isError"))
 	case status == "input_required":
 		return Result{Outcome: NeedsInput, TaskID: rawjson.Text(task, "taskId")}
 	case status == "failed" || status == "cancelled":
@@ -104,7 +104,7 @@ func readTask(reply *framing.Message) Result {
 	return Result{Outcome: Running, TaskID: rawjson.Text(task, "taskId")}
 }
 
-func finished(result, isError []byte) Result {
+func finishedResult(result, isError []byte) Result {
 	switch string(isError) {
 	case "", "false", "null", "0", `""`:
 		return Result{Outcome: Succeeded, raw: result}

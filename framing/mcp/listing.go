@@ -31,7 +31,7 @@ type Listing struct {
 	// Cursor fetches the next page, in normal form. It is nil once the listing is whole.
 	Cursor jsontext.Value
 
-	followed []string
+	pastCursors []string
 }
 
 // Add takes in the reply to the request for the next page. read turns its array
@@ -54,7 +54,7 @@ func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) er
 		next = rawjson.Normal(cursor)
 	}
 	// A server that keeps its place may hand out one cursor again, with new tools.
-	looped := slices.Contains(l.followed, string(next)) && l.holds(page)
+	looped := slices.Contains(l.pastCursors, string(next)) && l.hasAll(page)
 	switch {
 	case looped && afterEmpty:
 		l.Cursor = nil
@@ -66,13 +66,14 @@ func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) er
 	default:
 		l.Tools = append(l.Tools, page...)
 	}
-	if l.Cursor, l.followed = next, append(l.followed, string(next)); next != nil && len(l.followed) >= maxPages {
+	l.Cursor, l.pastCursors = next, append(l.pastCursors, string(next))
+	if next != nil && len(l.pastCursors) >= maxPages {
 		return fmt.Errorf("the listing goes on past %d pages", maxPages)
 	}
 	return nil
 }
 
-func (l *Listing) holds(page []Tool) bool {
+func (l *Listing) hasAll(page []Tool) bool {
 	for _, tool := range page {
 		if listed, ok := FindTool(l.Tools, tool.Name); !ok || string(listed.Raw) != string(tool.Raw) {
 			return false

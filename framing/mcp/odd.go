@@ -13,7 +13,7 @@ import (
 const (
 	callWithoutID   framing.Odd = "a call without an id"
 	callWithoutName framing.Odd = "a call without a name"
-	callInDisguise  framing.Odd = "a method that only resembles tools/call"
+	lookalikeMethod framing.Odd = "a method that only resembles tools/call"
 )
 
 // OddRequest tells why parsers could disagree on a client's request or notification.
@@ -25,7 +25,7 @@ func OddRequest(m *framing.Message) framing.Odd {
 	case m.Is(ListTools) && m.HasTwin("cursor"):
 		return framing.TwinKeys
 	case !m.Is(CallTool) && framing.Resembles(m.Method, CallTool):
-		return callInDisguise
+		return lookalikeMethod
 	case !m.Is(CallTool):
 		return ""
 	case m.ID == nil:
@@ -80,15 +80,15 @@ func twinInTools(tools []byte) bool {
 // A call without a name gives "".
 func PossibleCalls(object []byte) []string {
 	isCall := false
-	for _, method := range folded(object, "method") {
+	for _, method := range valuesResembling(object, "method") {
 		isCall = isCall || framing.Resembles(rawjson.Unquote(method), CallTool)
 	}
 	if !isCall {
 		return nil
 	}
 	var names []string
-	for _, params := range folded(object, "params") {
-		for _, name := range folded(params, "name") {
+	for _, params := range valuesResembling(object, "params") {
+		for _, name := range valuesResembling(params, "name") {
 			if rawjson.IsString(name) {
 				names = append(names, rawjson.Text(name))
 			} else if rawjson.Present(name) {
@@ -102,7 +102,8 @@ func PossibleCalls(object []byte) []string {
 	return names
 }
 
-func folded(object []byte, name string) (values [][]byte) {
+// valuesResembling returns the value of each key that some parser could take for name.
+func valuesResembling(object []byte, name string) (values [][]byte) {
 	for key, value := range rawjson.Members(object) {
 		if framing.Resembles(key, name) {
 			values = append(values, value)

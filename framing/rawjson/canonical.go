@@ -23,17 +23,17 @@ func (f Float) MarshalJSON() ([]byte, error) {
 	return text, nil
 }
 
-// mendDepth bounds the recursion in Strict, which reads a value once for each level above it.
-const mendDepth = 1000
+// maxRepairDepth bounds the recursion in Strict, which reads a value once for each level above it.
+const maxRepairDepth = 1000
 
 // Strict returns a value that any parser reads the same way: of repeated keys
 // it keeps the last, and bad Unicode becomes U+FFFD. It reports whether that
-// changed nothing. Input that is malformed, or too deep to mend, gives null.
+// changed nothing. Input that is malformed, or too deep to repair, gives null.
 func Strict(value []byte) (strict jsontext.Value, same bool) {
 	if jsontext.Value(value).IsValid() {
 		return value, true
 	}
-	if c := NewCursor(value); c.Value() == nil || !c.Done() || c.Deepest() > mendDepth {
+	if c := NewCursor(value); c.Value() == nil || !c.Done() || c.Deepest() > maxRepairDepth {
 		return jsontext.Value("null"), false
 	}
 	return appendStrict(nil, bytes.TrimSpace(value)), false
