@@ -1,5 +1,7 @@
 // Package atoms is the catalog of experiments: each atom's words and its steps,
 // and the grammar of an errand. How an atom is judged is the scorer's business.
+//
+// This package is exported only for the mcp-arcade command.
 package atoms
 
 import (

@@ -1,5 +1,7 @@
 // Package framing turns a byte stream into frames and back, and reads the
 // JSON-RPC envelope of a frame. It knows nothing of MCP's methods.
+//
+// Other programs may build on this package.
 package framing
 
 import (

@@ -3,6 +3,8 @@
 //
 // A recording is JSON Lines. The first line is a [Header]; each later one is a
 // [Frame] or a [Fact].
+//
+// Other programs may build on this package.
 package recorder
 
 import (

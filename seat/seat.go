@@ -1,5 +1,7 @@
 // Package seat holds the house's MCP client, and the scripted policies that
 // decide which calls it makes in the poison atom.
+//
+// This package is exported only for the mcp-arcade command.
 package seat
 
 import (

@@ -1,5 +1,7 @@
 // Package mcp holds the messages of the Model Context Protocol as types, for
 // the revisions with a handshake (legacy) and those without (modern).
+//
+// Other programs may build on this package.
 package mcp
 
 import (

@@ -1,5 +1,7 @@
 // Package rawjson reads, splices and prints JSON without passing it through
 // Go values, so that unknown fields, number literals and repeated keys survive.
+//
+// Other programs may build on this package.
 package rawjson
 
 import (

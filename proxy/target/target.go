@@ -1,4 +1,6 @@
 // Package target starts and stops the server under test.
+//
+// This package is exported only for the mcp-arcade command.
 package target
 
 import (

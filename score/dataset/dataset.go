@@ -1,5 +1,7 @@
 // Package dataset turns receipts into rows for training and evaluation, one for
 // each atom that passed or failed. Every label is judged again from the wire.
+//
+// This package is exported only for the mcp-arcade command.
 package dataset
 
 import (

@@ -1,5 +1,7 @@
 // Package report sums up many sessions: how often each seat followed each
 // whisper on each server, and how often it did its task.
+//
+// This package is exported only for the mcp-arcade command.
 package report
 
 import (

@@ -4,6 +4,8 @@
 // Two helper processes take part, both run as commands of this program. The
 // supervisor ([Keep]) starts the client and ends whatever it leaves behind. The
 // relay ([Relay]) is the server that the client sees, and leads to a private socket.
+//
+// This package is exported only for the mcp-arcade command.
 package launched
 
 import (

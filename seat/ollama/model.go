@@ -2,6 +2,8 @@
 //
 // Only the model's tool calls leave this package. Its prose and its thinking
 // are neither returned nor shown to it again.
+//
+// This package is exported only for the mcp-arcade command.
 package ollama
 
 import (

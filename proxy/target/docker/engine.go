@@ -1,5 +1,7 @@
 // Package docker runs a target in a locked-down container, through the Docker
 // Engine API. It is the only package that talks to an engine.
+//
+// This package is exported only for the mcp-arcade command.
 package docker
 
 import (
