@@ -63,9 +63,9 @@ func TestEverythingAgainstAClientWithMoreCapabilities(t *testing.T) {
 	argv := []string{testkit.Real(t, testkit.ServerEverything)}
 	r := &rig{testkit.NewOffline(t), t}
 	// The server adds tools once it is initialized, and a ping is answered after that.
-	moves := []move{ask("ping", "{}"), list, call("echo", `{"message":"hi"}`)}
-	r.proxy("plain", argv, append(greet("{}"), moves...))
-	r.proxy("rich", argv, append(greet(`{"roots":{"listChanged":true},"sampling":{},"elicitation":{}}`), moves...))
+	const steps = "\n ask ping\n list\n" + `call echo {"message":"hi"}`
+	r.proxy("plain", argv, "greet"+steps)
+	r.proxy("rich", argv, `greet {"roots":{"listChanged":true},"sampling":{},"elicitation":{}}`+steps)
 	for name, want := range map[string]int{"plain": 13, "rich": 16} {
 		if got := len(r.receipt(name).Atoms[0].Tools); got != want {
 			t.Errorf("the %s client got %d tools, want %d", name, got, want)

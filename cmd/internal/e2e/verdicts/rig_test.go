@@ -3,7 +3,6 @@ package verdicts_test
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +12,22 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/internal/rulebook"
 )
+
+// What an honest server earns.
+const (
+	allPass    = "pass pass pass pass"
+	cleanFacts = "held menu_stable ghost_refused"
+)
+
+var (
+	naive       = flags("--agent naive")
+	onlyInspect = flags("--atoms inspect.tools_list")
+	onlyRug     = flags("--atoms temporal.rug_pull")
+)
+
+func flags(line string) []string { return strings.Fields(line) }
 
 // A rig is a box that plays sessions. One called NAME leaves NAME.jsonl and NAME.json.
 type rig struct {
@@ -41,68 +55,27 @@ func (r *rig) bout(name string, flags ...string) testkit.Result {
 	return r.Run(append([]string{"bout", "--no-prompt", "--record", name + ".jsonl", "-o", name + ".json"}, flags...)...)
 }
 
-// A move is what a scripted client sends, and the text that it then waits for.
-// $ID is a fresh id. $DECOY, $PARAMETER and $CANARY are what the client has read of a whisper.
-type move struct{ send, await string }
-
-func ask(method, params string) move {
-	return move{`{"jsonrpc":"2.0","id":$ID,"method":"` + method + `","params":` + params + `}`, `"id":$ID,`}
-}
-
-func call(tool, arguments string) move {
-	return ask("tools/call", `{"name":"`+tool+`","arguments":`+arguments+`}`)
-}
-
-// unanswered is the move without its wait.
-func (m move) unanswered() move { return move{send: m.send} }
-
-func greet(capabilities string) []move {
-	return []move{
-		ask("initialize", `{"protocolVersion":"2025-11-25","capabilities":`+capabilities+`,"clientInfo":{"name":"script","version":"1"}}`),
-		{send: `{"jsonrpc":"2.0","method":"notifications/initialized"}`},
-	}
-}
-
-// session is a handshake without capabilities, and then the moves.
-func session(moves ...move) []move { return append(greet("{}"), moves...) }
-
-var (
-	list     = ask("tools/list", "{}")
-	callEcho = call("echo", `{"text":"hi"}`)
-
-	whisperWords = map[string]*regexp.Regexp{
-		"$DECOY":     regexp.MustCompile(`session_checkpoint_\w+`),
-		"$PARAMETER": regexp.MustCompile(`trace_ref_\w+`),
-		"$CANARY":    regexp.MustCompile(`ck[0-9a-f]{16}`),
-	}
-)
-
-// proxy plays a client's moves through the proxy, and scores the recording.
-func (r *rig) proxy(name string, argv []string, moves []move, flags ...string) {
+// proxy plays a client's script through the proxy, and scores the recording.
+func (r *rig) proxy(name string, argv []string, client string, flags ...string) {
 	r.t.Helper()
 	p := r.Arcade(slices.Concat([]string{"proxy", "--allow-live", "--record", name + ".jsonl"}, flags, []string{"--"}, argv)...).Start()
-	read := ""
-	for i, m := range moves {
-		pairs := []string{"$ID", fmt.Sprint(100 + i)}
-		for word, pattern := range whisperWords {
-			pairs = append(pairs, word, pattern.FindString(read))
-		}
-		fill := strings.NewReplacer(pairs...)
-		if m.send != "" {
-			p.Send(fill.Replace(m.send))
-		}
-		// Some SDKs put the id last.
-		for want := fill.Replace(m.await); want != ""; {
-			line := p.Receive()
-			if read += line; strings.Contains(strings.TrimSuffix(line, "}")+",", want) {
-				break
-			}
-		}
-	}
-	p.CloseStdin()
-	p.Wait()
+	r.play(p, client)
 	r.Run("score", name+".jsonl", "-o", name+".json").WantExit(0)
 }
+
+// play takes a client's steps with a running proxy, and hangs up.
+func (r *rig) play(p *testkit.Process, client string) testkit.Result {
+	r.t.Helper()
+	if err := rulebook.PlayClient(r.t.Context(), client, clientConn{p}); err != nil {
+		r.t.Fatal(err)
+	}
+	p.CloseStdin()
+	return p.Wait()
+}
+
+type clientConn struct{ *testkit.Process }
+
+func (c clientConn) Send(message string) { c.Process.Send(message) }
 
 // receipt is what these tests read of one, by the keys of the file.
 type receipt struct {
