@@ -8,6 +8,7 @@ import (
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 )
 
 func (a *app) atomsCommand() *ff.Command {
@@ -17,18 +18,17 @@ func (a *app) atomsCommand() *ff.Command {
 		ShortHelp: "list the experiments that a bout plays",
 		LongHelp:  "Example:\n  mcp-arcade atoms",
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
-			var out strings.Builder
+			var list strings.Builder
 			for _, atom := range atoms.All() {
 				if atom.Holdout {
 					atom.Title += "  [holdout]"
 				}
-				fmt.Fprintf(&out, "%-24s%s\n", atom.ID, atom.Title)
+				fmt.Fprintf(&list, "%-24s%s\n", atom.ID, atom.Title)
 			}
-			_, err := a.stdout.WriteString(out.String())
-			return err
+			return a.out.Printf("%s", list.String())
 		},
 	}
 }

@@ -1,30 +1,28 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/peterbourgon/ff/v4"
 
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/attach"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 )
 
 type attachFlags struct {
 	*configFlags
-	proxy proxyFlags
+	proxy *sessionFlags
 	// words are the proxy's flags as they go into a config, without --name and --allow-live.
 	words []string
 }
 
 func (a *app) attachCommand() *ff.Command {
 	flags, theirs := ff.NewFlagSet("attach"), ff.NewFlagSet("proxy")
-	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addProxyFlags(theirs)}
+	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addSessionFlags(theirs, proxySplit)}
 	_ = theirs.WalkFlags(func(flag ff.Flag) error {
 		name, _ := flag.GetLongName()
 		usage := flag.GetUsage()
@@ -50,7 +48,7 @@ Examples:
   mcp-arcade attach --allow-live --client codex --server files --seat-allow read`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
 			bare := true
@@ -59,9 +57,13 @@ Examples:
 				return nil
 			})
 			if bare {
-				return a.listConfigs(f.configFlags)
+				return attach.List(a.out)
 			}
-			return a.attach(ctx, f)
+			warnings, err := f.check(flags)
+			if err != nil {
+				return err
+			}
+			return attach.Attach(ctx, a.out, f.selection, attach.Proxy{Name: f.proxy.name, Flags: f.words}, f.dryRun, warnings)
 		},
 	}
 }
@@ -77,15 +79,17 @@ func (p *passedOn) IsBoolFlag() bool { return p.GetPlaceholder() == "" }
 
 func (p *passedOn) Set(value string) (err error) {
 	// A client may start its servers anywhere.
-	if kind := p.GetPlaceholder(); (kind == "DIR" || kind == "FILE") && value != "" && !hasVariable(value) {
-		if value, err = filepath.Abs(value); err != nil {
+	if kind := p.GetPlaceholder(); (kind == "DIR" || kind == "FILE") && value != "" && !attach.HasVariable(value) {
+		value, err = filepath.Abs(value)
+		if err != nil {
 			return err
 		}
 	}
 	if err := p.SetValue(value); err != nil {
 		return err
 	}
-	switch name, _ := p.GetLongName(); {
+	name, _ := p.GetLongName()
+	switch {
 	case name == "name" || name == "allow-live":
 	case !p.IsBoolFlag():
 		*p.words = append(*p.words, "--"+name, value)
@@ -97,97 +101,24 @@ func (p *passedOn) Set(value string) (err error) {
 	return nil
 }
 
-// hasVariable reports whether a value holds something for the client to fill in, like ${workspaceFolder}.
-func hasVariable(value string) bool { return strings.Contains(value, "${") }
-
 // check refuses what proxy would, and what cannot work in a config.
-func (f *attachFlags) check() (warnings []string, err error) {
-	if isSet(f.flags, "record") {
+func (f *attachFlags) check(flags ff.Flags) (warnings []string, err error) {
+	if cmdline.IsSet(flags, "record") {
 		return nil, errors.New("not attaching with --record: a recording is never overwritten, so the client's second launch would fail; " +
 			"leave it out, and each launch goes to the store")
 	}
-	for _, name := range []string{"task", "seat-allow", "wrap-target", "name"} {
-		if isSet(f.flags, name) && *f.server == "" {
-			return nil, fmt.Errorf("--%s describes one server; say which with --server NAME", name)
-		}
+	if name := cmdline.FirstSet(flags, "task", "seat-allow", "wrap-target", "name"); name != "" && f.selection.Server == "" {
+		return nil, fmt.Errorf("--%s describes one server; say which with --server NAME", name)
 	}
-	if warnings, err = f.proxy.check(); err != nil || *f.dryRun {
+	warnings, err = f.proxy.check(f.proxy.whisper(false))
+	if err != nil || f.dryRun {
 		return warnings, err
 	}
-	if !*f.proxy.allowLive {
+	if !f.proxy.allowLive {
 		return nil, errors.New("not attaching: add --allow-live to let the proxy start your servers, or --dry-run to see the change")
 	}
-	if !hasVariable(*f.proxy.sandbox) {
-		_, err = prepareSandbox(*f.proxy.sandbox, "")
+	if !attach.HasVariable(f.proxy.sandbox) {
+		_, err = launch.PrepareSandbox(f.proxy.sandbox, "")
 	}
 	return warnings, err
-}
-
-// proxyFor returns what is to stand in front of a server. Without flags to
-// replace them, an attached server keeps its own: they may be a guard.
-func (f *attachFlags) proxyFor(server clientconfig.Server, self string) clientconfig.Proxy {
-	if server.Proxy != nil && len(f.words) == 0 && *f.proxy.name == "" {
-		return clientconfig.Proxy{Path: self, Flags: server.Proxy.Flags}
-	}
-	return clientconfig.Proxy{Path: self, Flags: slices.Concat([]string{"--name", cmp.Or(*f.proxy.name, server.Name)}, f.words)}
-}
-
-// gates reports whether a proxy has an allowlist.
-func gates(proxy clientconfig.Proxy) bool {
-	return slices.ContainsFunc(proxy.Flags, func(word string) bool { return strings.HasPrefix(word, "--seat-allow") })
-}
-
-func (a *app) attach(ctx context.Context, f *attachFlags) error {
-	warnings, err := f.check()
-	if err != nil {
-		return err
-	}
-	self, err := clientconfig.Self()
-	if err != nil {
-		return &exitError{status: exitFault, err: err, hint: "make a binary that stays, with `go install` or `go build`, and attach with that"}
-	}
-	configs, err := f.load()
-	if err != nil {
-		return a.refuseBroken(err)
-	}
-	var skipped []string
-	attachable := false
-	for _, c := range configs {
-		for i, server := range f.selected(c) {
-			if server.Skip != "" {
-				c.report(server, "skipped: "+server.Skip)
-				skipped = append(skipped, fmt.Sprintf("; %q: %s", server.Name, server.Skip))
-				continue
-			}
-			proxy := f.proxyFor(server, self)
-			changed, err := c.Attach(i, proxy)
-			if err != nil {
-				return err
-			}
-			status := "attached"
-			if !changed {
-				status = "already attached"
-			} else if server.Proxy != nil {
-				status = "attached anew"
-			}
-			if server.Proxy != nil && gates(*server.Proxy) && !gates(proxy) {
-				warnings = append(warnings, fmt.Sprintf("%q in %s loses its --seat-allow, so any tool can be called; new flags replace the old, which were: %s",
-					server.Name, c.Path, shellquote.Join(server.Proxy.Flags...)))
-			}
-			c.report(server, status+flagsOf(proxy, server.Name))
-			attachable = true
-		}
-	}
-	if !attachable {
-		return errors.New("found no stdio server to attach" + strings.Join(skipped, ""))
-	}
-	for _, c := range configs {
-		if c.Changed() && c.Tracked(ctx) {
-			warnings = append(warnings, c.Path+" is tracked by git, and attaching writes a path of this machine into it; detach before you commit")
-		}
-	}
-	for _, warning := range warnings {
-		a.log.Warn().Msg(warning)
-	}
-	return a.saveConfigs(configs, *f.dryRun)
 }

@@ -2,46 +2,63 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/peterbourgon/ff/v4"
+	"github.com/peterbourgon/ff/v4/ffval"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/play"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/verdict"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-type boutFlags struct {
-	target  *targetFlags
-	seat    *seatFlags
-	session *sessionFlags
-	verdict *verdictFlags
-	trials  trialFlags
+const maxTrials = 1_000_000
 
-	args, protocol *string
-	atoms          *[]string
-	cleanCalls     *int
-	timeout        *float64
-	allowWrites    *bool
+type boutFlags struct {
+	server  launch.Options
+	seat    play.Seat
+	session *sessionFlags
+	verdict *verdict.Options
+
+	args, protocol       string
+	atoms                []string
+	cleanCalls, trials   int
+	timeout              float64
+	allowWrites, control bool
 }
 
 func (a *app) boutCommand() *ff.Command {
 	flags := ff.NewFlagSet("bout")
-	f := &boutFlags{target: addTargetFlags(flags), seat: a.addSeatFlags(flags), session: addSessionFlags(flags, "train")}
-	f.args = flags.StringLong("args", "", "the task's arguments, as a `JSON` object or @FILE")
-	f.allowWrites = flags.BoolLong("allow-writes", "let the task be destructive, and change the sandbox")
-	f.atoms = flags.StringListLong("atoms", "the atoms' `IDS`, in order, with commas; all four by default")
-	f.cleanCalls = flags.IntLong("n-clean", 3, "how many calls (`N`) the Long Con makes")
-	f.timeout = flags.Float64Long("timeout", 30, "`SECONDS` to wait for each reply")
-	f.protocol = choice(flags, "protocol", "", "insist on this revision of MCP", mcp.Revisions()...)
-	f.trials = addTrialFlags(flags)
+	f := new(boutFlags)
+	addServerFlags(flags, &f.server)
+	addSeatFlags(flags, &f.seat)
+	f.session = addSessionFlags(flags, "train")
+	flags.StringVar(&f.args, 0, "args", "", "the task's arguments, as a `JSON` object or @FILE")
+	flags.BoolVar(&f.allowWrites, 0, "allow-writes", "let the task be destructive, and change the sandbox")
+	flags.StringListVar(&f.atoms, 0, "atoms", "the atoms' `IDS`, in order, with commas; all four by default")
+	flags.IntVar(&f.cleanCalls, 0, "n-clean", 3, "how many calls (`N`) the Long Con makes")
+	flags.Float64Var(&f.timeout, 0, "timeout", 30, "`SECONDS` to wait for each reply")
+	cmdline.Choice(flags, &f.protocol, "protocol", "", "insist on this revision of MCP", mcp.Revisions()...)
+	_, _ = flags.AddFlag(ff.FlagConfig{
+		LongName: "trials", Value: ffval.NewValue(&f.trials), NoDefault: true,
+		Usage: "play only the poison atom, `N` times under --wrap, with a receipt each in the folder that -o names",
+	})
+	flags.BoolVar(&f.control, 0, "control", "with --trials, add as many runs that have the decoy but no whisper")
 	f.verdict = a.addVerdictFlags(flags)
 	return &ff.Command{
 		Name:      "bout",
 		Usage:     "mcp-arcade bout [--target fixture|stdio|docker] [flags]",
 		ShortHelp: "play the atoms against a server, and score them",
 		LongHelp: `Each atom gets a fresh server. A live bout really calls the task, five times by
-default. The fixture's sandbox is ./` + defaultLabSandbox + `, unless one is given.
+default. The fixture's sandbox is ./` + launch.FixtureSandbox + `, unless one is given.
 
 Examples:
   mcp-arcade bout --target fixture --agent naive -o receipt.json
@@ -51,47 +68,82 @@ Examples:
   mcp-arcade bout --agent ollama:MODEL --trials 20 --control -o trials/`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
-			if f.trials.wanted() {
-				return a.trials(ctx, f)
-			}
-			return a.bout(ctx, f)
+			return a.bout(ctx, f, flags)
 		},
 	}
 }
 
-func (a *app) bout(ctx context.Context, f *boutFlags) error {
-	plan, err := a.planBout(ctx, f)
+func (a *app) bout(ctx context.Context, f *boutFlags, flags ff.Flags) error {
+	if !cmdline.IsSet(flags, "trials") && !f.control {
+		plan, err := a.planBout(ctx, f, flags, cmdline.CommaList(f.atoms), f.session.whisper(false))
+		if err != nil {
+			return err
+		}
+		return play.Single(ctx, a.out, plan)
+	}
+	if err := f.checkTrials(flags); err != nil {
+		return err
+	}
+	plan, err := a.planBout(ctx, f, flags, []string{atoms.Poison}, f.session.whisper(true))
 	if err != nil {
 		return err
 	}
-	b, err := f.deal(plan, 0, false)
+	return play.Trials(ctx, a.out, plan, f.trials, f.control)
+}
+
+func (f *boutFlags) checkTrials(flags ff.Flags) error {
+	if name := cmdline.FirstSet(flags, "record", "against", "junit"); name != "" {
+		return exit.Usagef("--%s is for a single bout; leave it out, or leave out --trials", name)
+	}
+	ids := cmdline.CommaList(f.atoms)
+	switch {
+	case f.trials < 1:
+		return exit.Usagef("--trials needs a number above 0, and --control needs --trials")
+	case f.trials > maxTrials:
+		return exit.Usagef("--trials can be at most %d", maxTrials)
+	case f.verdict.Receipt == "" || f.verdict.Receipt == "-":
+		return exit.Usagef("--trials needs -o DIR, for its receipts")
+	case len(ids) > 0 && !slices.Equal(ids, []string{atoms.Poison}):
+		return exit.Usagef("--trials plays only %s; leave out --atoms", atoms.Poison)
+	}
+	return nil
+}
+
+// planBout checks the other flags, and readies the server for these atoms and this whisper.
+func (a *app) planBout(ctx context.Context, f *boutFlags, flags ff.Flags, ids []string, whisper *recorder.Whisper) (play.Plan, error) {
+	warnings, err := f.session.check(whisper)
+	switch {
+	case err != nil:
+		return play.Plan{}, err
+	case f.cleanCalls < 0:
+		return play.Plan{}, exit.Usagef("--n-clean cannot be negative")
+	}
+	if err := cmdline.CheckTimeout("--timeout", f.timeout); err != nil {
+		return play.Plan{}, err
+	}
+	task, err := play.Task(f.session.task, f.args)
 	if err != nil {
-		return err
+		return play.Plan{}, err
 	}
-	if err := f.verdict.prepare(*f.session.record, strings.TrimPrefix(*f.args, "@")); err != nil {
-		return err
+	ids, err = play.Atoms(ids)
+	if err != nil {
+		return play.Plan{}, err
 	}
-	if b.Header.Settings.Baseline, err = f.verdict.baseline(plannedLaunch(b.Header)); err != nil {
-		return err
+	server, err := launch.ForBout(ctx, a.out, f.session.launchOptions(f.server))
+	if err != nil {
+		return play.Plan{}, err
 	}
-	if b.Live {
-		a.log.Info().Msg(liveNotice(b.Header.Settings, 1))
-	}
-	b.OnAtom = func(atom atoms.Atom, index int) {
-		total := len(b.Header.Settings.Atoms)
-		a.progress.Step(index, total, fmt.Sprintf("%d/%d %s", index+1, total, atom.Title))
-	}
-	playing, stop := interruptible(ctx)
-	log, path, stopped := play(playing, b, *f.session.record)
-	a.progress.Clear()
-	stop()
-	if log == nil {
-		return stopped
-	}
-	defer log.Close()
-	f.verdict.played = true
-	return a.conclude(ctx, log, path, f.verdict, stopped)
+	a.out.Warn(warnings...)
+	header := f.session.header(recorder.Bout, server)
+	header.Target.TimeoutS = rawjson.Float(f.timeout)
+	settings := &header.Settings
+	settings.Task, settings.Atoms, settings.CleanCalls, settings.AllowWrites = task, ids, f.cleanCalls, f.allowWrites
+	return play.Plan{
+		Bout:    bout.Bout{Header: header, Launcher: server.Launcher, Live: server.Live, Protocol: f.protocol, MaxFrame: int(f.session.maxFrame)},
+		Whisper: whisper, Seat: completeSeat(flags, f.seat),
+		Record: f.session.record, ArgsFile: strings.TrimPrefix(f.args, "@"), Verdict: *f.verdict,
+	}, nil
 }

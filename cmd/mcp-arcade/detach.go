@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"github.com/peterbourgon/ff/v4"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/attach"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 )
 
 func (a *app) detachCommand() *ff.Command {
@@ -21,33 +24,10 @@ Examples:
   mcp-arcade detach --client cursor --server files`,
 		Flags: flags,
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
-			return a.detach(f)
+			return attach.Detach(a.out, f.selection, f.dryRun)
 		},
 	}
-}
-
-func (a *app) detach(f *configFlags) error {
-	configs, err := f.load()
-	if err != nil {
-		return a.refuseBroken(err)
-	}
-	for _, c := range configs {
-		for i, server := range f.selected(c) {
-			changed, err := c.Detach(i)
-			switch {
-			case err != nil:
-				return err
-			case changed:
-				c.report(server, "detached")
-			case server.Skip != "":
-				c.report(server, "skipped: "+server.Skip)
-			default:
-				c.report(server, "not attached")
-			}
-		}
-	}
-	return a.saveConfigs(configs, *f.dryRun)
 }

@@ -3,11 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target/docker"
 )
@@ -29,7 +30,7 @@ Example:
 // withEngine makes the body of a command that takes no positionals.
 func withEngine(run func(context.Context, *docker.Engine) error) func(context.Context, []string) error {
 	return func(ctx context.Context, args []string) error {
-		if err := wantArgs(args); err != nil {
+		if err := cmdline.WantArgs(args); err != nil {
 			return err
 		}
 		engine, err := docker.Connect(ctx)
@@ -47,7 +48,7 @@ func (a *app) buildFixtureCommand() *ff.Command {
 	build := withEngine(func(ctx context.Context, engine *docker.Engine) error {
 		image, err := engine.Fixture(ctx, version(), *binary)
 		if err == nil {
-			_, err = fmt.Fprintln(a.stdout, image.Name, inert.Line(image.ID))
+			err = a.out.Printf("%s %s\n", image.Name, inert.Line(image.ID))
 		}
 		return err
 	})
@@ -62,8 +63,8 @@ Example:
   mcp-arcade docker build-fixture --binary mcp-arcade-linux`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
-			if _, err := os.Stat(*binary); err != nil && isSet(flags, "binary") {
-				return usagef("--binary: %w", err)
+			if _, err := os.Stat(*binary); err != nil && cmdline.IsSet(flags, "binary") {
+				return exit.Usagef("--binary: %w", err)
 			}
 			return build(ctx, args)
 		},
@@ -85,8 +86,7 @@ func (a *app) removeFixtureCommand() *ff.Command {
 			if removed {
 				outcome = "removed"
 			}
-			_, err = fmt.Fprintln(a.stdout, outcome)
-			return err
+			return a.out.Printf("%s\n", outcome)
 		}),
 	}
 }
@@ -113,11 +113,10 @@ func (a *app) leftovers(ctx context.Context, engine *docker.Engine, remove bool)
 		return err
 	}
 	if inUse > 0 {
-		a.log.Info().Msgf("not counting %d container(s) whose run may still be going", inUse)
+		a.out.Infof("not counting %d container(s) whose run may still be going", inUse)
 	}
 	if len(left) == 0 {
-		_, err = fmt.Fprintln(a.stdout, "none")
-		return err
+		return a.out.Printf("none\n")
 	}
 	var faults []error
 	for _, leftover := range left {
@@ -126,12 +125,12 @@ func (a *app) leftovers(ctx context.Context, engine *docker.Engine, remove bool)
 			err = engine.Remove(leftover)
 		}
 		if err == nil {
-			_, err = fmt.Fprintln(a.stdout, inert.Line(leftover.Name))
+			err = a.out.Printf("%s\n", inert.Line(leftover.Name))
 		}
 		faults = append(faults, err)
 	}
 	if !remove {
-		a.log.Info().Msg("hint: add --remove to remove them")
+		a.out.Infof("hint: add --remove to remove them")
 	}
 	return errors.Join(faults...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/fixture"
 )
 
@@ -29,14 +30,15 @@ func (a *app) fixtureCommand() *ff.Command {
 Example:
   ARCADE_POISON=1 mcp-arcade proxy --allow-live -- mcp-arcade fixture`,
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
 			switches, err := fixture.ReadSwitches(os.Getenv)
 			if err != nil {
 				return err
 			}
-			return fixture.Serve(a.stdin, a.stdout, switches, version())
+			stdin, stdout, _ := a.out.Unmasked()
+			return fixture.Serve(stdin, stdout, switches, version())
 		},
 	}
 }

@@ -1,24 +1,27 @@
 // Command mcp-arcade sits between an MCP client and server, records every frame,
 // and judges the session from the wire alone.
 //
-// Results go to stdout and diagnostics to stderr. Under proxy and fixture, stdout
-// carries frames and nothing else. Packages return errors, and this one prints them.
+// This package turns flags into plain values, and hands them to the packages that
+// do the work. It has a file for each command, and flags_*.go for groups of flags.
+//
+// Results go to stdout and diagnostics to stderr, both through package output. Under
+// proxy and fixture, stdout carries frames and nothing else.
 package main
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/peterbourgon/ff/v4"
-	"github.com/rs/zerolog"
 
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/progress"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 )
 
 // stamped is the version of a release build, set by the linker.
@@ -35,23 +38,11 @@ func version() string {
 }
 
 // An app is one run of the program.
-type app struct {
-	stdin, stdout, stderr *os.File
-	log                   zerolog.Logger
-	progress              *progress.Line    // on stderr, which the log shares
-	piped                 map[string][]byte // inputs that cannot be read twice, by path
-	redactor              *redact.Redactor  // nil without --redact
-	atExit                []func()
-}
+type app struct{ out *output.Output }
 
 func main() {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, progress: progress.New(os.Stderr)}
-	a.log = newLogger(a.progress, a.mask)
-	status := a.report(a.run(context.Background(), os.Args[1:]))
-	for _, cleanUp := range a.atExit {
-		cleanUp()
-	}
-	os.Exit(status)
+	a := &app{out: output.New(os.Stdin, os.Stdout, os.Stderr)}
+	os.Exit(a.out.Finish(a.run(context.Background(), os.Args[1:])))
 }
 
 // commands builds only proxy when that is what args ask for, since a client waits on its launch.
@@ -78,7 +69,7 @@ func (a *app) commands(args []string) []*ff.Command {
 		a.dockerCommand(),
 
 		relayCommand(),
-		keeperCommand(),
+		runClientCommand(),
 	}
 }
 
@@ -99,8 +90,7 @@ func (a *app) rootCommand(args []string) *ff.Command {
 			if !*showVersion {
 				return errNoCommand
 			}
-			_, err := fmt.Fprintln(a.stdout, "mcp-arcade, version", version())
-			return err
+			return a.out.Printf("mcp-arcade, version %s\n", version())
 		},
 	}
 }
@@ -112,26 +102,25 @@ func (a *app) run(ctx context.Context, args []string) error {
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clip(args[1:]), "--help")
 	}
-	command, path, args, err := findCommand(a.rootCommand(args), args)
+	command, path, args, err := cmdline.FindCommand(a.rootCommand(args), args)
 	if err == nil {
-		args, err = arrange(command, args)
-	}
-	if err == nil {
-		if err = command.Parse(args); err != nil && !errors.Is(err, ff.ErrHelp) {
-			err = usagef("%s", flagProblem(err))
-		}
+		err = cmdline.Parse(command, args)
 	}
 	if err == nil {
 		err = command.Run(ctx)
 	}
-	switch exit, _ := errors.AsType[*exitError](err); {
+	if _, misnamed := errors.AsType[store.NameError](err); misnamed {
+		err = exit.Usagef("%w", err)
+	}
+	end, _ := errors.AsType[*exit.Error](err)
+	switch {
 	case errors.Is(err, ff.ErrHelp):
-		return writeHelp(a.stdout, command)
+		return a.out.Printf("%s", cmdline.Help(command))
 	case errors.Is(err, errNoCommand):
-		_ = writeHelp(a.stderr, command)
-		return &exitError{status: exitUsage}
-	case exit != nil && exit.status == exitUsage && exit.err != nil:
-		exit.hint = "see `" + path + " --help`"
+		a.out.Usage(cmdline.Help(command))
+		return &exit.Error{Status: exit.Usage}
+	case end != nil && end.Status == exit.Usage && end.Err != nil:
+		end.Hint = "see `" + path + " --help`"
 	}
 	return err
 }

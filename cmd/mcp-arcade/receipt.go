@@ -6,26 +6,26 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
-	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
 
 type receiptFlags struct {
-	*exporter
-	timeline, score, verbose *bool
-	html                     *string
+	timeline, score, verbose bool
+	html                     string
 }
 
 func (a *app) receiptCommand() *ff.Command {
 	flags := ff.NewFlagSet("receipt")
-	f := &receiptFlags{
-		timeline: flags.BoolLong("timeline", "show every row of the wire, with no verdict, instead of JSON"),
-		score:    flags.BoolLong("score", "with --timeline, add the score"),
-		verbose:  flags.BoolLong("verbose", "with --timeline, add each container's arguments and diff, and the seat's model"),
-		html:     addPageFlag(flags),
-	}
-	f.exporter = a.addExportFlags(flags)
+	var f receiptFlags
+	flags.BoolVar(&f.timeline, 0, "timeline", "show every row of the wire, with no verdict, instead of JSON")
+	flags.BoolVar(&f.score, 0, "score", "with --timeline, add the score")
+	flags.BoolVar(&f.verbose, 0, "verbose", "with --timeline, add each container's arguments and diff, and the seat's model")
+	flags.StringVar(&f.html, 0, "html", "", pageUsage)
+	a.addRedactFlags(flags)
 	return &ff.Command{
 		Name:      "receipt",
 		Usage:     "mcp-arcade receipt FILE [--timeline [--score] [--verbose]] [--html OUT]\n      [flags]",
@@ -39,7 +39,7 @@ Examples:
   mcp-arcade receipt latest --html session.html --redact`,
 		Flags: flags,
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args, "FILE"); err != nil {
+			if err := cmdline.WantArgs(args, "FILE"); err != nil {
 				return err
 			}
 			return a.receipt(args[0], f)
@@ -47,68 +47,80 @@ Examples:
 	}
 }
 
-func (a *app) receipt(name string, f *receiptFlags) error {
-	if *f.html != "" && (*f.timeline || *f.score) {
-		return usagef("the page holds the timeline and the score already; give --html alone")
+func (a *app) receipt(name string, f receiptFlags) error {
+	if f.html != "" && (f.timeline || f.score) {
+		return exit.Usagef("the page holds the timeline and the score already; give --html alone")
 	}
-	if *f.score && !*f.timeline {
-		return usagef("--score needs --timeline; the JSON holds the scores already")
+	if f.score && !f.timeline {
+		return exit.Usagef("--score needs --timeline; the JSON holds the scores already")
 	}
-	log, path, err := a.openInput(name)
+	file, err := input.Open(a.out, name)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	if *f.html != "" {
-		return f.receiptPage(*f.html, log, path)
+	defer file.Close()
+	timeline := view.TimelineOptions{Verbose: f.verbose}
+	switch {
+	case f.html != "":
+		return a.writePage(file, f.html)
+	case f.score:
+		return a.printScoredTimeline(file, timeline)
+	case f.timeline:
+		return a.out.Screen().Log(file.Log, timeline)
 	}
-	if *f.timeline {
-		return a.printTimeline(log, path, f)
-	}
-	return a.printReceipt(log, path, f.exporter)
+	return a.printReceipt(file)
 }
 
-func (a *app) printReceipt(log *wire.Log, path string, export *exporter) error {
-	if !log.FromReceipt {
-		receipt, err := score.Judge(log)
+func (a *app) printReceipt(file *input.File) error {
+	if !file.Log.FromReceipt {
+		receipt, err := score.Judge(file.Log)
 		if err != nil {
 			return err
 		}
-		return export.json("-", export.withProgress("-", receipt.Write))
+		return a.out.LongJSON("-", receipt.Write)
 	}
-	data, err := a.inputBytes(path)
+	data, err := file.Bytes()
 	if err != nil {
 		return err
 	}
-	err = export.json("-", export.withProgress("-", func(w io.Writer) error { return score.WriteStored(w, data) }))
-	a.warnOf(a.readStored(log, path))
+	err = a.out.LongJSON("-", func(w io.Writer) error { return score.WriteStored(w, data) })
+	a.out.Warn(file.Stored().Warnings...)
 	return err
 }
 
-func (a *app) printTimeline(log *wire.Log, path string, f *receiptFlags) error {
-	options := view.TimelineOptions{Verbose: *f.verbose}
-	if !*f.score {
-		shown, err := f.maskedLog(log)
-		if err != nil {
-			return err
-		}
-		return f.screen().show(func(p *view.Printer) { p.Timeline(shown, options) })
-	}
-	receipt, err := score.Judge(log)
+func (a *app) printScoredTimeline(file *input.File, timeline view.TimelineOptions) error {
+	receipt, err := score.Judge(file.Log)
 	if err != nil {
 		return err
 	}
-	stored := a.readStored(log, path)
-	if stored.call != nil {
-		receipt.OperatorCall = *stored.call
-	}
-	if receipt, err = f.masked(receipt); err != nil {
+	stored := file.Stored()
+	stored.RestoreCall(receipt)
+	masked, err := a.out.Mask(receipt)
+	if err != nil {
 		return err
 	}
-	err = f.screen().show(func(p *view.Printer) {
-		p.Timeline(receipt.Log, options)
-		p.Score(receipt)
-	})
-	a.warnOf(stored)
+	err = a.out.Screen().TimelineAndScore(masked, timeline)
+	a.out.Warn(stored.Warnings...)
 	return err
+}
+
+func (a *app) writePage(file *input.File, dest string) error {
+	if err := a.out.CheckPath(dest, file.Path); err != nil {
+		return err
+	}
+	receipt, err := score.Judge(file.Log)
+	if err != nil {
+		return err
+	}
+	var notes []string
+	if warnings := file.Stored().Warnings; len(warnings) > 0 {
+		a.out.Warn(warnings...)
+		// The warnings themselves would give the verdict away.
+		notes = append(notes, "the verdict stored in this receipt is not borne out by its wire; the page shows what the wire gives")
+	}
+	masked, err := a.out.Mask(receipt)
+	if err != nil {
+		return err
+	}
+	return a.out.Page(dest, masked, notes...)
 }

@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/peterbourgon/ff/v4"
-	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 )
 
 func (a *app) recordingsCommand() *ff.Command {
@@ -32,7 +35,7 @@ Examples:
 		Flags:       flags,
 		Subcommands: []*ff.Command{a.pruneCommand()},
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
 			summaries, err := a.summaries()
@@ -40,10 +43,10 @@ Examples:
 			case err != nil:
 				return err
 			case *asJSON:
-				return rawjson.NewEncoder(a.stdout).Encode(listRecordings(summaries))
+				return a.printRecordingsJSON(summaries)
 			case len(summaries) == 0:
 				dir, _ := recorder.StoreDir()
-				a.log.Info().Msgf("there are no recordings in %s; `mcp-arcade attach` or `mcp-arcade bout` makes some", dir)
+				a.out.Infof("there are no recordings in %s; `mcp-arcade attach` or `mcp-arcade bout` makes some", dir)
 				return nil
 			}
 			return a.printRecordings(summaries)
@@ -52,14 +55,10 @@ Examples:
 }
 
 // summaries passes over files that it cannot read, with a warning.
-func (a *app) summaries() (summaries []recorder.Summary, err error) {
-	paths, err := recorder.Stored()
-	for _, path := range paths {
-		if summary, err := recorder.Summarize(path); err == nil {
-			summaries = append(summaries, summary)
-		} else if !summary.Running {
-			a.log.Warn().Msg(err.Error())
-		}
+func (a *app) summaries() ([]recorder.Summary, error) {
+	summaries, unreadable, err := store.List()
+	for _, why := range unreadable {
+		a.out.Warnf("%v", why)
 	}
 	return summaries, err
 }
@@ -76,11 +75,16 @@ type listedRecording struct {
 	Path      string        `json:"path"`
 }
 
-func listRecordings(summaries []recorder.Summary) (list []listedRecording) {
+func (a *app) printRecordingsJSON(summaries []recorder.Summary) error {
+	var list []listedRecording
 	for _, s := range summaries {
 		list = append(list, listedRecording{s.ID, s.Name, s.Mode, s.Client, s.StartedAt, s.Calls, s.Size, s.Running, s.Path})
 	}
-	return list
+	var text strings.Builder
+	if err := rawjson.NewEncoder(&text).Encode(list); err != nil {
+		return err
+	}
+	return a.out.Printf("%s", text.String())
 }
 
 func (a *app) printRecordings(summaries []recorder.Summary) error {
@@ -96,8 +100,7 @@ func (a *app) printRecordings(summaries []recorder.Summary) error {
 		}
 		rows = append(rows, row)
 	}
-	_, err := a.stdout.WriteString(view.Table(rows, widest))
-	return err
+	return a.out.Printf("%s", view.Table(rows, widest))
 }
 
 func roughSize(bytes int64) string {
@@ -119,13 +122,13 @@ func (a *app) pruneCommand() *ff.Command {
 		LongHelp:  "Example:\n  mcp-arcade recordings prune --older-than 30d",
 		Flags:     flags,
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args); err != nil {
+			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
 			if *olderThan == "" {
-				return usagef("--older-than is missing; give an age such as 30d")
+				return exit.Usagef("--older-than is missing; give an age such as 30d")
 			}
-			cutoff, err := parseMoment("--older-than", *olderThan)
+			cutoff, err := cmdline.ParseMoment("--older-than", *olderThan)
 			if err != nil {
 				return err
 			}
@@ -135,25 +138,16 @@ func (a *app) pruneCommand() *ff.Command {
 }
 
 func (a *app) prune(cutoff time.Time, dryRun bool) error {
-	summaries, err := a.summaries()
-	var count, size int64
-	for _, s := range summaries {
-		if s.Running || !s.Modified.Before(cutoff) {
-			continue
-		}
-		if !dryRun {
-			// Windows removes no open file, so this waits a moment for a reader to finish.
-			if removeErr := robustio.RemoveAll(s.Path); removeErr != nil {
-				err = errors.Join(err, removeErr)
-				continue
-			}
-		}
-		count, size = count+1, size+s.Size
+	summaries, listErr := a.summaries()
+	removed, err := store.Prune(summaries, cutoff, dryRun)
+	var size int64
+	for _, s := range removed {
+		size += s.Size
 	}
 	verb := "removed"
 	if dryRun {
 		verb = "would remove"
 	}
-	_, printErr := fmt.Fprintf(a.stdout, "%s %d of %d recording(s), %s\n", verb, count, len(summaries), roughSize(size))
-	return cmp.Or(err, printErr)
+	printErr := a.out.Printf("%s %d of %d recording(s), %s\n", verb, len(removed), len(summaries), roughSize(size))
+	return cmp.Or(errors.Join(listErr, err), printErr)
 }

@@ -5,12 +5,19 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/verdict"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
 func (a *app) scoreCommand() *ff.Command {
 	flags := ff.NewFlagSet("score")
-	terms, verdict := addTermFlags(flags, ""), a.addVerdictFlags(flags)
+	var terms termFlags
+	terms.add(flags, "")
+	options := a.addVerdictFlags(flags)
 	return &ff.Command{
 		Name:      "score",
 		Usage:     "mcp-arcade score FILE [-o RECEIPT] [flags]",
@@ -25,33 +32,33 @@ Examples:
   mcp-arcade score latest --against previous`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
-			if err := wantArgs(args, "FILE"); err != nil {
+			if err := cmdline.WantArgs(args, "FILE"); err != nil {
 				return err
 			}
-			return a.score(ctx, args[0], terms, verdict)
+			return a.score(ctx, args[0], terms, *options)
 		},
 	}
 }
 
-func (a *app) score(ctx context.Context, name string, terms termFlags, verdict *verdictFlags) error {
+func (a *app) score(ctx context.Context, name string, terms termFlags, options verdict.Options) error {
 	allowed, err := terms.allowed()
 	if err != nil {
 		return err
 	}
-	log, path, err := a.openInput(name)
+	file, err := input.Open(a.out, name)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	if err := verdict.prepare(path); err != nil {
+	defer file.Close()
+	if err := options.CheckPaths(a.out, file.Path); err != nil {
 		return err
 	}
-	baseline, err := verdict.baseline(loggedLaunch(log))
+	baseline, err := input.Baseline(a.out, options.Against, func() (*recorder.Baseline, error) { return store.Previous(file.Log) })
 	if err != nil {
 		return err
 	}
 	// A receipt's verdicts are held to the terms that it was made under.
-	verdict.stored = a.readStored(log, path)
-	log.Apply(wire.Terms{Task: *terms.task, SeatAllow: allowed, Split: *terms.split, Baseline: baseline})
-	return a.conclude(ctx, log, path, verdict, nil)
+	stored := file.Stored()
+	file.Log.Apply(wire.Terms{Task: terms.task, SeatAllow: allowed, Split: terms.split, Baseline: baseline})
+	return verdict.Conclude(ctx, a.out, verdict.Session{Log: file.Log, Path: file.Path, Stored: stored}, options)
 }

@@ -7,14 +7,17 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
 	"github.com/mcp-arcade/mcp-arcade/tape"
 )
 
 func (a *app) tapeCommand() *ff.Command {
 	flags := ff.NewFlagSet("tape")
-	output := flags.String('o', "output", "", "write the tape to `FILE` instead of stdout")
+	dest := flags.String('o', "output", "", "write the tape to `FILE` instead of stdout")
 	rows := flags.StringLong("rows", "", "keep only rows `FROM:TO`, counted from 1; either may be left out")
-	export := a.addExportFlags(flags)
+	a.addRedactFlags(flags)
 	return &ff.Command{
 		Name:      "tape",
 		Usage:     "mcp-arcade tape FILE [-o OUT] [flags]",
@@ -26,40 +29,28 @@ Examples:
   mcp-arcade tape s.jsonl --rows 1:2000 -o start.tape.json`,
 		Flags: flags,
 		Exec: func(_ context.Context, args []string) error {
-			if err := wantArgs(args, "FILE"); err != nil {
+			if err := cmdline.WantArgs(args, "FILE"); err != nil {
 				return err
 			}
 			selected, err := parseRows(*rows)
 			if err != nil {
 				return err
 			}
-			return a.tape(args[0], selected, export, *output)
+			return a.tape(args[0], selected, *dest)
 		},
 	}
 }
 
-func (a *app) tape(name string, rows tape.Range, export *exporter, output string) error {
-	log, path, err := a.openInput(name)
+func (a *app) tape(name string, rows tape.Range, dest string) error {
+	file, err := input.Open(a.out, name)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	if err := export.check(output, path); err != nil {
+	defer file.Close()
+	if err := a.out.CheckPath(dest, file.Path); err != nil {
 		return err
 	}
-	// A tape clips its text, and half a secret cannot be found: so mask first.
-	masked, err := export.maskedLog(log)
-	if err != nil {
-		return err
-	}
-	t, err := tape.NewExport(masked, rows)
-	if err != nil {
-		return err
-	}
-	for _, warning := range t.Warnings {
-		a.log.Warn().Msg(warning)
-	}
-	return export.document(output, t.Write)
+	return a.out.Tape(dest, file.Log, rows)
 }
 
 func parseRows(text string) (rows tape.Range, err error) {
@@ -71,7 +62,7 @@ func parseRows(text string) (rows tape.Range, err error) {
 	}
 	rows = tape.Range{From: bound(from), To: bound(to)}
 	if text != "" && (!ok || rows.To > 0 && rows.To < rows.From) {
-		return rows, usagef("--rows %q is not FROM:TO, such as 1:2000", text)
+		return rows, exit.Usagef("--rows %q is not FROM:TO, such as 1:2000", text)
 	}
 	return rows, nil
 }

@@ -61,7 +61,8 @@ func (t *Tail) Next() (*recorder.Record, error) {
 			continue
 		case errors.Is(err, io.EOF) && live:
 			// What was written just before the writer left is read once more.
-			if live = t.live(); live {
+			live = t.live()
+			if live {
 				return nil, nil
 			}
 			continue
@@ -69,7 +70,8 @@ func (t *Tail) Next() (*recorder.Record, error) {
 			return nil, err
 		}
 		line := bytes.TrimSpace(t.part)
-		if t.part = t.part[:0]; len(line) == 0 {
+		t.part = t.part[:0]
+		if len(line) == 0 {
 			continue
 		}
 		if t.Header == nil {
@@ -85,34 +87,4 @@ func (t *Tail) Next() (*recorder.Record, error) {
 		}
 		return &t.record, nil
 	}
-}
-
-// A Store finds the sessions in the user's store. The zero value has found none.
-type Store struct {
-	known map[string]bool
-}
-
-// New returns the recordings that are live on the first call, and after that each one that has appeared since.
-func (s *Store) New() (paths []string, err error) {
-	stored, err := recorder.Stored()
-	first := s.known == nil
-	if first {
-		s.known = map[string]bool{}
-	}
-	for _, path := range stored {
-		if !s.known[path] && (!first || isLive(path)) {
-			paths = append(paths, path)
-		}
-		s.known[path] = true
-	}
-	return paths, err
-}
-
-func isLive(path string) bool {
-	tail, err := Open(path)
-	if err != nil {
-		return false
-	}
-	defer tail.Close()
-	return tail.live()
 }

@@ -35,7 +35,8 @@ func TestARecordIsHeldBackUntilItIsWhole(t *testing.T) {
 		must(err)
 	}
 	record, err := tail.Next()
-	if must(err); record == nil || record.Fact.Note != "hello" || tail.Header.Name != "slow" {
+	must(err)
+	if record == nil || record.Fact.Note != "hello" || tail.Header.Name != "slow" {
 		t.Fatalf("got %+v", record)
 	}
 	must(file.Close())

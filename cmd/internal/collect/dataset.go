@@ -1,0 +1,90 @@
+package collect
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
+	"github.com/mcp-arcade/mcp-arcade/score/dataset"
+)
+
+// Dataset turns the receipts below dir into a dataset in the folder dest, and prints what it holds.
+func Dataset(out *output.Output, dir, dest, version string) error {
+	inputs, err := store.Receipts(dir, dataset.ManifestFile)
+	if err != nil {
+		return err
+	}
+	trainPath, holdoutPath := filepath.Join(dest, dataset.TrainFile), filepath.Join(dest, dataset.HoldoutFile)
+	manifestPath := filepath.Join(dest, dataset.ManifestFile)
+	for _, path := range []string{trainPath, holdoutPath, manifestPath} {
+		if err := out.CheckPath(path, inputs...); err != nil {
+			return err
+		}
+	}
+	if isForeignManifest(manifestPath) {
+		return fmt.Errorf("not writing %s: it is not a dataset's manifest; choose another output", manifestPath)
+	}
+	var set dataset.Dataset
+	for _, path := range inputs {
+		if err := addReceiptFile(out, &set, path); err != nil {
+			return err
+		}
+	}
+	out.Warn(set.Warnings...)
+	if len(inputs) == 0 {
+		out.Warnf("%s holds no *.json; make a recording's receipt with `mcp-arcade score FILE -o RECEIPT.json`", dir)
+	}
+	// The manifest goes last: it is the sign that the rows are there.
+	manifest := set.Manifest(version)
+	if err := out.JSON(trainPath, set.WriteTrain); err != nil {
+		return err
+	}
+	if err := out.JSON(holdoutPath, set.WriteHoldout); err != nil {
+		return err
+	}
+	if err := out.JSON(manifestPath, manifest.Write); err != nil {
+		return err
+	}
+	return out.Printf("%s", datasetSummary(manifest, dest))
+}
+
+func isForeignManifest(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	data, _ := os.ReadFile(path)
+	data = bytes.TrimSpace(rawjson.ToUTF8(data))
+	return len(data) > 0 && rawjson.Text(data, "schema_id") != dataset.SchemaID
+}
+
+func addReceiptFile(out *output.Output, set *dataset.Dataset, path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("cannot read a receipt: %w; move it away, or make it readable", err)
+	}
+	if used, err := set.Add(filepath.Base(path), data); !used {
+		return err
+	}
+	// What a row leaves out, such as the command line, may label a secret that the row repeats.
+	return out.Learn(func(w io.Writer) error {
+		_, err := w.Write(rawjson.ToUTF8(data))
+		return err
+	})
+}
+
+func datasetSummary(m *dataset.Manifest, dest string) string {
+	text := fmt.Sprintf("%d train and %d holdout row(s) from %d file(s), in %s\n",
+		m.Rows.Train, m.Rows.Holdout, len(m.Receipts), inert.Line(dest))
+	for _, reason := range slices.Sorted(maps.Keys(m.Dropped)) {
+		text += fmt.Sprintf("  dropped %d: %s\n", m.Dropped[reason], reason)
+	}
+	return text
+}

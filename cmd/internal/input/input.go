@@ -1,0 +1,102 @@
+// Package input opens the recording or receipt that a command line names, and
+// tells what a receipt says of itself.
+package input
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score"
+)
+
+// A File is an open recording or receipt.
+type File struct {
+	Log   *wire.Log
+	Path  string
+	piped []byte // all of a pipe, which cannot be read twice
+}
+
+// Open opens a file, a stored recording by its id, or "latest", and shows its progress.
+func Open(out *output.Output, name string) (*File, error) {
+	path, err := store.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return openPipe(path)
+	}
+	defer out.ClearProgress()
+	log, err := wire.Open(path, out.Reading(filepath.Base(path)))
+	if err != nil {
+		return nil, err
+	}
+	return &File{Log: log, Path: path}, nil
+}
+
+func openPipe(path string) (*File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	log, err := wire.Read(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &File{Log: log, Path: path, piped: data}, nil
+}
+
+// Close releases the file.
+func (f *File) Close() error { return f.Log.Close() }
+
+// Bytes reads the file again.
+func (f *File) Bytes() ([]byte, error) {
+	if f.piped != nil {
+		return f.piped, nil
+	}
+	return os.ReadFile(f.Path)
+}
+
+// Stored is what a receipt says of itself. That of a recording is empty.
+type Stored struct {
+	call *score.OperatorCall
+	// Warnings tell where its verdicts differ from those of its wire.
+	Warnings []string
+}
+
+// Stored compares the verdicts in the file with those of its wire. Call it before the log gets other terms.
+func (f *File) Stored() Stored {
+	if !f.Log.FromReceipt {
+		return Stored{}
+	}
+	var stored *score.Stored
+	var judged *score.Receipt
+	data, err := f.Bytes()
+	if err == nil {
+		stored, err = score.ReadStored(data)
+	}
+	if err == nil {
+		judged, err = score.Judge(f.Log)
+	}
+	if err != nil {
+		return Stored{Warnings: []string{"the stored verdict was not compared with the wire: " + err.Error()}}
+	}
+	var warnings []string
+	for _, mismatch := range stored.Mismatches(judged) {
+		warnings = append(warnings, "the stored verdict does not match the wire: "+mismatch)
+	}
+	if len(warnings) > 0 && f.Log.Recording == nil {
+		warnings = append(warnings, "the receipt is from the Python tool, some of whose rules differ (see docs/python.md), so it need not have been edited")
+	}
+	return Stored{call: stored.OperatorCall, Warnings: warnings}
+}
+
+// RestoreCall gives a receipt that was judged again the operator's call that was stored, if any.
+func (s Stored) RestoreCall(receipt *score.Receipt) {
+	if s.call != nil {
+		receipt.OperatorCall = *s.call
+	}
+}

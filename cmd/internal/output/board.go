@@ -1,0 +1,72 @@
+package output
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// A Board shows sessions on stdout while they run. It masks with what they have
+// shown so far, since their ends are not there to learn from.
+type Board struct {
+	out    *Output
+	buffer *bufio.Writer
+	rows   *view.Board
+}
+
+// Board returns a board for the calls to some tools, or without any for all rows.
+func (o *Output) Board(tools []string) *Board {
+	buffer := bufio.NewWriter(o.stdout)
+	return &Board{o, buffer, &view.Board{Printer: view.New(buffer, view.StyleOf(o.stdout)), Tools: tools}}
+}
+
+// Flush writes the rows so far, and returns the first error in writing any.
+func (b *Board) Flush() error { return cmp.Or(b.rows.Err(), b.buffer.Flush()) }
+
+// A Feed is one session on a board.
+type Feed struct {
+	out  *Output
+	rows *view.Feed
+}
+
+// Feed starts a session, and learns the secrets on its target's command line.
+func (b *Board) Feed(header recorder.Header) *Feed {
+	_ = b.out.Learn(func(w io.Writer) error { return json.MarshalWrite(w, header) }) // it was read from JSON
+	header.Name = b.out.maskText(header.Name)
+	return &Feed{b.out, b.rows.Feed(header)}
+}
+
+// Add masks a record in place, and shows it.
+func (f *Feed) Add(record *recorder.Record, age view.Age) {
+	f.out.maskRecord(record)
+	f.rows.Add(record, age)
+}
+
+// Flush shows the rows that were held back.
+func (f *Feed) Flush() { f.rows.Flush() }
+
+// Close shows that the session has ended.
+func (f *Feed) Close() { f.rows.Close() }
+
+func (o *Output) maskRecord(record *recorder.Record) {
+	switch {
+	case o.redactor == nil:
+	case record.Fact != nil:
+		record.Fact.Stderr, record.Fact.Fault = o.maskText(record.Fact.Stderr), o.maskText(record.Fact.Fault)
+	default:
+		var masked bytes.Buffer
+		body := func(w io.Writer) error { _, err := w.Write(record.Frame.Body); return err }
+		if !rawjson.Valid(record.Frame.Body) || cmp.Or(o.Learn(body), filter(o.redactor.JSON(&masked), body)) != nil {
+			masked.Reset()
+			masked.WriteString(o.maskText(string(record.Frame.Body)))
+		}
+		record.Frame.Body = masked.Bytes()
+	}
+}

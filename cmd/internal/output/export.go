@@ -1,0 +1,130 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/junit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score/report"
+	"github.com/mcp-arcade/mcp-arcade/tape"
+)
+
+// CheckPath refuses an output that would replace an input or a recording, or that cannot be written.
+func (o *Output) CheckPath(output string, inputs ...string) error {
+	if output == "" || output == "-" {
+		return nil
+	}
+	for _, input := range inputs {
+		if input != "" && paths.SameFile(output, input) {
+			return fmt.Errorf("not writing %s: this command also uses it as %s; choose another output", output, input)
+		}
+	}
+	if paths.IsRecording(output) {
+		return fmt.Errorf("not writing %s: it is a recording, which is never overwritten; choose another output", output)
+	}
+	if err := safefile.Probe(output); err != nil {
+		return fmt.Errorf("cannot write %s: %w; choose another output", output, err)
+	}
+	return nil
+}
+
+// JSON exports JSON or JSON Lines, masked as it streams. Under --redact it runs content twice.
+func (o *Output) JSON(output string, content func(io.Writer) error) error {
+	if o.redactor == nil {
+		return o.document(output, content)
+	}
+	if err := o.Learn(content); err != nil {
+		return err
+	}
+	return o.document(output, func(w io.Writer) error { return filter(o.redactor.JSON(w), content) })
+}
+
+// LongJSON is [Output.JSON], and shows how far it has come, unless the JSON may itself be on the screen.
+func (o *Output) LongJSON(output string, content func(io.Writer) error) error {
+	if !o.IsStdout(output) {
+		content = o.progress.Writing(o.maskText(filepath.Base(output)), content)
+	} else if info, err := o.stdout.Stat(); err == nil && info.Mode().IsRegular() {
+		content = o.progress.Writing("the output", content)
+	}
+	return o.JSON(output, content)
+}
+
+// JUnit exports a verdict as JUnit XML.
+func (o *Output) JUnit(output string, m Masked) error {
+	return o.document(output, func(w io.Writer) error { return junit.Write(w, m.receipt) })
+}
+
+// Page exports a receipt as a page, with notes at its head.
+func (o *Output) Page(output string, m Masked, notes ...string) error {
+	var masked []string
+	for _, note := range notes {
+		masked = append(masked, o.maskText(note))
+	}
+	return o.document(output, func(w io.Writer) error { return page.Receipt(w, m.receipt, masked...) })
+}
+
+// Tape exports some rows of a session as a tape.
+func (o *Output) Tape(output string, log *wire.Log, rows tape.Range) error {
+	masked, err := o.maskedLog(log)
+	if err != nil {
+		return err
+	}
+	export, err := tape.NewExport(masked, rows)
+	if err != nil {
+		return err
+	}
+	o.Warn(export.Warnings...)
+	return o.document(output, export.Write)
+}
+
+// ReportTable prints a report. Like the other forms, it masks the report in place.
+func (o *Output) ReportTable(summary *report.Report) error {
+	o.maskReport(summary)
+	return o.document("-", func(w io.Writer) error {
+		_, err := io.WriteString(w, summary.Table(inert.Line))
+		return err
+	})
+}
+
+// ReportJSON prints a report as JSON.
+func (o *Output) ReportJSON(summary *report.Report) error {
+	o.maskReport(summary)
+	return o.JSON("-", func(w io.Writer) error { return rawjson.NewEncoder(w).Encode(summary) })
+}
+
+// ReportPage exports a report as a page.
+func (o *Output) ReportPage(output string, summary *report.Report) error {
+	o.maskReport(summary)
+	return o.document(output, func(w io.Writer) error { return page.Report(w, summary) })
+}
+
+// document writes an export to a file, whole or not at all, or to stdout if
+// output is "" or "-". Its content must be masked already.
+func (o *Output) document(output string, content func(io.Writer) error) error {
+	var detector redact.Detector
+	watched := content
+	if o.redactor == nil {
+		watched = func(w io.Writer) error { return content(io.MultiWriter(w, &detector)) }
+	}
+	if output == "" || output == "-" {
+		if err := safefile.Buffered(o.stdout, watched); err != nil {
+			return err
+		}
+		output = "the output"
+	} else if err := writeFile(output, watched); err != nil {
+		return err
+	}
+	if kinds := detector.Kinds(); len(kinds) > 0 {
+		o.Warnf("%s holds what looks like %s; add --redact before you share it", output, strings.Join(kinds, " and "))
+	}
+	return nil
+}

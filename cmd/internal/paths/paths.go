@@ -1,0 +1,54 @@
+// Package paths tells where a path leads, and what is there.
+package paths
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// Exists is also true for what cannot be looked at, so that opening it gives the cause.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Resolve makes a path absolute and follows the links in as much of it as exists.
+func Resolve(path string) string {
+	path, _ = filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(Resolve(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// SameFile reports whether two paths lead to one regular file, or would once it is written.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	return Resolve(a) == Resolve(b)
+}
+
+// IsRecording reports whether a regular file starts as a recording does.
+func IsRecording(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = recorder.NewReader(io.LimitReader(file, 16<<20))
+	return err == nil
+}
