@@ -136,13 +136,15 @@ func (c Client) open(out *output.Output) (policyFunc, error) {
 		return nil, fmt.Errorf("cannot find this program's own file, for the client to launch: %w", err)
 	}
 	client := launched.Client{Command: command, Interactive: c.Interactive, Timeout: seconds(c.Timeout), Self: self}
-	showScreen := func(failure *launched.Failure) {
-		if failure.Screen != "" && !c.Interactive {
-			out.Infof("the end of the client's screen:")
-			out.Quote(failure.Screen)
-		}
+	onFailure := func(failure *launched.Failure) { c.showScreen(out, failure) }
+	return always(bout.Guest{Client: client, OnFailure: onFailure}), client.Check()
+}
+
+func (c Client) showScreen(out *output.Output, failure *launched.Failure) {
+	if failure.Screen != "" && !c.Interactive {
+		out.Infof("the end of the client's screen:")
+		out.Quote(failure.Screen)
 	}
-	return always(bout.Guest{Client: client, OnFailure: showScreen}), client.Check()
 }
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
