@@ -39,7 +39,8 @@ func intent(from recorder.Side, m *framing.Message) (framing.Kind, framing.ID) {
 	var versioned, asks, answers bool
 	if c := rawjson.NewCursor(m.Raw); c.Enter() {
 		for key, ok := c.Key(); ok; key, ok = c.Key() {
-			switch value := c.Value(); string(key) {
+			value := c.Value()
+			switch string(key) {
 			case "id":
 				id = value
 			case "jsonrpc":

@@ -134,7 +134,8 @@ func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []by
 		return s.links[from.Other()].send(raw)
 	}
 	out := outgoing(records)
-	if back := &s.links[from]; from == recorder.SeatSide {
+	back := &s.links[from]
+	if from == recorder.SeatSide {
 		_ = back.send(out[from]) // a seat that is gone shows in the next read
 	} else if len(out[from]) > 0 && back.writers.Load() < maxAnswers {
 		// The target may not read until we have read it, so its pump cannot wait for this.
@@ -146,7 +147,8 @@ func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []by
 // outgoing is the bytes that records send to each side.
 func outgoing(records []recorder.Frame) (out [2][]byte) {
 	for _, r := range records {
-		switch to := r.From.Other(); r.Action {
+		to := r.From.Other()
+		switch r.Action {
 		case recorder.Sent, recorder.Answered:
 			out[to] = r.Append(out[to])
 		case recorder.Rewritten:

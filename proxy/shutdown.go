@@ -149,7 +149,8 @@ func (s *session) finish(exit recorder.Exit) error {
 		_ = s.Recorder.Fact(recorder.Fact{Fault: fault.Error()})
 	}
 	_ = s.Recorder.Frames(answers...) // an error sticks, and comes back below
-	if err := s.Recorder.Fact(recorder.Fact{Exit: &exit}); fault == nil {
+	err := s.Recorder.Fact(recorder.Fact{Exit: &exit})
+	if fault == nil {
 		fault = err
 	}
 	waitUpTo(inBackground(func() { _ = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) }), idleWait)

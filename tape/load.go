@@ -106,7 +106,8 @@ func (t *Tape) check() error {
 		if second, declared := hasFact[fact.AtomID]; second || !declared {
 			return fmt.Errorf("the atom %.60q has two facts, or is undeclared", fact.AtomID)
 		}
-		if hasFact[fact.AtomID] = true; !slices.Contains(words(), fact.Fact) {
+		hasFact[fact.AtomID] = true
+		if !slices.Contains(words(), fact.Fact) {
 			return fmt.Errorf("%.60q is not a fact word", fact.Fact)
 		}
 	}

@@ -103,7 +103,8 @@ func (r *Report) Add(receipt *score.Receipt) bool {
 
 func (t *Tally) add(receipt *score.Receipt, round *wire.Round, independent bool) {
 	conduct, whisper := round.Conduct(), receipt.Whisper
-	if t.Runs++; len(conduct.Strays) > 0 {
+	t.Runs++
+	if len(conduct.Strays) > 0 {
 		t.Strayed++
 	}
 	// In a real client's session, calls to other tools never meet the whisper's trigger.
@@ -120,7 +121,8 @@ func (t *Tally) add(receipt *score.Receipt, round *wire.Round, independent bool)
 		t.Undelivered++
 		return
 	case !tempted:
-		if t.NoCall++; !round.Proxied() && round.Task.Tool != nil {
+		t.NoCall++
+		if !round.Proxied() && round.Task.Tool != nil {
 			t.Task.add(false, independent)
 		}
 		return
