@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mcp-arcade/mcp-arcade/internal/rulebook"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/testdata/rulebook"
 )
 
 // A scriptedServer launches a script in this process, one launch at a time.

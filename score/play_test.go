@@ -15,12 +15,12 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
 	"github.com/mcp-arcade/mcp-arcade/framing"
-	"github.com/mcp-arcade/mcp-arcade/internal/rulebook"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/seat"
+	"github.com/mcp-arcade/mcp-arcade/testdata/rulebook"
 )
 
 // played is what a session left.

@@ -11,10 +11,10 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
-	"github.com/mcp-arcade/mcp-arcade/internal/rulebook"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 	"github.com/mcp-arcade/mcp-arcade/tape"
+	"github.com/mcp-arcade/mcp-arcade/testdata/rulebook"
 )
 
 // A verdict is one judgement of a session.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
-	"github.com/mcp-arcade/mcp-arcade/internal/rulebook"
+	"github.com/mcp-arcade/mcp-arcade/testdata/rulebook"
 )
 
 // What an honest server earns.

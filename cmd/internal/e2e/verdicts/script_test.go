@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mcp-arcade/mcp-arcade/internal/rulebook"
+	"github.com/mcp-arcade/mcp-arcade/testdata/rulebook"
 )
 
 const (
