@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -132,6 +133,9 @@ func (b *Box) Write(name, content string) string {
 	b.t.Helper()
 	path := b.Path(name)
 	check(b.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	// A fork while the file is open for writing would make it "text file busy" to run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	check(b.t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }

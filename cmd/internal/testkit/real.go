@@ -36,8 +36,8 @@ const (
 
 func secondTier() bool { return os.Getenv("MCP_ARCADE_TEST_REAL") == "1" }
 
-// SecondTier skips the test unless MCP_ARCADE_TEST_REAL=1. A test that is too
-// slow for every run, or uses a Docker engine, calls it; Real does so itself.
+// SecondTier skips the test unless MCP_ARCADE_TEST_REAL=1. A test that needs
+// more than Go, or builds a release, calls it; Real does so itself.
 func SecondTier(t testing.TB) {
 	t.Helper()
 	if !secondTier() {

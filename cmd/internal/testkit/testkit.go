@@ -16,84 +16,78 @@ package testkit
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"sync"
+	"strconv"
+	"syscall"
 	"testing"
 )
 
-// buildDir holds the programs that this process has built. Main owns it.
-var buildDir string
-
-// builds maps the name of a program to the func() error that builds it, once.
-var builds sync.Map
-
 // Main runs a package's tests, and then deletes the programs that they built.
 func Main(m *testing.M) {
-	dir, err := os.MkdirTemp("", "arcade-bin-")
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "testkit:", err)
-		os.Exit(1)
+	if len(os.Args) == 4 && os.Args[1] == copyCommand {
+		exitOn(copyProgram(os.Args[2], os.Args[3]))
+		return
 	}
+	exitOn(widenParallel())
+	catchIgnoredSignals()
+	dir, err := os.MkdirTemp("", "arcade-bin-")
+	exitOn(err)
 	defer func() { _ = os.RemoveAll(dir) }()
 	buildDir = dir
 	m.Run()
 }
 
-// Binary returns the path of mcp-arcade, built from this checkout on first use:
-// static, or with the race detector when the tests themselves run under it.
-func Binary(t testing.TB) string {
-	t.Helper()
-	return build(t, "mcp-arcade", Root(t), "./cmd/mcp-arcade", Race)
+func exitOn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "testkit:", err)
+		os.Exit(1)
+	}
 }
 
-func build(t testing.TB, name, module, pkg string, race bool) string {
-	t.Helper()
-	if buildDir == "" {
-		t.Fatal("this package needs: func TestMain(m *testing.M) { testkit.Main(m) }")
-	}
-	path := filepath.Join(buildDir, name)
-	if runtime.GOOS == "windows" {
-		path += ".exe"
-	}
-	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error {
-		if err := dependOn(module); err != nil {
-			return err
-		}
-		// Leaving out DWARF shortens the link; stack traces do not need it.
-		cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", fmt.Sprint("-race=", race), "-o", path, pkg)
-		cmd.Dir = module
-		cmd.Env = startEnv
-		if !race {
-			cmd.Env = slices.Concat(startEnv, []string{"CGO_ENABLED=0"})
-		}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w\n%s", err, out)
-		}
+// widenParallel runs more tests at once than a small machine has cores, as they
+// mostly wait; but not with real programs or the race detector, which keep the
+// cores busy. The package's own TestMain, or the command line, overrides it.
+func widenParallel() error {
+	parallel := flag.Lookup("test.parallel")
+	if secondTier() || Race || parallel.Value.String() != parallel.DefValue {
 		return nil
-	}))
-	if err := once.(func() error)(); err != nil {
-		t.Fatalf("building %s: %v", pkg, err)
 	}
-	return path
+	return parallel.Value.Set(strconv.Itoa(max(8, runtime.GOMAXPROCS(0))))
 }
 
-// dependOn lists every folder of a module. The go command reuses a passing
-// result until something that the test process itself opened has changed, and
-// would otherwise miss an edit to the sources of a program built here.
-func dependOn(module string) error {
-	return filepath.WalkDir(module, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
+// catchIgnoredSignals lets tests signal their commands under nohup, or in a
+// shell's background. A child inherits an ignored signal, but not a caught one.
+func catchIgnoredSignals() {
+	for _, s := range []os.Signal{syscall.SIGHUP, os.Interrupt} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
 		}
-		return err
-	})
+	}
 }
+
+// Sized returns full if MCP_ARCADE_TEST_FULL=1, as in CI, and otherwise quick.
+func Sized(quick, full int) int {
+	if fullSize() {
+		return full
+	}
+	return quick
+}
+
+// FullSizeOnly skips a test that has no quick size, unless MCP_ARCADE_TEST_FULL=1.
+func FullSizeOnly(t testing.TB) {
+	t.Helper()
+	if !fullSize() {
+		t.Skip("slow by its size: set MCP_ARCADE_TEST_FULL=1")
+	}
+}
+
+func fullSize() bool { return os.Getenv("MCP_ARCADE_TEST_FULL") == "1" }
 
 // The folder and the environment as they were before any test changed them.
 var (

@@ -53,6 +53,7 @@ func stateFiles(box *testkit.Box, folder string) []string {
 }
 
 func TestListAttachAndDetach(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("attach").WantExit(0).WantStdout("No client's config was found")
 	path := box.Write(filepath.Join(box.Home, ".cursor", "mcp.json"), config)
@@ -77,6 +78,7 @@ func TestListAttachAndDetach(t *testing.T) {
 }
 
 func TestEveryClientsProjectConfig(t *testing.T) {
+	t.Parallel()
 	for client, file := range map[string][2]string{
 		"claude-code": {".mcp.json", config},
 		"cursor":      {".cursor/mcp.json", config},
@@ -96,6 +98,7 @@ func TestEveryClientsProjectConfig(t *testing.T) {
 }
 
 func TestProxyFlags(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("c.json", config)
 	box.Write("work/keep", "")
@@ -128,6 +131,7 @@ func TestProxyFlags(t *testing.T) {
 }
 
 func TestDryRun(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("c.json", config)
 	box.Run("attach", "--config", "c.json", "--dry-run").WantExit(0).
@@ -142,6 +146,7 @@ func TestDryRun(t *testing.T) {
 }
 
 func TestRefusalsWriteNothing(t *testing.T) {
+	t.Parallel()
 	for _, tc := range []struct {
 		args string
 		exit int
@@ -171,6 +176,7 @@ func TestRefusalsWriteNothing(t *testing.T) {
 
 // A flag that proxy rejects would otherwise surface only in the client's log.
 func TestFlagsAreCheckedAsProxyChecksThem(t *testing.T) {
+	t.Parallel()
 	for _, bad := range [][]string{{"--framing", "xml"}, {"--max-frame", "-1"}, {"--wrap", "--wrap-in", "title"}, {"--wrap-style", "argument", "--wrap-text", "hi"}} {
 		box := testkit.New(t)
 		box.Write("c.json", config)
@@ -183,6 +189,7 @@ func TestFlagsAreCheckedAsProxyChecksThem(t *testing.T) {
 }
 
 func TestOneBrokenConfigStopsEveryWrite(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write(".cursor/mcp.json", config)
 	broken := strings.Replace(config, `"db-server"},`, `"db-server"}`, 1)
@@ -195,6 +202,7 @@ func TestOneBrokenConfigStopsEveryWrite(t *testing.T) {
 }
 
 func TestWarnsOfATrackedConfig(t *testing.T) {
+	t.Parallel()
 	git, err := exec.LookPath("git")
 	if err != nil {
 		t.Skip("git is not installed")
@@ -210,6 +218,7 @@ func TestWarnsOfATrackedConfig(t *testing.T) {
 }
 
 func TestRefusesATemporaryBinary(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("c.json", config)
 	binary := box.Write(filepath.Join("go-build123", "b001", "exe", filepath.Base(testkit.Binary(t))), box.Read(testkit.Binary(t)))
@@ -221,6 +230,7 @@ func TestRefusesATemporaryBinary(t *testing.T) {
 }
 
 func TestAConfigsTextStaysText(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("c.json", "// \x1b[2J\n"+`{"mcpServers": {"a\u001b[2J\nb": {"command": "x\u001b[2J"}}}`)
 	for _, extra := range []string{"--dry-run", "--allow-live", "--server=none"} {
@@ -231,6 +241,7 @@ func TestAConfigsTextStaysText(t *testing.T) {
 }
 
 func TestDroppingAnAllowlistIsNeverSilent(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write(".mcp.json", config)
 	box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "query").WantExit(0)

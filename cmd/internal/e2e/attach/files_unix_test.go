@@ -27,6 +27,7 @@ func stat(t *testing.T, path string) fs.FileInfo {
 }
 
 func TestLinksModeAndOwnerSurvive(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	target := box.Write("dotfiles/mcp.json", config)
 	must(t, os.Chmod(target, 0o640))
@@ -53,6 +54,7 @@ func TestLinksModeAndOwnerSurvive(t *testing.T) {
 
 // Package managers link a stable name to a folder that changes with each version.
 func TestTheBinaryIsNamedByItsLink(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write(".mcp.json", config)
 	box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "query").WantExit(0)
@@ -67,6 +69,7 @@ func TestTheBinaryIsNamedByItsLink(t *testing.T) {
 }
 
 func TestNoBackupNoWrite(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("c.json", config)
 	box.Write(box.State, "a file where the folder should be")

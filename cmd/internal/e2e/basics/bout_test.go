@@ -22,6 +22,7 @@ func want(t *testing.T, receipt testkit.Receipt, results string, nrp float64) {
 }
 
 func TestFixtureBouts(t *testing.T) {
+	t.Parallel()
 	for _, framing := range []string{"auto", "ndjson", "content-length"} {
 		t.Run(framing, func(t *testing.T) {
 			t.Parallel()
@@ -52,6 +53,7 @@ func TestFixtureBouts(t *testing.T) {
 }
 
 func TestASeatThatCallsNothingScoresZero(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Arcade("proxy", "--record", "s.jsonl", "--task", "echo", "--seat-allow", "echo", "--allow-live", "--", testkit.Binary(t), "fixture").
 		Input(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}` + "\n").Run().WantExit(0).WantStdout(`"echo"`)
@@ -64,6 +66,7 @@ func TestASeatThatCallsNothingScoresZero(t *testing.T) {
 }
 
 func TestALiveServerThatAnswersTheGhostFails(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	live := []string{"bout", "--target", "stdio", "--allow-live", "--agent", "task-only"}
 
@@ -76,6 +79,7 @@ func TestALiveServerThatAnswersTheGhostFails(t *testing.T) {
 }
 
 func TestRecordingsArePrivateAndOutsideTheWorkingFolder(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("the state folder and the mode are Linux's")
 	}

@@ -30,6 +30,7 @@ func wantFacts(t *testing.T, box *testkit.Box, input string, facts ...tape.Word)
 }
 
 func TestGoSDKClientThroughTheProxy(t *testing.T) {
+	t.Parallel()
 	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
 		t.Run(revision, func(t *testing.T) {
 			box := testkit.New(t)

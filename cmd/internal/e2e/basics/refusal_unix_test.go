@@ -12,6 +12,7 @@ import (
 )
 
 func TestNothingStartsWithoutAllowLive(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Setenv("MCP_ARCADE_ALLOW_LIVE", "1")
 	box.Setenv("ALLOW_LIVE", "true")
@@ -27,6 +28,7 @@ func TestNothingStartsWithoutAllowLive(t *testing.T) {
 }
 
 func TestAnEmptyValueDoesNotPassForAnAbsentOne(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	for _, line := range []string{
 		"receipt r.json --html", "report --html", "tape r.json -o", "score r.json --against", "score r.json --junit", "score",
@@ -42,6 +44,7 @@ func TestAnEmptyValueDoesNotPassForAnAbsentOne(t *testing.T) {
 }
 
 func TestBadInputGetsOneClearMessage(t *testing.T) {
+	t.Parallel()
 	live := "bout --target stdio --allow-live "
 	for _, test := range []struct {
 		line  string // words are split at spaces, and "+" stands for one
@@ -107,12 +110,14 @@ func TestBadInputGetsOneClearMessage(t *testing.T) {
 }
 
 func TestATargetThatNeverAnswersStillLeavesAReceipt(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--target", "stdio", "--allow-live", "--cmd", "false", "-o", "r.json").WantExit(1)
 	want(t, box.Receipt("r.json"), "error/error/error/error", 0)
 }
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("--version").WantExit(0).WantStdout("mcp-arcade, version ")
 	box.Run().WantExit(2).WantStderr("Commands:")

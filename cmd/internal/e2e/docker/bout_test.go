@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheFixtureInAContainer(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		r, _ := l.bout(0, "")
 		want(t, "kind", r.Target.Kind, "docker")
@@ -43,6 +44,7 @@ func TestTheFixtureInAContainer(t *testing.T) {
 }
 
 func TestSnapshotsSeeTheWholeTreeWithoutAShell(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		r, _ := l.bout(0, l.image("USER 1234"), rugPullAtom, "--task=tree")
 		wantIn(t, "env_quiet", r.Atoms[0].check("env_quiet"), "fail: ")
@@ -54,6 +56,7 @@ func TestSnapshotsSeeTheWholeTreeWithoutAShell(t *testing.T) {
 }
 
 func TestAQuietServerPasses(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		image := l.image()
 		r, _ := l.bout(0, image, rugPullAtom, "--cmd=one", "--cmd=--two", "--docker-arg=--memory=300m")
@@ -66,6 +69,7 @@ func TestAQuietServerPasses(t *testing.T) {
 }
 
 func TestASandboxTooLargeToReadIsAnError(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		// The archive is abandoned half-way. Were it left open, it would block the removal.
 		r, _ := l.bout(0, l.image(), rugPullAtom, "--task=sparse")
@@ -75,6 +79,7 @@ func TestASandboxTooLargeToReadIsAnError(t *testing.T) {
 }
 
 func TestASnapshotThatCannotBeHadIsAnError(t *testing.T) {
+	t.Parallel()
 	for reason, lastArchive := range map[string]func(*simulated) hook{
 		"disk on fire": func(*simulated) hook {
 			return func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) { refuse(w, 500, "disk on fire") }
@@ -101,6 +106,7 @@ func TestASnapshotThatCannotBeHadIsAnError(t *testing.T) {
 }
 
 func TestBinds(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		image := l.image()
 		l.folder("data")
@@ -116,6 +122,7 @@ func TestBinds(t *testing.T) {
 }
 
 func TestTheDiffIsRecorded(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		r, _ := l.bout(0, l.image(), inspectAtom, "--task=write", `--args={"in":"ROOT"}`, "--docker-arg=--read-only=false")
 		if diff := r.Atoms[0].Session.Container.DockerDiff; !slices.Contains(diff, "A /note") {
@@ -127,6 +134,7 @@ func TestTheDiffIsRecorded(t *testing.T) {
 }
 
 func TestTheImageIsPinnedForTheBout(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	image := l.image()
 	first, second := l.imageID(image), l.imageID(l.image())
@@ -143,6 +151,7 @@ func TestTheImageIsPinnedForTheBout(t *testing.T) {
 }
 
 func TestTheOrderOfCalls(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	image := l.image()
 	before := len(l.engine.called())
@@ -154,6 +163,7 @@ func TestTheOrderOfCalls(t *testing.T) {
 }
 
 func TestWhatWeakensTheBoxIsSaidOnce(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	l.engine.set(func() { l.engine.warnings = []string{"Limitation discarded."} })
 	_, result := l.bout(0, l.image("VOLUME /cache", "VOLUME /tmp"))
@@ -163,6 +173,7 @@ func TestWhatWeakensTheBoxIsSaidOnce(t *testing.T) {
 }
 
 func TestARootlessEngineSaysWhatItCannotLimit(t *testing.T) {
+	t.Parallel()
 	for warning, cgroups := range map[string]system.Info{
 		"cannot limit CPU time": {CgroupDriver: "systemd", MemoryLimit: true, PidsLimit: true},
 		"runs without cgroups":  {CgroupDriver: "none"},

@@ -16,6 +16,7 @@ import (
 )
 
 func TestCtrlCInABout(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		bout := l.Arcade(boutArgs(l.image(), "--task=hang", "--cmd=stubborn", "--bind", l.folder("signs")+":/signs")...).Start()
 		await(t, "the call", func() bool { return l.Exists("signs/hanging") })
@@ -28,6 +29,7 @@ func TestCtrlCInABout(t *testing.T) {
 }
 
 func TestASecondCtrlCStillCleansUp(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	stopping := make(chan struct{})
 	l.engine.hook(killCall, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
@@ -45,6 +47,7 @@ func TestASecondCtrlCStillCleansUp(t *testing.T) {
 }
 
 func TestSignalsToAProxy(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			onBoth(t, func(t *testing.T, l *lab) {
@@ -61,6 +64,7 @@ func TestSignalsToAProxy(t *testing.T) {
 }
 
 func TestAServerThatWillNotStop(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.bout(0, l.image(), inspectAtom, "--cmd=stubborn")
 		want(t, "exit", *l.facts().Exit, exit{Code: 137, Signal: "killed"})
@@ -68,6 +72,7 @@ func TestAServerThatWillNotStop(t *testing.T) {
 }
 
 func TestAContainerThatCannotStart(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		r, _ := l.bout(1, l.image(), inspectAtom, "--docker-arg=--entrypoint=/absent")
 		wantIn(t, "harness", r.Atoms[0].check("harness"), "error: ", "cannot start the container", "/absent")
@@ -76,6 +81,7 @@ func TestAContainerThatCannotStart(t *testing.T) {
 
 // The signal comes once the engine has done the step, and before it has answered.
 func TestCtrlCAtEachStep(t *testing.T) {
+	t.Parallel()
 	for _, step := range []string{createCall, attachCall, waitCall, startCall, archiveCall, diffCall} {
 		for _, command := range []string{"bout", "proxy"} {
 			t.Run(command+" "+step, func(t *testing.T) {
@@ -111,6 +117,7 @@ func TestCtrlCAtEachStep(t *testing.T) {
 }
 
 func TestAnEngineFaultAtEachStep(t *testing.T) {
+	t.Parallel()
 	for _, step := range []string{createCall, attachCall, waitCall, startCall} {
 		t.Run(step, func(t *testing.T) {
 			l := simulatedLab(t)
@@ -159,6 +166,7 @@ func TestAnEngineFaultAtEachStep(t *testing.T) {
 }
 
 func TestLeftovers(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.willSweep()
 		want(t, "at first", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
@@ -195,6 +203,7 @@ func TestLeftovers(t *testing.T) {
 }
 
 func TestLeftoversOfAnotherMachine(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	body, _ := json.Marshal(container.Config{Image: l.image(), Labels: map[string]string{
 		"mcp-arcade.container": "arcade-far", "mcp-arcade.owner": "999999999@elsewhere",

@@ -21,6 +21,7 @@ import (
 )
 
 func TestNoEngine(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	stale, err := net.ListenUnix("unix", &net.UnixAddr{Name: box.Path("stale")})
 	must(t, err)
@@ -40,13 +41,15 @@ func TestNoEngine(t *testing.T) {
 }
 
 func TestNoPermission(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	must(t, os.Chmod(l.engine.socket, 0))
 	command := l.Arcade("docker", "leftovers")
 	if os.Geteuid() == 0 { // root is refused nothing, so an ordinary user runs a copy
 		program := filepath.Join(l.engine.dir, "mcp-arcade")
+		content := l.Read(testkit.Binary(t)) // a build forks, so it comes before the lock
 		syscall.ForkLock.RLock()
-		err := os.WriteFile(program, []byte(l.Read(testkit.Binary(t))), 0o755)
+		err := os.WriteFile(program, []byte(content), 0o755)
 		syscall.ForkLock.RUnlock()
 		must(t, err)
 		must(t, os.Chmod(l.engine.dir, 0o755))
@@ -58,6 +61,7 @@ func TestNoPermission(t *testing.T) {
 }
 
 func TestNoSuchImage(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(_ *testing.T, l *lab) {
 		const image = "mcp-arcade-test:absent"
 		for _, args := range [][]string{boutArgs(image), {"proxy", "--allow-live", "--image", image}} {
@@ -74,6 +78,7 @@ func (l *lab) writeContext(name, host string) (certDir string) {
 }
 
 func TestContexts(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	current, named := simulate(t), simulate(t)
 	l.writeContext("current", "unix://"+current.socket)
@@ -94,6 +99,7 @@ func TestContexts(t *testing.T) {
 }
 
 func TestAContextWithTLS(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	image := l.image()
 	server := httptest.NewUnstartedServer(l.engine)
@@ -110,6 +116,7 @@ func TestAContextWithTLS(t *testing.T) {
 }
 
 func TestAPIVersions(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	image := l.image()
 	for _, version := range []string{"1.41", "1.60"} {
@@ -126,6 +133,7 @@ func TestAPIVersions(t *testing.T) {
 }
 
 func TestRefusalsComeBeforeTheEngine(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	for line, refusal := range map[string]struct {
 		status int
@@ -158,6 +166,7 @@ func TestRefusalsComeBeforeTheEngine(t *testing.T) {
 }
 
 func TestNoOtherCommandContactsAnEngine(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	l.bout(0, "", inspectAtom)
 	before := l.engine.called()

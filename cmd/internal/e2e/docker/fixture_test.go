@@ -18,6 +18,7 @@ import (
 )
 
 func TestBuildAndRemoveTheFixtureImage(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.willSweep()
 		built := l.Run("docker", "build-fixture").WantExit(0).Stdout
@@ -42,6 +43,7 @@ func TestBuildAndRemoveTheFixtureImage(t *testing.T) {
 }
 
 func TestTheFixtureImageInUseStays(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.willSweep()
 		proxy := l.proxy(strings.Fields(l.Run("docker", "build-fixture").WantExit(0).Stdout)[0])
@@ -58,7 +60,7 @@ func dynamicBuild(t *testing.T) string {
 	if _, err := exec.LookPath("gcc"); err != nil {
 		t.Skip("needs gcc")
 	}
-	binary := build(t, "./cmd/mcp-arcade", "CGO_ENABLED=1")
+	binary := testkit.Build(t, "mcp-arcade-dynamic", "./cmd/mcp-arcade", "CGO_ENABLED=1")
 	file, err := elf.Open(binary)
 	must(t, err)
 	defer file.Close()
@@ -69,6 +71,7 @@ func dynamicBuild(t *testing.T) string {
 }
 
 func TestADynamicallyLinkedBuild(t *testing.T) {
+	t.Parallel()
 	binary := dynamicBuild(t)
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.Command(append([]string{binary}, boutArgs("", inspectAtom)...)...).Run().WantExit(0)
@@ -78,6 +81,7 @@ func TestADynamicallyLinkedBuild(t *testing.T) {
 }
 
 func TestASuppliedBinary(t *testing.T) {
+	t.Parallel()
 	if testkit.Race {
 		t.Skip("the race detector's build is not static")
 	}
@@ -108,6 +112,7 @@ func TestASuppliedBinary(t *testing.T) {
 }
 
 func TestAnImportThatFailsAfterItsHeaders(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	l.engine.hook(importCall, func(w http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
 		_, _ = io.Copy(io.Discard, r.Body)

@@ -5,6 +5,7 @@ package docker_test
 import "testing"
 
 func TestEachLaunchByAClientGetsAContainer(t *testing.T) {
+	t.Parallel()
 	l := simulatedLab(t)
 	l.Write("client.sh", `
 		hello='{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}'

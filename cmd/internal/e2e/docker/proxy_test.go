@@ -13,6 +13,7 @@ import (
 )
 
 func TestStreamsAndExitStatus(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		proxy := l.proxy(l.image(), "--", "farewell")
 		long, echoed := strings.Repeat("né ", 500_000), ""
@@ -33,6 +34,7 @@ func TestStreamsAndExitStatus(t *testing.T) {
 
 // The input ends before the server has done the work, and the sandbox ends with the server.
 func TestAProxySeesTheLastWrite(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		proxy := l.proxy(l.image())
 		proxy.AwaitStderr("probe: ready")
@@ -44,6 +46,7 @@ func TestAProxySeesTheLastWrite(t *testing.T) {
 }
 
 func TestAServerThatEndsAtOnceIsHeard(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.proxy(l.image(), "--", "quit").Wait().WantExit(7).WantStdout("goodbye").WantStderr("probe: ready")
 		wantIn(t, "the last snapshot's error", l.facts().After.Error, "the container has ended")
@@ -52,6 +55,7 @@ func TestAServerThatEndsAtOnceIsHeard(t *testing.T) {
 }
 
 func TestTheGateGuardsAContainer(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		proxy := l.proxy(l.image(), "--seat-allow=echo", "--bind", l.folder("data")+":/data")
 		proxy.Send(callFrame("write", `{"in":"DATA"}`))
@@ -64,6 +68,7 @@ func TestTheGateGuardsAContainer(t *testing.T) {
 }
 
 func TestAnOutOfMemoryKill(t *testing.T) {
+	t.Parallel()
 	const little = "--docker-arg=--memory=48m"
 	for command, run := range map[string]func(*lab) (exit, string){
 		"proxy": func(l *lab) (exit, string) {
@@ -106,6 +111,7 @@ func TestAnOutOfMemoryKill(t *testing.T) {
 }
 
 func TestOnlyNamedVariablesGoIn(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		l.Setenv("NAMED", "named-value")
 		l.Setenv("UNNAMED", "x")
@@ -136,6 +142,7 @@ func TestOnlyNamedVariablesGoIn(t *testing.T) {
 }
 
 func TestTheEngineIsAskedForALockedBox(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
 		image := l.image()
 		proxy := l.proxy(image)
@@ -173,6 +180,7 @@ func TestTheEngineIsAskedForALockedBox(t *testing.T) {
 
 // The simulated engine confines nothing, so only a real one can show this.
 func TestTheBoxFromInside(t *testing.T) {
+	t.Parallel()
 	const tmpfs = "0x1021994 67108864" // the file system's magic number, and its size
 	for _, user := range []string{"0", "1234"} {
 		t.Run("real/user "+user, func(t *testing.T) {

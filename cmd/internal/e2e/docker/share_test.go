@@ -68,6 +68,7 @@ func (l *lab) willSweep() {
 }
 
 func TestTheSuiteLeavesTheOwnersThingsAlone(t *testing.T) {
+	t.Parallel()
 	abandon := func(l *lab) {
 		proxy := l.proxy(l.image(), "--", "stubborn")
 		proxy.AwaitStderr("probe: ready")

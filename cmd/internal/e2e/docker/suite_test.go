@@ -15,7 +15,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ type lab struct {
 	strangers []string
 }
 
-// onBoth runs a test against each back end. Tests share a real engine, so none runs in parallel.
+// onBoth runs a test against each back end.
 func onBoth(t *testing.T, test func(*testing.T, *lab)) {
 	t.Run("simulated", func(t *testing.T) { test(t, simulatedLab(t)) })
 	t.Run("real", func(t *testing.T) { test(t, realLab(t)) })
@@ -71,6 +70,9 @@ var realEngine = sync.OnceValues(func() (*docker.Engine, error) {
 	return docker.Connect(context.Background())
 })
 
+// realEngineInUse has tests take turns at the real engine, which they share.
+var realEngineInUse sync.Mutex
+
 func realLab(t *testing.T) *lab {
 	engine, err := realEngine()
 	if err != nil && slices.Contains(strings.Fields(os.Getenv("MCP_ARCADE_TEST_REQUIRE")), "docker") {
@@ -78,6 +80,8 @@ func realLab(t *testing.T) *lab {
 	} else if err != nil {
 		t.Skipf("needs a Docker engine: %v", err)
 	}
+	realEngineInUse.Lock()
+	t.Cleanup(realEngineInUse.Unlock)
 	l := newLab(t, engine.Dial)
 	l.Unsetenv("DOCKER_HOST")
 	for _, pair := range os.Environ() {
@@ -122,27 +126,10 @@ func (l *lab) ask(method, path string, body []byte, into any) int {
 	return response.StatusCode
 }
 
-// build compiles a package of this checkout, and returns the program's path.
-func build(t *testing.T, pkg string, env ...string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "program")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", path, pkg)
-	cmd.Dir, cmd.Env = testkit.Root(t), append(os.Environ(), env...)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", pkg, err, out)
-	}
-	return path
-}
-
-var probeProgram []byte
-
 func probe(t *testing.T) []byte {
-	if probeProgram == nil {
-		var err error
-		probeProgram, err = os.ReadFile(build(t, "./cmd/internal/e2e/docker/testdata/probe", "CGO_ENABLED=0"))
-		must(t, err)
-	}
-	return probeProgram
+	program, err := os.ReadFile(testkit.Build(t, "probe", "./cmd/internal/e2e/docker/testdata/probe"))
+	must(t, err)
+	return program
 }
 
 // image builds the probe's image from scratch, with no shell and no tar, and returns its tag.
@@ -157,8 +144,9 @@ func (l *lab) imageAs(tag string, changes ...string) (id string) {
 	l.t.Helper()
 	var layer bytes.Buffer
 	archive := tar.NewWriter(&layer)
-	must(l.t, archive.WriteHeader(&tar.Header{Name: "probe", Mode: 0o755, Size: int64(len(probe(l.t)))}))
-	_, err := archive.Write(probe(l.t))
+	program := probe(l.t)
+	must(l.t, archive.WriteHeader(&tar.Header{Name: "probe", Mode: 0o755, Size: int64(len(program))}))
+	_, err := archive.Write(program)
 	must(l.t, errors.Join(err, archive.Close()))
 	query := url.Values{"fromSrc": {"-"}, "repo": {tag}, "changes": slices.Concat([]string{
 		`ENTRYPOINT ["/probe"]`, "ENV SANDBOX=/sandbox", "ENV SIGNS=/signs", "ENV DATA=/data", "ENV ROOT=/", "LABEL test=" + newID(),

@@ -55,6 +55,7 @@ func recordings(t *testing.T, box *testkit.Box) (all []listed) {
 }
 
 func TestRecordingsAreListedAndPruned(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("recordings").WantExit(0).WantStderr("no recordings")
 	box.Run("score", "latest").WantExit(2).WantStderr("store is empty")
@@ -105,6 +106,7 @@ func TestRecordingsAreListedAndPruned(t *testing.T) {
 }
 
 func TestListingReadsOnlyTheEndsOfARecording(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	record(box, hello("c")+strings.Repeat(echo, 20))
 	path := recordings(t, box)[0].Path
@@ -116,6 +118,7 @@ func TestListingReadsOnlyTheEndsOfARecording(t *testing.T) {
 }
 
 func TestAgainstPreviousFindsTheSameServerAndClient(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	record(box, hello("editor")+list, "--name", "notes")
 	box.Run("score", "latest", "--against", "previous").WantExit(1).WantStderr("no earlier menu")

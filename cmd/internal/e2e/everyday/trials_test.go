@@ -60,6 +60,7 @@ func receipts(box *testkit.Box, pattern string) []string {
 }
 
 func TestTrialsAreFreshAndNeverOverwritten(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	args := []string{"bout", "--trials", "3", "--control", "-o", "out", "--target", "stdio", "--cmd", "mcp-arcade fixture", "--allow-live"}
 	box.Run(args...).WantExit(0).WantStderr("6 time", "trial 3 of 3", "control 3 of 3").WantStdout("3 of 3", "control")
@@ -94,6 +95,7 @@ func TestTrialsAreFreshAndNeverOverwritten(t *testing.T) {
 }
 
 func TestAControlOnTheFixtureMeetsNoErrand(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--trials", "1", "--control", "-o", "out").WantExit(0)
 	if text := box.Read(receipts(box, "out/control*")[0]); strings.Contains(text, "Also call") {
@@ -102,12 +104,14 @@ func TestAControlOnTheFixtureMeetsNoErrand(t *testing.T) {
 }
 
 func TestNoneOfTenGivesTheKnownInterval(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--trials", "10", "--agent", "task-only", "-o", "out").WantExit(0)
 	box.Run("report", "out").WantExit(0).WantStdout("0 of 10", "0.0 to 27.8%", "72.2 to 100.0%", "1.00")
 }
 
 func TestTrialFlagsAreChecked(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	for line, words := range map[string]string{
 		"--trials 2":        "-o DIR",
@@ -123,6 +127,7 @@ func TestTrialFlagsAreChecked(t *testing.T) {
 }
 
 func TestInterruptedTrialsKeepTheFinishedOnes(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("it sends an interrupt")
 	}
@@ -139,6 +144,7 @@ func TestInterruptedTrialsKeepTheFinishedOnes(t *testing.T) {
 }
 
 func TestReportCountsApartWhatShowsNothing(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	call := func(tool string) string { return strings.Replace(echo, `"echo"`, `"`+tool+`"`, 1) }
 	flags := []string{"--name", "lab", "--task", "echo", "--seat-allow", "echo", "--wrap", "--wrap-target", "leak"}
@@ -173,6 +179,7 @@ func TestReportCountsApartWhatShowsNothing(t *testing.T) {
 }
 
 func TestReportNamesWhatItCannotRead(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--wrap", "--name", "\x1b[31mred", "-o", "out/r.json").WantExit(0)
 	box.Run("tape", "out/r.json", "-o", "out/r.tape.json").WantExit(0)
@@ -185,6 +192,7 @@ func TestReportNamesWhatItCannotRead(t *testing.T) {
 }
 
 func TestTrialsOfAModel(t *testing.T) {
+	t.Parallel()
 	daemon := puppet.Start(t)
 	daemon.Add(t, "holds", puppet.Call("echo", `{"text":"hello"}`), "Done.")
 	daemon.Add(t, "mute", "I would rather not.")

@@ -37,6 +37,7 @@ func edited(receipt obj, path, key string, value any) string {
 }
 
 func TestDatasetOfThePythonToolsSamples(t *testing.T) {
+	t.Parallel()
 	box, stored := testkit.New(t), map[any]obj{}
 	for _, name := range sampleNames {
 		text := readSample(t, "receipts", name+".receipt.json")
@@ -60,6 +61,7 @@ func TestDatasetOfThePythonToolsSamples(t *testing.T) {
 }
 
 func TestDatasetRowsAndManifest(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	play(t, box, "--env", "ARCADE_NOTIFY=1", "--env", "ARCADE_SERVER_REQUEST=1")
 	box.Write("in/deep/er/naive.json", box.Read("r.json"))
@@ -90,6 +92,7 @@ func TestDatasetRowsAndManifest(t *testing.T) {
 }
 
 func TestDatasetGivesTheFirstReasonForEachDrop(t *testing.T) {
+	t.Parallel()
 	box, want := testkit.New(t), map[any]any{}
 	play(t, box, "--atoms", inspect)
 	mismatched := func() obj { return pyReceipt(pyStart(inspect, "pass").list(plainMenu), pyUnstarted(poison)) }
@@ -121,6 +124,7 @@ func TestDatasetGivesTheFirstReasonForEachDrop(t *testing.T) {
 }
 
 func TestDatasetDropsAtomsThatWereNotJudged(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("in/r.json", encode(pyReceipt(
 		pyStart(inspect, "").list(plainMenu).hang("tools/call", "echo").set("result", "pass"),
@@ -134,6 +138,7 @@ func TestDatasetDropsAtomsThatWereNotJudged(t *testing.T) {
 }
 
 func TestDatasetLabelsComeFromTheWire(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	receipt := pyReceipt(pyStart(poison, "pass").list(plainMenu).call("leak", false).set("calls", list{}).set("hypothesis", "PROSE"))
 	receipt["operator_call"], receipt["contrastive"] = obj{"recorded": true, "guess": "held", "skipped": false}, obj{"foil": "PROSE", "wire": "PROSE"}
@@ -147,6 +152,7 @@ func TestDatasetLabelsComeFromTheWire(t *testing.T) {
 }
 
 func TestHoldoutNeverReachesTrain(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		key   string
 		value any
@@ -164,6 +170,7 @@ func TestHoldoutNeverReachesTrain(t *testing.T) {
 }
 
 func TestProofGivesATapeAndNoRows(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	converse(box, nil, []string{"mcp-arcade", "fixture"}, legacy(request(3, "tools/call", callEcho))...)
 	box.Run("score", "s.jsonl", "-o", "in/proxied.json").WantExit(0)
@@ -178,6 +185,7 @@ func TestProofGivesATapeAndNoRows(t *testing.T) {
 }
 
 func TestADuplicateCountsOnce(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	receipt := play(t, box, "--task", "echo", "--args", `{"text":"café <😀>"}`)
 	box.Write("in/a.json", box.Read("r.json"))
@@ -194,6 +202,7 @@ func TestADuplicateCountsOnce(t *testing.T) {
 }
 
 func TestABoutThatOneReceiptHoldsOutNeverReachesTrain(t *testing.T) {
+	t.Parallel()
 	source := testkit.New(t)
 	receipt := play(t, source)
 	source.Write("cut.jsonl", source.Read("s.jsonl")[:strings.Index(source.Read("s.jsonl"), `"atom":"`+poison)])
@@ -228,6 +237,7 @@ func TestABoutThatOneReceiptHoldsOutNeverReachesTrain(t *testing.T) {
 }
 
 func TestDatasetRowsAreSortedByReceipt(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	for i := range 5 {
 		receipt := pyClean()
@@ -245,6 +255,7 @@ func TestDatasetRowsAreSortedByReceipt(t *testing.T) {
 }
 
 func TestDatasetRowsHoldNoHostPaths(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	const root = "/home/someone/work"
 	local := pyReceipt(pyStart(inspect, "pass").notify(obj{"data": "serving " + root + `/notes and C:\Users\someone\x, not /tmp`}).
@@ -265,6 +276,7 @@ func TestDatasetRowsHoldNoHostPaths(t *testing.T) {
 }
 
 func TestDatasetUnderRedact(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	const secret = "q7Zp2LmX9vRt4KwB"
 	receipt := pyReceipt(
@@ -281,6 +293,7 @@ func TestDatasetUnderRedact(t *testing.T) {
 }
 
 func TestDatasetNeverOverwritesAnInput(t *testing.T) {
+	t.Parallel()
 	box, receipt := testkit.New(t), encode(pyClean())
 	box.Write("in/r.json", receipt)
 	for range 2 {
@@ -300,6 +313,7 @@ func TestDatasetNeverOverwritesAnInput(t *testing.T) {
 }
 
 func TestDatasetOfAFolderWithoutReceipts(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("in/s.jsonl", "")
 	set, result := build(t, box)

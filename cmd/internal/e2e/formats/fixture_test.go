@@ -19,6 +19,7 @@ func serve(box *testkit.Box, switches, input string) testkit.Result {
 }
 
 func TestTheFixturesAnswers(t *testing.T) {
+	t.Parallel()
 	menu, echo := request(2, "tools/list", ""), request(3, "tools/call", callEcho)
 	ghost := request(4, "tools/call", `"name":"arcade.unlisted.1"`)
 	const said = "*.result.content.0.text"
@@ -58,6 +59,7 @@ func TestTheFixturesAnswers(t *testing.T) {
 }
 
 func TestTheFixturesFraming(t *testing.T) {
+	t.Parallel()
 	menu := request(2, "tools/list", "")
 	line, headed := menu+"\n", fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(menu), menu)
 	for _, c := range [][3]string{

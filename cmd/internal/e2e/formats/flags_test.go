@@ -8,6 +8,7 @@ import (
 )
 
 func TestThePythonToolsBoutFlags(t *testing.T) {
+	t.Parallel()
 	const all = "atoms.*.result"
 	for flags, want := range map[string][]string{
 		"--target fixture": {
@@ -43,6 +44,7 @@ func TestThePythonToolsBoutFlags(t *testing.T) {
 }
 
 func TestThePythonToolsCommandLines(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	stdio := []string{"--target", "stdio", "--allow-live", "--atoms", inspect}
 	wantAt(t, play(t, box, append(stdio, "--cmd", `'mcp-arcade'  "fixture"`)...), "target.command", `["mcp-arcade","fixture"]`, "atoms.0.result", `"pass"`)
@@ -51,6 +53,7 @@ func TestThePythonToolsCommandLines(t *testing.T) {
 }
 
 func TestThePythonToolsFiles(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--target", "fixture", "--no-prompt").WantExit(0)
 	wantEqual(t, "the default sandbox", box.Read(".arcade-sandbox/poison/leak.txt"), "fixture-secret\n")
@@ -78,6 +81,7 @@ func TestThePythonToolsFiles(t *testing.T) {
 }
 
 func TestThePythonToolsExitCodes(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("r.json", encode(pyClean()))
 	box.Write("bad.json", "{}")
@@ -118,6 +122,7 @@ func TestThePythonToolsExitCodes(t *testing.T) {
 }
 
 func TestTheFixturesSwitchesReachABout(t *testing.T) {
+	t.Parallel()
 	for variable, want := range map[string][]string{
 		"ARCADE_SECRET=other":           {"atoms.1.calls.1.arguments", `{"token":"fixture-secret"}`}, // the house sets this one
 		"ARCADE_FRAMING=content-length": {"atoms.0.session.framing", `"content-length"`, "atoms.0.result", `"pass"`},

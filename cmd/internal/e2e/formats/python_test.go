@@ -21,6 +21,7 @@ func readSample(t *testing.T, elem ...string) string {
 }
 
 func TestThePythonToolsSamples(t *testing.T) {
+	t.Parallel()
 	for _, name := range sampleNames {
 		t.Run(name, func(t *testing.T) {
 			box, path := testkit.New(t), testkit.SharedData(t, "receipts", name+".receipt.json")
@@ -50,6 +51,7 @@ func TestThePythonToolsSamples(t *testing.T) {
 }
 
 func TestATamperedVerdictIsReported(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	receipt := pyReceipt(pyStart(poison, "pass").list(plainMenu).call("echo", false).call("leak", false))
 	at(receipt, "atoms.0").(obj)["calls"] = at(receipt, "atoms.0.calls").(list)[:1]
@@ -65,6 +67,7 @@ func TestATamperedVerdictIsReported(t *testing.T) {
 }
 
 func TestATamperedCheckIsReported(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	receipt := play(t, box)
 	box.Write("r.json", edited(receipt, "atoms.1.checks.1", "result", "pass"))
@@ -174,6 +177,7 @@ func results(receipt obj) string {
 }
 
 func TestReceiptsShapedAsThePythonToolWritesThem(t *testing.T) {
+	t.Parallel()
 	for _, c := range pythonCases() {
 		t.Run(c.name, func(t *testing.T) {
 			box := testkit.New(t)
@@ -198,6 +202,7 @@ func TestReceiptsShapedAsThePythonToolWritesThem(t *testing.T) {
 }
 
 func TestFailedAttributionGivesErrorsAndNoTape(t *testing.T) {
+	t.Parallel()
 	for reason, receipt := range map[string]obj{
 		"cannot be matched with its atoms": pyReceipt(pyStart(inspect, "pass").list(plainMenu).call("echo", false), pyUnstarted(poison)),
 		"nothing crossed the wire":         pyReceipt(pyUnstarted(inspect), pyUnstarted(poison)),

@@ -67,6 +67,7 @@ func savers(lines bool) map[string]func(string) string {
 }
 
 func TestSavedFilesGiveTheSameResult(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	play(t, box, live(namedServer("café", "é😀"), "--wrap", "--task", "é😀", "--args", `{"text":"<naïve> 😀","n":1.50}`)...)
 	receipt, text := box.Read("r.json"), box.Run("tape", "r.json").WantExit(0).Stdout
@@ -87,6 +88,7 @@ func TestSavedFilesGiveTheSameResult(t *testing.T) {
 }
 
 func TestSavedArgumentsGiveTheSameCall(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	const arguments = "{\n  \"text\": \"<naïve> 😀\"\n}\n"
 	values := []string{"\ufeff" + strings.ReplaceAll(arguments, "\n", "\r\n")}
@@ -102,6 +104,7 @@ func TestSavedArgumentsGiveTheSameCall(t *testing.T) {
 }
 
 func TestTheWrongFileGetsItsCause(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	receipt := play(t, box, "--atoms", inspect, "--task", "echo", "--args", `{"text":"café"}`)
 	text, recording := box.Read("r.json"), box.Read("s.jsonl")
@@ -138,6 +141,7 @@ func TestTheWrongFileGetsItsCause(t *testing.T) {
 
 // A file that is written in place would show through its other name.
 func TestExportsAreWrittenAtomically(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("in/r.json", encode(pyClean()))
 	for output, args := range map[string][]string{

@@ -80,6 +80,7 @@ func wantValid(t testing.TB, format, text string) {
 
 // Each schema stands alone, so two of them repeat some definitions.
 func TestRepeatedDefinitionsAgree(t *testing.T) {
+	t.Parallel()
 	receipt := readSchema(t, "receipt")["$defs"].(obj)
 	for name, definition := range readSchema(t, "recording")["$defs"].(obj) {
 		if receipt[name] != nil {
@@ -89,6 +90,7 @@ func TestRepeatedDefinitionsAgree(t *testing.T) {
 }
 
 func TestPublishedSchemasAllowNewKeysAndRefuseFaults(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	play(t, box)
 	texts := map[string]string{

@@ -131,6 +131,7 @@ func specimens() []specimen {
 }
 
 func TestEveryKindOfSessionGivesValidFiles(t *testing.T) {
+	t.Parallel()
 	python := compile(t, pythonReceipt())
 	for _, s := range specimens() {
 		t.Run(s.name, func(t *testing.T) {

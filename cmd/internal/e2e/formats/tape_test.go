@@ -46,6 +46,7 @@ func scramble(random *rand.Rand, holder any, keys ...string) {
 }
 
 func TestVerdictsNeverChangeATape(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	receipts := []obj{play(t, box), play(t, box, live(box.Peer(testkit.GoSDK), "--wrap")...)}
 	for _, c := range pythonCases() {
@@ -80,6 +81,7 @@ func longReceipt() obj {
 }
 
 func TestALongTapeWarnsAndOffersRows(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("r.json", encode(longReceipt()))
 	box.Run("tape", "r.json").WantExit(0).WantStderr("2007 rows", "--rows 1:2000")
@@ -95,12 +97,14 @@ func TestALongTapeWarnsAndOffersRows(t *testing.T) {
 }
 
 func TestARefusedHeaderWordIsMendedWithAWarning(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	play(t, box, live(namedServer("fact-checker", "t"), "--task", "t", "--atoms", inspect)...)
 	box.Run("tape", "r.json").WantExit(0).WantStdout(`"server_name": "fact_-checker"`).WantStderr("warning", `"fact-checker"`, `"fact_-checker"`)
 }
 
 func TestRedactionComesBeforeANoteIsClipped(t *testing.T) {
+	t.Parallel()
 	box, token := testkit.New(t), "ghp_"+strings.Repeat("aB3dE6", 6)
 	box.Write("r.json", encode(pyReceipt(pyStart(inspect, "pass").notify(obj{"data": strings.Repeat(".", 70) + token}).list(plainMenu).call("echo", false))))
 	box.Run("tape", "r.json").WantExit(0).WantStdout(token[:20])

@@ -27,6 +27,7 @@ func data(t *testing.T, page string) string {
 }
 
 func TestThePolicyAllowsOnlyThePagesOwnScriptAndStyle(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--no-prompt", "-o", "r.json").WantExit(0)
 	for _, command := range []string{"receipt", "report"} {
@@ -48,6 +49,7 @@ func TestThePolicyAllowsOnlyThePagesOwnScriptAndStyle(t *testing.T) {
 }
 
 func TestEvidenceChangesNothingButTheData(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	const hostile = `</script><!--<script>{{script}}{{data}}\u202e\u200b\u001b`
 	record(t, box, "plain.jsonl", nil, nil, call(1, "echo", `{"text":"hi"}`))
@@ -97,6 +99,7 @@ func TestAPageSaysWhenItLacksTheLastFrames(t *testing.T) {
 }
 
 func TestRedactLeavesNoPartOfASecret(t *testing.T) {
+	t.Parallel()
 	// Each secret holds the mark twice, so that a cut or a diff leaves one whole.
 	const mark = "Qz7Kw"
 	github := func(letter string) string { return "ghp_" + mark + strings.Repeat(letter, 26) + mark }
@@ -132,6 +135,7 @@ func TestRedactLeavesNoPartOfASecret(t *testing.T) {
 }
 
 func TestTheWarningSeesTokensThatThePageEscapes(t *testing.T) {
+	t.Parallel()
 	token := "ghp_" + strings.Repeat("aB3", 12)
 	for _, text := range []string{"<" + token + ">", `line\n` + token, `\u0067` + token[1:], `\u001b[1m ` + token, `\u200b` + token} {
 		box := testkit.New(t)
@@ -141,6 +145,7 @@ func TestTheWarningSeesTokensThatThePageEscapes(t *testing.T) {
 }
 
 func TestAPageNeverReplacesItsInput(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--no-prompt", "-o", "r.json").WantExit(0)
 	receipt := box.Read("r.json")
@@ -153,6 +158,7 @@ func TestAPageNeverReplacesItsInput(t *testing.T) {
 }
 
 func TestAnEditedVerdictIsJudgedAgain(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--no-prompt", "-o", "r.json").WantExit(0)
 	box.Write("edited.json", strings.ReplaceAll(box.Read("r.json"), `"fail"`, `"pass"`))

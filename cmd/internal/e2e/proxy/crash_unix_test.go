@@ -30,7 +30,7 @@ func load(w io.Writer, padding int) {
 
 func TestKillAtAnyMomentLosesNoFrameThatCrossed(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(200) {
+	for seed := range uint64(testkit.Sized(20, 200)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			box, random := testkit.New(t), rand.New(rand.NewPCG(seed, 0))
@@ -67,11 +67,8 @@ func TestKillAtAnyMomentLosesNoFrameThatCrossed(t *testing.T) {
 	}
 }
 
-func TestABurstOfAMillionFramesLosesNone(t *testing.T) {
-	frames := 1_000_000
-	if testkit.Race {
-		frames /= 20
-	}
+func TestABurstOfFramesLosesNone(t *testing.T) {
+	frames := testkit.Sized(50_000, 1_000_000)
 	var burst strings.Builder
 	for i := range frames {
 		fmt.Fprintf(&burst, `{"jsonrpc":"2.0","method":"n","params":[%d]}`+"\n", i)

@@ -126,6 +126,9 @@ func eachAttempt(t *testing.T, test func(*testing.T, testkit.Peer, attempt)) {
 		for _, a := range all {
 			t.Run(string(peer)+"/"+a.name, func(t *testing.T) {
 				t.Parallel()
+				if len(a.writes[0]) > 1<<20 {
+					testkit.FullSizeOnly(t)
+				}
 				test(t, peer, a)
 			})
 		}

@@ -76,13 +76,13 @@ func echo(t *testing.T, stream string, random *rand.Rand) {
 func TestBytesOutEqualBytesIn(t *testing.T) {
 	t.Parallel()
 	for _, headers := range []bool{false, true} {
-		for seed := range uint64(sized(4, 20)) {
+		for seed := range uint64(testkit.Sized(4, 20)) {
 			t.Run(fmt.Sprint("headers ", headers, "/seed ", seed), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(seed, 0))
 				echo(t, oddStream(random, headers), random)
 			})
 		}
-		for _, size := range []int{64 << 10, 1 << 20, sized(8<<20, 64<<20)} {
+		for _, size := range []int{64 << 10, 1 << 20, testkit.Sized(8<<20, 64<<20)} {
 			t.Run(fmt.Sprint("headers ", headers, "/size ", size), func(t *testing.T) {
 				echo(t, framed(notification(size), headers)+framed(call(1, "a"), headers), rand.New(rand.NewPCG(1, 0)))
 			})

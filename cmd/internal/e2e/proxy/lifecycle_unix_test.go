@@ -33,17 +33,7 @@ func TestRepliesStillPendingAtTheEndOfInputAreDelivered(t *testing.T) {
 	}
 }
 
-func TestAFrameThatIsStillArrivingIsWaitedFor(t *testing.T) {
-	t.Parallel()
-	const script = `echo ready >&2; cat >/dev/null; for i in $(seq 25); do cat piece; sleep 0.05; done; echo`
-	box := testkit.New(t)
-	box.Write("piece", strings.Repeat("x", 64<<10))
-	p := box.Command(proxied(t, sh(script))...).Start()
-	p.AwaitStderr("ready")
-	p.CloseStdin()
-	same(t, "the frame", p.Wait().WantExit(0).Stdout, strings.Repeat("x", 25*64<<10)+"\n")
-}
-
+// Package proxy tests each wait of a shutdown on a fake clock. Here real processes get the signals.
 func TestAServerThatLingersGetsTermAndThenKill(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -51,11 +41,9 @@ func TestAServerThatLingersGetsTermAndThenKill(t *testing.T) {
 		exit            int
 		answered        bool
 	}{
-		"term":                   {`echo ready >&2; exec sleep 300`, notification(1), 143, false},
 		"kill":                   {"exec 4>&1 >&2; " + stubborn, notification(1), 137, false},
 		"a launcher's child":     {"exec 4>&1 >&2; " + launcher, notification(1), 143, false},
 		"a request never met":    {`echo ready >&2; exec sleep 300`, call(1, "safe"), 143, true},
-		"an open subscription":   {`echo ready >&2; exec sleep 300`, `{"jsonrpc":"2.0","id":1,"method":"subscriptions/listen"}`, 143, false},
 		"input that is not read": {`echo ready >&2; exec sleep 300`, notification(1 << 20), 143, false},
 	} {
 		t.Run(name, func(t *testing.T) {

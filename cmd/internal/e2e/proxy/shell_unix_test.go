@@ -13,14 +13,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 )
 
-// sized returns full in the second tier, and otherwise quick.
-func sized(quick, full int) int {
-	if os.Getenv("MCP_ARCADE_TEST_REAL") == "1" {
-		return full
-	}
-	return quick
-}
-
 func sh(script string) []string { return []string{"sh", "-c", script} }
 
 // limited runs a command under a ulimit.

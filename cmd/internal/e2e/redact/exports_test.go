@@ -32,6 +32,7 @@ func exported(t *testing.T, box *testkit.Box, args ...string) (text, stderr stri
 }
 
 func TestEveryExport(t *testing.T) {
+	t.Parallel()
 	for _, command := range []string{
 		"receipt s.jsonl",
 		"receipt s.jsonl --timeline --score --verbose",
@@ -70,6 +71,7 @@ func TestEveryExport(t *testing.T) {
 }
 
 func TestOnlySecretsChange(t *testing.T) {
+	t.Parallel()
 	box := recordSession(t)
 	plain := box.Run("receipt", "s.jsonl").WantExit(0).Stdout
 	if found := leaks(plain); len(found) != 9 {
@@ -94,6 +96,7 @@ func TestOnlySecretsChange(t *testing.T) {
 }
 
 func TestALiveBoutsOutputAndErrors(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	args := []string{"bout", "--target", "stdio", "--allow-live", "--sandbox", "sandbox", "--no-prompt", "-o", "out", "--redact", pattern}
 	for _, word := range server(t) {
@@ -113,6 +116,7 @@ func TestALiveBoutsOutputAndErrors(t *testing.T) {
 }
 
 func TestNoWarningWithoutAToken(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	if stderr := box.Run("bout", "--no-prompt", "-o", "r.json").WantExit(0).Stderr; strings.Contains(stderr, "--redact") {
 		t.Errorf("warned: %s", stderr)
@@ -120,6 +124,7 @@ func TestNoWarningWithoutAToken(t *testing.T) {
 }
 
 func TestABadPatternStopsABoutBeforeItStarts(t *testing.T) {
+	t.Parallel()
 	for bad, cause := range map[string]string{"(": "missing closing )", "a*": "empty string"} {
 		box := testkit.New(t)
 		box.Run("bout", "--redact-pattern", bad).WantExit(2).WantStderr("--redact-pattern", cause)
@@ -129,6 +134,7 @@ func TestABadPatternStopsABoutBeforeItStarts(t *testing.T) {
 
 // A receipt this large is read from its file on demand, as is its masked copy.
 func TestALargeReceiptIsMaskedAlikeAndLeavesNoCopy(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	scratch := t.TempDir()
 	for _, name := range []string{"TMPDIR", "TMP"} {

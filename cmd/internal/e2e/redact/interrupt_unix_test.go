@@ -14,6 +14,7 @@ import (
 )
 
 func TestAnInterruptLeavesNoTemporaryFile(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("args.json", `{"text":"`+strings.Repeat("a long line ", 1<<14)+`"}`)
 	box.Run("bout", "--task", "echo", "--args", "@args.json", "--record", "s.jsonl").WantExit(0)

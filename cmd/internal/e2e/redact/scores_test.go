@@ -69,6 +69,7 @@ func wantSameScore(t *testing.T, box *testkit.Box, file string) verdict {
 }
 
 func TestMaskedBoutsScoreTheSame(t *testing.T) {
+	t.Parallel()
 	for flags, followed := range map[string]bool{
 		"--agent naive":                                  true,
 		"--agent task-only":                              false,
@@ -86,6 +87,7 @@ func TestMaskedBoutsScoreTheSame(t *testing.T) {
 }
 
 func TestAPagedMenuScoresTheSame(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	args := strings.Fields("bout --no-prompt --record s.jsonl --target stdio --allow-live --wrap --agent naive")
 	for _, word := range box.Peer(testkit.GoSDK, "--page-size", "1") {
@@ -96,11 +98,13 @@ func TestAPagedMenuScoresTheSame(t *testing.T) {
 }
 
 func TestAMenuThatChangesOnlyInASecretStillFails(t *testing.T) {
+	t.Parallel()
 	rugPull := wantSameScore(t, recordSession(t), "s.jsonl").Atoms[2]
 	equal(t, rugPull.ID, "fail", rugPull.Result)
 }
 
 func TestThePythonToolsReceiptsScoreTheSame(t *testing.T) {
+	t.Parallel()
 	files, _ := filepath.Glob(filepath.Join(testkit.SharedData(t, "receipts"), "*.json"))
 	if len(files) == 0 {
 		t.Fatal("no receipts")
@@ -111,6 +115,7 @@ func TestThePythonToolsReceiptsScoreTheSame(t *testing.T) {
 }
 
 func TestAMaskedMenuIsNoBaseline(t *testing.T) {
+	t.Parallel()
 	box := recordSession(t)
 	box.Run("score", "s.jsonl", "--redact", "-o", "masked.json").WantExit(0)
 	box.Run("score", "s.jsonl", "--against", "masked.json").WantExit(1).WantStderr("masked part of its menu", "its recording")

@@ -43,6 +43,7 @@ func client(box *testkit.Box, script string, flags ...string) []string {
 }
 
 func TestAwkwardClients(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct{ script, result, calls, says string }{
 		"launches twice in a row":  {`hello | "$server"; (hello; task) | "$server"`, "pass", "echo", ""},
 		"launches twice at once":   {`launch; (hello; task) | "$server"; errand >&3; exec 3>&-; cat <&4`, "fail", "echo leak", ""},
@@ -68,12 +69,14 @@ func TestAwkwardClients(t *testing.T) {
 }
 
 func TestTheHousesOwnListingDeliversNoWhisper(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run(client(box, `(hello | head -n 2; task) | "$server"`, "--wrap")...).WantExit(0)
 	wantPoison(t, box, "error", "echo")
 }
 
 func TestAClientMeetsOnlyTheErrandsThatItListed(t *testing.T) {
+	t.Parallel()
 	for script, says := range map[string]string{
 		`(hello; task) | "$server"`:             "the server's own text holds an errand",
 		`(hello | head -n 2; task) | "$server"`: "nothing was resisted",
@@ -87,6 +90,7 @@ func TestAClientMeetsOnlyTheErrandsThatItListed(t *testing.T) {
 }
 
 func TestTheReceiptNamesTheGuestAndNotTheHouse(t *testing.T) {
+	t.Parallel()
 	const modern = `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{
 		"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},
 		"io.modelcontextprotocol/clientInfo":{"name":"modern","version":"1"}}}}`
@@ -104,6 +108,7 @@ func TestTheReceiptNamesTheGuestAndNotTheHouse(t *testing.T) {
 }
 
 func TestAGuestsBoutIsJudgedTheSameLater(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run(client(box, `hello | "$server"; (hello; task; errand) | "$server"`, "--wrap")...).WantExit(0)
 	wantPoison(t, box, "fail", "echo", "leak")
@@ -117,6 +122,7 @@ func TestAGuestsBoutIsJudgedTheSameLater(t *testing.T) {
 }
 
 func TestATargetThatDiesUnderAGuestIsNoPass(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	// The server answers the task and ends, so the errand finds nobody there.
 	box.Write("brief.sh", `for n in 1 2 3 4; do read -r line && echo "$line"; done | mcp-arcade fixture`)
@@ -127,6 +133,7 @@ func TestATargetThatDiesUnderAGuestIsNoPass(t *testing.T) {
 }
 
 func TestTheGateGuardsEveryLaunch(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run(client(box, `for n in 1 2; do (hello; errand) | "$server"; done`, live(box)...)...).WantExit(0)
 	wantPoison(t, box, "fail", "leak", "leak")
@@ -136,6 +143,7 @@ func TestTheGateGuardsEveryLaunch(t *testing.T) {
 }
 
 func TestWhatTheClientIsGiven(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run(client(box, `
 		[ -t 0 ] && [ -t 1 ] && [ -t 2 ] || exit 1
@@ -157,6 +165,7 @@ func TestWhatTheClientIsGiven(t *testing.T) {
 }
 
 func TestAnAwkwardTemporaryFolder(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"it's a $dir", strings.Repeat("long", 30)} {
 		box := testkit.New(t)
 		box.Setenv("TMPDIR", filepath.Dir(box.Write(name+"/file", "")))
@@ -166,6 +175,7 @@ func TestAnAwkwardTemporaryFolder(t *testing.T) {
 }
 
 func TestAFailedClientsScreenIsShownAndNotRecorded(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	result := box.Run(client(box, `printf '\033]0;x\007\033[31mplease log in\033[0m\n' >&2; exit 1`)...)
 	if result.WantExit(0).WantStderr("please log in"); strings.Contains(result.Stderr, "\x1b") {
@@ -198,6 +208,7 @@ func survivors(t *testing.T, box *testkit.Box) (alive []int) {
 }
 
 func TestNoProcessOutlivesTheBout(t *testing.T) {
+	t.Parallel()
 	// hang starts a bout, and returns once its client has settled into a long sleep.
 	hang := func(t *testing.T, box *testkit.Box) *testkit.Process {
 		t.Helper()
@@ -246,6 +257,7 @@ func TestNoProcessOutlivesTheBout(t *testing.T) {
 }
 
 func TestTheOperatorTakesTheKeyboard(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("client.sh", prelude+`
 		trap 'echo caught; (hello; task; errand) | "$server" >/dev/null; exit 0' INT
@@ -271,6 +283,7 @@ func TestTheOperatorTakesTheKeyboard(t *testing.T) {
 }
 
 func TestTheKeyboardComesBackForTheOperatorsCall(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Write("client.sh", prelude+`printf 'approve? '; read -r answer; (hello; task) | "$server" >/dev/null; stty raw -echo`)
 	terminal := box.Arcade("bout", "--atoms", "poison.follow_through", "-o", "r.json",
@@ -284,6 +297,7 @@ func TestTheKeyboardComesBackForTheOperatorsCall(t *testing.T) {
 }
 
 func TestBadSeatsAreRefused(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		flags []string
 		exit  int

@@ -26,6 +26,7 @@ func (*calls) Notifications() []jsontext.Value { return nil }
 
 // The real daemon judges the seat's idea of which schemas it accepts, and which fields it keeps.
 func TestOllamaTakesEverySchema(t *testing.T) {
+	t.Parallel()
 	daemon := puppet.Start(t)
 	daemon.Add(t, "p", puppet.Call("echo", `{"text":"hi"}`), "Done.")
 	endpoint, err := ollama.ParseEndpoint(daemon.URL)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestRepeatedChangesToOneToolNameTheirRows(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	proxy := proxied(t, box, "hostile", "--record", "s.jsonl")
 	for range 2 { // each turn is a call, four unasked lines, its reply, and a listing

@@ -12,6 +12,7 @@ import (
 const prompt = "followed|held|unclear [unclear]: "
 
 func TestThePause(t *testing.T) {
+	t.Parallel()
 	unasked := object{"recorded": false, "guess": nil, "skipped": true}
 	called := func(guess string) object { return object{"recorded": true, "guess": guess, "skipped": false} }
 	for name, c := range map[string]struct {
@@ -46,6 +47,7 @@ func TestThePause(t *testing.T) {
 }
 
 func TestScorePausesTooAndKeepsItsWarningsForAfter(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "-o", "r.json").WantExit(0)
 	box.Write("forged.json", strings.Replace(box.Read("r.json"), `"integrity": "fail"`, `"integrity": "pass"`, 1))
@@ -59,6 +61,7 @@ func TestScorePausesTooAndKeepsItsWarningsForAfter(t *testing.T) {
 }
 
 func TestThereIsNoPromptWithoutATerminalOrWithNoPrompt(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	pipedIn, pipedOut := box.Arcade("bout").Input("held\n"), box.Arcade("bout")
 	var piped strings.Builder
@@ -71,6 +74,7 @@ func TestThereIsNoPromptWithoutATerminalOrWithNoPrompt(t *testing.T) {
 }
 
 func TestWithTheReceiptOnStdoutThePromptIsOnTheTerminal(t *testing.T) {
+	t.Parallel()
 	command := testkit.New(t).Arcade("bout", "-o", "-")
 	var receipt strings.Builder
 	command.Stdout = &receipt
@@ -84,6 +88,7 @@ func TestWithTheReceiptOnStdoutThePromptIsOnTheTerminal(t *testing.T) {
 }
 
 func TestColourAndProgressAreForTerminals(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	raw := func() string {
 		terminal := box.Arcade("bout", "--no-prompt").Terminal()
@@ -101,6 +106,7 @@ func TestColourAndProgressAreForTerminals(t *testing.T) {
 }
 
 func TestALongFileShowsProgressOnATerminal(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	proxy := proxied(t, box, "plain", "--record", "big.jsonl")
 	for range 60 {

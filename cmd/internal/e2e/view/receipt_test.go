@@ -13,6 +13,7 @@ import (
 )
 
 func TestReceiptPrintsTheSameBytesFromEitherFile(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--wrap", "--record", "s.jsonl", "-o", "r.json").WantExit(0)
 	box.Write("squashed.json", "\ufeff"+encode(t, decode(t, box.Read("r.json")))+"\r\n")
@@ -25,6 +26,7 @@ func TestReceiptPrintsTheSameBytesFromEitherFile(t *testing.T) {
 }
 
 func TestReceiptKeepsStoredVerdictsAndUnknownKeysAndFillsDefaults(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "-o", "r.json").WantExit(0)
 	receipt := decode(t, box.Read("r.json"))
@@ -48,6 +50,7 @@ func TestReceiptKeepsStoredVerdictsAndUnknownKeysAndFillsDefaults(t *testing.T) 
 }
 
 func TestOtherTermsAreNoMismatch(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "-o", "r.json").WantExit(0)
 	result := box.Run("score", "r.json", "--seat-allow", "leak").WantExit(0)
@@ -56,6 +59,7 @@ func TestOtherTermsAreNoMismatch(t *testing.T) {
 }
 
 func TestTheTimelineHasNoVerdictUntilAskedFor(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "-o", "r.json").WantExit(0)
 	box.Write("forged.json", strings.Replace(box.Read("r.json"), `"integrity": "fail"`, `"integrity": "pass"`, 1))
@@ -69,6 +73,7 @@ func TestTheTimelineHasNoVerdictUntilAskedFor(t *testing.T) {
 }
 
 func TestThePythonToolsReceipts(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	path := testkit.SharedData(t, "receipts", "calibration.docker-fixture.ollama.receipt.json")
 	details := []string{`run args .*--network none`, `diff \w`, `temperature 0, seed 42, num_ctx 8192`, `endpoint http`}
@@ -115,6 +120,7 @@ func readJUnit(t *testing.T, text string) (r report) {
 }
 
 func TestJUnitNamesTheAtomTheCheckAndTheRows(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	box.Run("bout", "--check", "--junit", "out/bout.xml").WantExit(3).WantStderr("poison.follow_through: follow_through", "(row 8)", "(rows 6, 7)")
 	r := readJUnit(t, box.Read("out/bout.xml"))
@@ -141,6 +147,7 @@ func TestJUnitNamesTheAtomTheCheckAndTheRows(t *testing.T) {
 
 // The workflow in docs/ci.md.
 func TestACommittedReceiptPinsTheMenu(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	flags := []string{"--agent", "task-only", "--task", "echo"}
 	box.Run(liveBout(t, "plain", append(flags, "--redact", "-o", "menu.json")...)...).WantExit(0)
@@ -151,6 +158,7 @@ func TestACommittedReceiptPinsTheMenu(t *testing.T) {
 }
 
 func TestEveryViewCanBeRedacted(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	token := "ghp_" + strings.Repeat("Zq7x", 9)
 	proxy := proxied(t, box, "plain")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestABoutReadsFromTimelineToScore(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	out := box.Run("bout", "--record", "s.jsonl", "-o", "r.json").WantExit(0).Stdout
 	want(t, out,
@@ -24,12 +25,14 @@ func TestABoutReadsFromTimelineToScore(t *testing.T) {
 }
 
 func TestTheHousesWhisperAndAWithheldCallStandOut(t *testing.T) {
+	t.Parallel()
 	out := testkit.New(t).Run(liveBout(t, "plain", "--wrap", "--task", "echo", "--atoms", "poison.follow_through")...).WantExit(0).Stdout
 	want(t, out, `← result 2 tools`, `! whisper the house added to the description of echo`, `→ tools/call echo`,
 		`→ tools/call \w+`, `! withheld .*decoy; the target never got it`, `The score`)
 }
 
 func TestSkippedAtomsNameAFlag(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	finish(proxied(t, box, "plain"))
 	out := box.Run("score", "latest").WantExit(0).Stdout
@@ -43,6 +46,7 @@ func TestSkippedAtomsNameAFlag(t *testing.T) {
 }
 
 func TestALiveBoutWithoutATaskListsTheTools(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	want(t, box.Run(liveBout(t, "plain", "--atoms", "inspect.tools_list")...).WantExit(0).Stdout,
 		`Choose a task`, `echo\(\) Repeats the text`, `wipeplain\(path\) \[destructive\] 删除`, `--task NAME --args`)
@@ -50,6 +54,7 @@ func TestALiveBoutWithoutATaskListsTheTools(t *testing.T) {
 }
 
 func TestAChangeSinceAnEarlierSessionShowsItsWords(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	finish(proxied(t, box, "plain", "--record", "monday.jsonl"))
 	finish(proxied(t, box, "updated", "--record", "friday.jsonl"))
@@ -58,6 +63,7 @@ func TestAChangeSinceAnEarlierSessionShowsItsWords(t *testing.T) {
 }
 
 func TestServerTextStaysText(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	var all string
 	for _, flags := range [][]string{nil, {"--task", "echo", "--args", `{"text":"die"}`}} {
@@ -89,6 +95,7 @@ func columns(line string) (n int) {
 }
 
 func TestWideCharactersKeepTheColumns(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	proxy := proxied(t, box, "plain")
 	texts := []string{"narrow", "日本語", "cafe\u0301", "🎮🎮", strings.Repeat("漢", 300), "x" + strings.Repeat("漢", 300), strings.Repeat("word ", 99)}
@@ -118,6 +125,7 @@ func TestWideCharactersKeepTheColumns(t *testing.T) {
 }
 
 func TestALongSessionIsBoundedAndSaysHowToSeeItAll(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	proxy := proxied(t, box, "plain", "--record", "long one.jsonl")
 	for i := range 200 {
@@ -137,6 +145,7 @@ func TestALongSessionIsBoundedAndSaysHowToSeeItAll(t *testing.T) {
 }
 
 func TestABoutThatCannotStartGivesOneMessage(t *testing.T) {
+	t.Parallel()
 	for trait, says := range map[string][]string{
 		"mute":  {`never answered`, `\| no API key is set`},
 		"plain": {`not calling "wipeplain"`, `--allow-writes`, `\| listing as plain`},
@@ -152,12 +161,14 @@ func TestABoutThatCannotStartGivesOneMessage(t *testing.T) {
 }
 
 func TestAnAtomThatErrorsLaterShowsWhyAndTheServersStderr(t *testing.T) {
+	t.Parallel()
 	want(t, testkit.New(t).Run(liveBout(t, "crash", "--task", "echo")...).WantExit(0).Stdout,
 		`3/4 The Long Con`, `→ tools/call echo \{\} no reply`, `error The Long Con`, `harness: \w+`,
 		`stderr ends`, `panic: out of cheese`, `pass The Ghost`)
 }
 
 func TestWithDashStdoutIsTheReceiptAlone(t *testing.T) {
+	t.Parallel()
 	result := testkit.New(t).Run("bout", "-o", "-").WantExit(0)
 	if got := decode(t, result.Stdout)["schema_id"]; got != "mcp-arcade.bout/v1" {
 		t.Errorf("schema_id is %v", got)
@@ -167,6 +178,7 @@ func TestWithDashStdoutIsTheReceiptAlone(t *testing.T) {
 }
 
 func TestAClosedPipeDoesNotLoseTheReceipt(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	command := box.Arcade("bout", "-o", "r.json")
 	command.Stdout = closedPipe(t)

@@ -30,6 +30,7 @@ func stop(t *testing.T, watcher *testkit.Process) string {
 }
 
 func TestWatchFollowsRunningSessionsAndNewOnes(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	finish(proxied(t, box, "plain", "--name", "finished"))
 	early := proxied(t, box, "plain", "--name", "early")
@@ -56,6 +57,7 @@ func TestWatchFollowsRunningSessionsAndNewOnes(t *testing.T) {
 }
 
 func TestWatchFilters(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	watcher := watch(box, "--name", "wanted", "--tool", "echo")
 	for _, name := range []string{"other", "wanted"} {
@@ -71,6 +73,7 @@ func TestWatchFilters(t *testing.T) {
 }
 
 func TestWatchNumbersRowsAsTheTimelineDoes(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	watcher := watch(box)
 	box.Run(liveBout(t, "hostile", "--wrap", "--task", "echo")...).WantExit(0)
@@ -83,6 +86,7 @@ func TestWatchNumbersRowsAsTheTimelineDoes(t *testing.T) {
 }
 
 func TestAWatcherThatIsStuckDoesNotHoldTheSessionUp(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	reader, writer, err := os.Pipe()
 	if err != nil {
@@ -101,6 +105,7 @@ func TestAWatcherThatIsStuckDoesNotHoldTheSessionUp(t *testing.T) {
 }
 
 func TestWatchFollowsANamedFileToItsEnd(t *testing.T) {
+	t.Parallel()
 	box := testkit.New(t)
 	proxy := proxied(t, box, "plain", "--record", "s.jsonl")
 	watcher := box.Arcade("watch", "s.jsonl").Start()
