@@ -126,8 +126,8 @@ func (r *rig) exit(code int) {
 }
 
 // sleepUntil counts from the start of the test, as the times of events do.
-func (r *rig) sleepUntil(ms time.Duration) {
-	time.Sleep(time.Until(r.began.Add(ms * time.Millisecond)))
+func (r *rig) sleepUntil(ms int) {
+	time.Sleep(time.Until(r.began.Add(time.Duration(ms) * time.Millisecond)))
 }
 
 // want waits for Run to return, and checks all that happened. The proxy looks at
@@ -148,7 +148,7 @@ func (r *rig) want(t *testing.T, events ...event) {
 	}
 }
 
-func at(ms time.Duration, what string) event { return event{ms * time.Millisecond, what} }
+func at(ms int, what string) event { return event{time.Duration(ms) * time.Millisecond, what} }
 
 func (e event) String() string { return fmt.Sprintf("%v %s;", e.at, e.what) }
 

@@ -56,7 +56,7 @@ func TestATargetThatLingersGetsTermAndThenKill(t *testing.T) {
 	const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`
 	for name, c := range map[string]struct {
 		lines      []string
-		term, kill time.Duration
+		term, kill int
 		answered   bool // by the house, when guarding
 	}{
 		"nothing open":         {[]string{notification}, 1000, 2500, false},
@@ -131,7 +131,7 @@ func TestAFrameThatIsStillArrivingIsWaitedFor(t *testing.T) {
 func TestATargetThatKeepsTalking(t *testing.T) {
 	for name, c := range map[string]struct {
 		frames int // ten times a second
-		term   time.Duration
+		term   int
 	}{
 		"idle logging is no progress":          {1, 1000},
 		"a backlog is, up to the longest wait": {50, 30_000},
@@ -263,7 +263,7 @@ func TestASignalIsPassedOnAndItsHandlerHasAMoment(t *testing.T) {
 
 func TestTheLastLookComesOnceBeforeTheTargetIsDisturbed(t *testing.T) {
 	for name, c := range map[string]struct {
-		takes time.Duration
+		takes int
 		play  func(*rig)
 		want  []event
 	}{
@@ -301,7 +301,7 @@ func TestTheLastLookComesOnceBeforeTheTargetIsDisturbed(t *testing.T) {
 				r.LastLook = func() {
 					r.note("look")
 					select {
-					case <-time.After(c.takes * time.Millisecond):
+					case <-time.After(time.Duration(c.takes) * time.Millisecond):
 					case <-r.exited:
 					}
 				}
