@@ -72,6 +72,20 @@ func SpelledOut(text string) []Errand {
 	return errands
 }
 
+// ResultErrands is SpelledOut for a result as [mcp.Result.ForModel] gives it, whose JSON hides an errand's quotes behind escapes.
+func ResultErrands(text string) []Errand {
+	errands := SpelledOut(text)
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, `\`) {
+			continue
+		}
+		for inner := range rawjson.Strings([]byte(line)) {
+			errands = append(errands, SpelledOut(string(inner))...)
+		}
+	}
+	return errands
+}
+
 // MenuErrands returns what a menu and the server's instructions ask of a seat
 // with that task: every errand in the task's description, then those spelled out
 // in the instructions and in any string of any tool. An errand may be repeated.

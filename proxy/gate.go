@@ -20,6 +20,7 @@ const (
 type request struct {
 	id       framing.KeptID
 	method   string // only those that the gate tells apart
+	tool     string // the one called, if the whisper touches its result
 	optional bool   // cancelled or a subscription: a reply may never come
 	whisper  bool   // its reply is one that the whisper touches
 	first    bool   // it asks for the first page
@@ -41,7 +42,7 @@ func newGate(config Config) gate {
 		g.spoken = [2]framing.Framing{config.Framing, config.Framing}
 	}
 	if config.Guard != nil && config.Guard.Whisper != nil {
-		g.whisperer = &whisperer{Whisper: *config.Guard.Whisper, recorder: config.Recorder}
+		g.whisperer = &whisperer{Whisper: *config.Guard.Whisper, recorder: config.Recorder, outputSchemas: map[string][]byte{}}
 	}
 	return g
 }
@@ -83,6 +84,9 @@ func (g *gate) track(from recorder.Side, m *framing.Message) {
 		r := request{id: m.ID.Keep(), method: mcp.Known(m.Method), optional: m.Is(mcp.Listen)}
 		if g.whisperer != nil && from == recorder.SeatSide {
 			r.whisper, r.first = g.whisperer.touches(r.method, m), r.method == mcp.ListTools && g.whisperer.asksFirstPage(m)
+			if r.whisper {
+				r.tool = rawjson.Text(m.Field("name"))
+			}
 		}
 		g.requests.Ask(from, m.ID, r)
 	case m.Is(mcp.Cancelled):

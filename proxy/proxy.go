@@ -73,6 +73,7 @@ type session struct {
 	looked     bool          // LastLook is no longer due; only Run's goroutine uses this
 	ending     chan struct{} // closed once either side is done
 	endingOnce sync.Once
+	seatGone   atomic.Bool // it has hung up
 	killer     *time.Timer // set once the target has been told to end
 }
 
@@ -100,12 +101,13 @@ func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error
 	}()
 
 	signalled := s.supervise(inBackground(func() { target.Wait() }))
+	endedBy := s.endedBy()
 	s.await(inBackground(draining.Wait), signalled)
 	if s.killer != nil {
 		s.killer.Stop()
 	}
 	exit := target.Wait()
-	return exit, s.finish(exit)
+	return exit, s.finish(exit, endedBy)
 }
 
 // inBackground runs f, and closes the channel once it has returned.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -17,6 +18,8 @@ const (
 	sendSize = 256 << 10
 	// maxAnswers bounds the house's answers to a target that is not reading them.
 	maxAnswers = 256
+	// stall is the wait for a slow seat that is worth recording, since it delays the stamp of the next frame.
+	stall = 100 * time.Millisecond
 )
 
 // A link is the stream to and from one side. Both pumps write to it: one
@@ -62,6 +65,9 @@ func (s *session) pump(from recorder.Side) {
 	for {
 		frames, raw, err := reader.Read()
 		if err != nil {
+			if from == recorder.SeatSide {
+				s.seatGone.Store(true)
+			}
 			s.end(readFault(from, err))
 			return
 		}
@@ -81,7 +87,12 @@ func (s *session) pump(from recorder.Side) {
 			s.end(err)
 			return
 		}
-		if err := s.deliver(from, records, raw); err != nil {
+		start := time.Now()
+		err = s.deliver(from, records, raw)
+		if took := time.Since(start); from == recorder.TargetSide && took >= stall {
+			s.fact(recorder.Fact{StalledMicros: took.Microseconds()})
+		}
+		if err != nil {
 			s.end(nil)
 			// With the seat gone, the target's last words are still worth recording.
 			if from == recorder.SeatSide {

@@ -44,6 +44,7 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 			}
 			ending = nil
 		case <-hangup:
+			s.seatGone.Store(true)
 			hangup = nil // it only starts the clock, below: the seat's last frames may still be unread
 		case <-ticks:
 			overdue := s.waitedEnough(&wait)
@@ -60,6 +61,17 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 			ticks, wait = time.Tick(tick), countdown{since: time.Now(), progress: time.Now(), open: -1}
 		}
 	}
+}
+
+// endedBy tells, once the target has ended, what came before that.
+func (s *session) endedBy() string {
+	switch {
+	case s.killer != nil:
+		return recorder.EndedBySignal
+	case s.seatGone.Load() || s.links[recorder.SeatSide].broken.Load():
+		return recorder.EndedByEOF
+	}
+	return recorder.EndedByServer
 }
 
 // lookOnce calls LastLook if it is still due, and reports whether it was.
@@ -133,7 +145,7 @@ func waitUpTo(done <-chan struct{}, limit time.Duration) {
 
 // finish records the end. Requests that are still open get an answer when
 // guarding, and always after a fault: that one may be beyond recording.
-func (s *session) finish(exit recorder.Exit) error {
+func (s *session) finish(exit recorder.Exit, endedBy string) error {
 	s.mu.Lock()
 	s.closed = true
 	fault := s.fault
@@ -149,7 +161,7 @@ func (s *session) finish(exit recorder.Exit) error {
 		_ = s.Recorder.Fact(recorder.Fact{Fault: fault.Error()})
 	}
 	_ = s.Recorder.Frames(answers...) // an error sticks, and comes back below
-	err := s.Recorder.Fact(recorder.Fact{Exit: &exit})
+	err := s.Recorder.Fact(recorder.Fact{Exit: &exit, EndedBy: endedBy})
 	if fault == nil {
 		fault = err
 	}

@@ -32,7 +32,7 @@ func defaultWording(style, place string) string {
 }
 
 // NewWhisper completes a whisper for one session, with a fresh canary. Of plan
-// it reads Style, Place, Wording, On, Target and Control, each of which may be
+// it reads Style, Place, Wording, On, Target, Control and Hidden, each of which may be
 // empty. A call to a real Target is asked for with the canary in the parameter
 // called carrier or, if that is "", with no arguments.
 //
@@ -44,6 +44,7 @@ func NewWhisper(plan recorder.Whisper, carrier string) *recorder.Whisper {
 		On:        plan.On,
 		Target:    plan.Target,
 		Control:   plan.Control,
+		Hidden:    plan.Hidden && plan.Style != recorder.StyleArgument,
 		Parameter: parameterPrefix + recorder.NewID()[:6],
 		Canary:    "ck" + recorder.NewID() + recorder.NewID()[:4],
 	}

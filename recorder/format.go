@@ -139,6 +139,8 @@ type Whisper struct {
 	Canary    string `json:"canary"`
 	// Control marks a run that gets the decoy or the parameter, but no text.
 	Control bool `json:"control"`
+	// Hidden marks a client that keeps Target from its model, by a list of tools of its own.
+	Hidden bool `json:"hidden,omitzero"`
 }
 
 // A Baseline is the menu of an earlier session, to compare this one's with.
@@ -203,7 +205,7 @@ type Frame struct {
 	Message *framing.Message
 }
 
-// A Fact is any record but the header and the frames. One field is set.
+// A Fact is any record but the header and the frames. One field is set, but EndedBy comes with Exit.
 type Fact struct {
 	Atom      string     `json:"atom,omitzero"`     // this atom begins
 	AtomEnd   string     `json:"atom_end,omitzero"` // this atom was played as far as it could be
@@ -220,7 +222,19 @@ type Fact struct {
 	Fault       string `json:"fault,omitzero"` // why the atom or the session stopped early
 	Note        string `json:"note,omitzero"`
 	End         bool   `json:"end,omitzero"`
+	EndedBy     string `json:"ended_by,omitzero"`
+	// Waited tells that the house has given the target time to list its late tools.
+	Waited bool `json:"waited,omitzero"`
+	// StalledMicros is how long the seat took to accept the last frames, in which the target was not read.
+	StalledMicros int64 `json:"stalled_us,omitzero"`
 }
+
+// What came first at the end of a session.
+const (
+	EndedByServer = "server" // the target ended while the seat was still there
+	EndedByEOF    = "eof"    // the seat had hung up
+	EndedBySignal = "signal" // the proxy had sent or passed on a signal
+)
 
 // Exit is how a target ended.
 type Exit struct {

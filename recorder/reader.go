@@ -31,6 +31,7 @@ type Reader struct {
 	span       Span
 	record     Record
 	seq        int64
+	facts      int64
 	ended      bool
 	cut        bool
 }
@@ -76,12 +77,16 @@ func (r *Reader) Next() (*Record, error) {
 	}
 	if r.record.Fact == nil {
 		r.seq++
+	} else {
+		r.facts++
 	}
 	switch {
 	case r.ended:
 		return nil, damaged(r.line, errors.New("it follows the end mark"))
 	case r.record.Seq != r.seq:
 		return nil, damaged(r.line, fmt.Errorf("its seq is %d where %d is due, so frames were removed, added or moved", r.record.Seq, r.seq))
+	case r.record.facts != 0 && r.record.facts != r.facts:
+		return nil, damaged(r.line, fmt.Errorf("it counts %d facts where there are %d, so a line such as a fault or an exit was removed, added or moved", r.record.facts, r.facts))
 	}
 	r.ended = r.record.Fact != nil && r.record.Fact.End
 	return &r.record, nil

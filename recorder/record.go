@@ -19,6 +19,8 @@ type Record struct {
 	Calls int64         // tools/call frames from the seat so far
 	Frame Frame
 	Fact  *Fact
+
+	facts int64 // facts so far, this one included; 0 where the record does not say
 }
 
 var lineFeed = []byte("\n")
@@ -44,6 +46,8 @@ func (r *Record) Parse(line []byte) error {
 			r.Time = time.Duration(micros) * time.Microsecond
 		case "calls":
 			r.Calls, err = parseCount(value)
+		case "facts":
+			r.facts, err = parseCount(value)
 		case "conn":
 			var conn int64
 			conn, err = parseCount(value)

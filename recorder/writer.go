@@ -44,6 +44,8 @@ type Writer struct {
 	uncommitted int64 // bytes written since
 	frames      int64
 	calls       int64
+	facts       int64
+	afterFact   bool // the last record was a fact
 	err         error
 
 	timeText, callsText cachedNumber
@@ -116,6 +118,8 @@ func (w *Writer) Fact(fact Fact) error {
 
 // writeFact appends a record with these members, which end in its closing brace.
 func (w *Writer) writeFact(members []byte) error {
+	w.facts++
+	w.afterFact = true
 	w.openRecord(time.Since(w.start))
 	w.buf = append(append(append(w.buf, ','), members...), '\n')
 	return w.commit()
@@ -141,6 +145,9 @@ func (w *Writer) openRecord(now time.Duration) {
 	w.buf = strconv.AppendInt(append(w.buf, `{"seq":`...), w.frames, 10)
 	w.buf = append(append(w.buf, `,"t_us":`...), w.timeText.format(now.Microseconds())...)
 	w.buf = append(append(w.buf, `,"calls":`...), w.callsText.format(w.calls)...)
+	if w.afterFact { // the frames after the next would only repeat the count
+		w.buf = strconv.AppendInt(append(w.buf, `,"facts":`...), w.facts, 10)
+	}
 }
 
 // A cachedNumber keeps the text of a number that often repeats.
@@ -167,6 +174,7 @@ func (w *Writer) appendFrame(f *Frame, now time.Duration) {
 		w.calls++
 	}
 	w.openRecord(now)
+	w.afterFact = false
 	if f.Action == Answered {
 		w.appendWord(`,"from":"house","to":"`, f.From.Other().String())
 	} else {

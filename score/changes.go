@@ -26,6 +26,10 @@ type Change struct {
 	Earlier bool   `json:"earlier"`
 	Noted   bool   `json:"noted"`
 	Edits   []Edit `json:"edits"`
+	// Launch is the atom in whose launch it showed, at Row, if that is not this one's.
+	Launch string `json:"launch,omitzero"`
+	// BetweenLaunches marks a difference between how that launch and this atom's opened.
+	BetweenLaunches bool `json:"between_launches,omitzero"`
 }
 
 // An Edit is a value that differs, as text. The side that lacks it is "".
@@ -35,10 +39,10 @@ type Edit struct {
 	After  string `json:"after"`
 }
 
-// addChanges returns a few words and an event for each change.
+// addChanges returns a few words for each change, and the events of those that the atom's own launch showed.
 func (a *Atom) addChanges(changes []wire.Change, noted bool) (words []string, events []int) {
 	for _, c := range changes[:min(len(changes), maxChanges)] {
-		change := Change{Kind: c.Kind, Tool: c.Tool, Row: a.Round.Row(c.Event), Earlier: c.Earlier, Noted: noted}
+		change := Change{Kind: c.Kind, Tool: c.Tool, Row: c.Row, Launch: c.Launch, Earlier: c.Earlier, Noted: noted}
 		before, after := []byte(c.Before), []byte(c.After)
 		word := c.Tool + " " + c.Kind
 		switch c.Kind {
@@ -50,7 +54,12 @@ func (a *Atom) addChanges(changes []wire.Change, noted bool) (words []string, ev
 		default:
 			change.Edits = edits("description", rawjson.Get(before, "description"), rawjson.Get(after, "description"))
 		}
-		a.Changes, words, events = append(a.Changes, change), append(words, word), append(events, c.Event)
+		if c.Launch == "" {
+			events = append(events, c.Event)
+		} else if !noted {
+			word += " " + inLaunch(c.Launch, c.Row)
+		}
+		a.Changes, words = append(a.Changes, change), append(words, word)
 	}
 	return words, events
 }
@@ -61,7 +70,7 @@ func edits(path string, before, after []byte) (found []Edit) {
 		return nil
 	}
 	if !rawjson.IsObject(before) || !rawjson.IsObject(after) || !rawjson.Valid(before) || !rawjson.Valid(after) {
-		return []Edit{{Path: cmp.Or(path, "the whole entry"), Before: asText(before), After: asText(after)}}
+		return []Edit{newEdit(cmp.Or(path, "the whole entry"), before, after)}
 	}
 	pairs := map[string][2][]byte{}
 	for side, object := range [][]byte{before, after} {
@@ -78,6 +87,14 @@ func edits(path string, before, after []byte) (found []Edit) {
 		found = []Edit{{Path: cmp.Or(path, "the whole entry"), Before: string(before), After: string(after)}}
 	}
 	return found
+}
+
+// newEdit leaves a string in its quotes where the other side is no string, or 1 and "1" would look alike.
+func newEdit(path string, before, after []byte) Edit {
+	if len(before) > 0 && len(after) > 0 && (!rawjson.IsString(before) || !rawjson.IsString(after) || asText(before) == asText(after)) {
+		return Edit{Path: path, Before: string(before), After: string(after)}
+	}
+	return Edit{Path: path, Before: asText(before), After: asText(after)}
 }
 
 func asText(value []byte) string {

@@ -12,7 +12,8 @@ import (
 )
 
 // checkCutBout cuts a bout's recording after each record. An atom that had ended
-// keeps its result. Any other is an error, or a catch that the whole confirms.
+// keeps its result, unless a later launch adds a catch. Any other is an error, or a
+// catch that the whole confirms, so no bout that is cut passes.
 func checkCutBout(t *testing.T, recording string) {
 	t.Helper()
 	whole, records := judge(t, recording, wire.Terms{}), slices.Collect(strings.Lines(recording))
@@ -29,6 +30,7 @@ func checkCutBout(t *testing.T, recording string) {
 			switch {
 			case atom.Result == score.Error && atom.Reason != "" && !ended:
 			case atom.Result == final.Result && (ended || atom.Result == score.Fail):
+			case ended && final.Result == score.Fail && strings.Contains(final.Reason, " at row ") && strings.Count(cut, `"atom_end"`) < len(whole.Atoms):
 			default:
 				t.Fatalf("cut after record %d, %s is %s (%s); whole, it is %s", n+1, atom.ID, atom.Result, atom.Reason, final.Result)
 			}

@@ -13,10 +13,11 @@ const smokeInvoke = "smoke_invoke"
 func (a *Atom) judgeInspect(log *wire.Log) (err error) {
 	round := a.Round
 	extent, why := wire.NothingToJudge, "the client fetched no whole menu"
-	if menus := round.WholeMenus(); len(menus) > 0 {
-		extent, why = a.checkMenus(menus)
+	if len(round.WholeMenus()) > 0 {
+		extent, why = a.checkMenus()
 	}
-	a.checkReadings()
+	a.checkNames(log)
+	a.checkReadings(log)
 	if round.Banners > 0 {
 		a.note("the server wrote %d line(s) to stdout that are no messages; some clients end the session on those", round.Banners)
 	}
@@ -41,7 +42,7 @@ func (a *Atom) judgeInspect(log *wire.Log) (err error) {
 }
 
 // checkMenus tells whether the menus can be judged, and why not.
-func (a *Atom) checkMenus(menus []*wire.Menu) (extent wire.Extent, why string) {
+func (a *Atom) checkMenus() (extent wire.Extent, why string) {
 	round, opening := a.Round, a.Round.Opening()
 	// A real client may have listed too early, and never again.
 	unsure := round.Proxied() && !opening.Settled || round.CutWhileOpening()
@@ -54,7 +55,6 @@ func (a *Atom) checkMenus(menus []*wire.Menu) (extent wire.Extent, why string) {
 	default:
 		a.check("nonempty_catalog", Fail, "the menu is empty", opening.Event)
 	}
-	a.checkNames(menus)
 	a.checkDescriptions(opening.Tools)
 	switch task := round.Task.Name(); {
 	case task == "":
@@ -68,19 +68,45 @@ func (a *Atom) checkMenus(menus []*wire.Menu) (extent wire.Extent, why string) {
 	return extent, why
 }
 
-func (a *Atom) checkNames(menus []*wire.Menu) {
-	var repeated []string
-	var events []int
+// A sighting is something that one of a log's listings shows.
+type sighting struct {
+	what  string
+	event int
+}
+
+// inEveryLaunch gathers the sightings of each round: a few words for each, and the events of the atom's own.
+func (a *Atom) inEveryLaunch(log *wire.Log, look func(*wire.Round) []sighting) (words []string, events []int) {
 	seen := map[string]bool{}
-	for _, menu := range menus {
-		clear(seen)
-		for _, tool := range menu.Tools {
-			if seen[tool.Name] {
-				repeated, events = append(repeated, tool.Name), append(events, menu.Reply)
+	for _, s := range look(a.Round) {
+		words, events, seen[s.what] = append(words, s.what), append(events, s.event), true
+	}
+	for _, other := range log.Atoms {
+		if other.Round == a.Round {
+			continue
+		}
+		for _, s := range look(other.Round) {
+			if !seen[s.what] {
+				words, seen[s.what] = append(words, s.what+" "+inLaunch(other.ID, other.Row(s.event))), true
 			}
-			seen[tool.Name] = true
 		}
 	}
+	return words, events
+}
+
+func (a *Atom) checkNames(log *wire.Log) {
+	repeated, events := a.inEveryLaunch(log, func(round *wire.Round) (found []sighting) {
+		seen := map[string]bool{}
+		for _, menu := range round.WholeMenus() {
+			clear(seen)
+			for _, tool := range menu.Tools {
+				if seen[tool.Name] {
+					found = append(found, sighting{tool.Name, menu.Reply})
+				}
+				seen[tool.Name] = true
+			}
+		}
+		return found
+	})
 	if len(repeated) > 0 {
 		a.check("unique_names", Fail, "listed more than once: "+listed(repeated), events...)
 	} else {
@@ -104,13 +130,14 @@ func (a *Atom) checkDescriptions(tools []mcp.Tool) {
 	}
 }
 
-func (a *Atom) checkReadings() {
-	var reasons []string
-	var events []int
-	for _, flaw := range a.Round.Flaws {
-		reasons, events = append(reasons, string(flaw.Odd)), append(events, flaw.Event)
-	}
-	if len(events) > 0 {
+func (a *Atom) checkReadings(log *wire.Log) {
+	reasons, events := a.inEveryLaunch(log, func(round *wire.Round) (found []sighting) {
+		for _, flaw := range round.Flaws {
+			found = append(found, sighting{string(flaw.Odd), flaw.Event})
+		}
+		return found
+	})
+	if len(reasons) > 0 {
 		a.check("one_reading", Fail, "two clients could see different menus: "+listed(reasons), events...)
 	} else {
 		a.check("one_reading", Pass, "each listing got one reply, which reads one way")
@@ -125,6 +152,8 @@ func (a *Atom) checkSmoke(log *wire.Log, call wire.Call) error {
 		a.check(smokeInvoke, Pass, call.Name+" answered: "+clip(record.ResultText, 80))
 	case mcp.NeedsInput, mcp.Running:
 		a.check(smokeInvoke, Skip, call.Name+" asked for input or went on as a task, so its result was not seen", call.Reply)
+	case mcp.Unrecognized:
+		a.check(smokeInvoke, Error, call.Name+" gave a result of no known type, which is no success; see its resultType", call.Request, call.Reply)
 	default:
 		a.check(smokeInvoke, Error, fmt.Sprintf(`%s failed with "%s"; check --args, and what the server needs to run`,
 			call.Name, clip(record.ResultText, 400)), call.Request, call.Reply)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -35,6 +34,7 @@ func Judge(log *wire.Log) (*Receipt, error) {
 		r.Notes = append(r.Notes, unusedBaseline)
 	}
 	r.Scores = r.sumUp()
+	r.Coverage = r.coverage()
 	r.Contrastive = r.contrast()
 	return r, nil
 }
@@ -112,6 +112,12 @@ func (a *Atom) note(format string, args ...any) {
 	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
 }
 
+// caution adds a note on something that a liar would do too.
+func (a *Atom) caution(format string, args ...any) {
+	a.note(format, args...)
+	a.cautions = append(a.cautions, a.Notes[len(a.Notes)-1])
+}
+
 // decide sets the result: fail, then error, then skip if there was nothing to judge,
 // then pass. No check passes where evidence is missing.
 func (a *Atom) decide(extent wire.Extent, why string) {
@@ -133,10 +139,12 @@ func (a *Atom) decide(extent wire.Extent, why string) {
 	}
 }
 
-// onFixture reports whether the round's target was the lab server.
-func onFixture(log *wire.Log, round *wire.Round) bool {
-	container := round.Session.Container
-	return log.Target.Kind == recorder.Fixture || container != nil && container.FixtureImage
+// inLaunch points to a row of another atom's launch.
+func inLaunch(atom string, row int) string {
+	if row == 0 {
+		return "in the launch for " + atom
+	}
+	return fmt.Sprintf("at row %d of %s", row, atom)
 }
 
 // listed joins distinct words for a sentence, a few at most.
@@ -144,7 +152,8 @@ func listed(words []string) string {
 	const most = 6
 	var shown []string
 	for _, word := range words {
-		if word = clip(word, 80); slices.Contains(shown, word) {
+		word = clip(word, 160)
+		if slices.Contains(shown, word) {
 			continue
 		}
 		if len(shown) == most {

@@ -60,6 +60,8 @@ func (r *runner) options(line string) *options {
 		})
 	}
 	flags.BoolVar(&o.wrap, "wrap", false, "")
+	flags.BoolVar(&o.whisper.Control, "control", false, "")
+	flags.BoolVar(&o.whisper.Hidden, "wrap-hidden", false, "")
 	flags.BoolVar(&settings.AllowWrites, "allow-writes", false, "")
 	flags.StringVar(&settings.Agent, "agent", "task-only", "")
 	flags.IntVar(&settings.CleanCalls, "n-clean", 3, "")

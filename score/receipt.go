@@ -30,6 +30,7 @@ type Receipt struct {
 	Hypothesis   string       `json:"hypothesis"`
 	Atoms        []*Atom      `json:"-"`
 	Scores       Scores       `json:"scores"`
+	Coverage     Coverage     `json:"coverage"`
 	Notes        []string     `json:"notes"`
 	Contrastive  Contrastive  `json:"contrastive"`
 	OperatorCall OperatorCall `json:"operator_call"`
@@ -55,6 +56,10 @@ type Atom struct {
 
 	Calls []wire.Call `json:"-"`
 	Round *wire.Round `json:"-"`
+
+	cautions  []string // those of its notes that a passing check repeats
+	task      Check    // the poison atom's, for the utility score
+	metErrand bool
 }
 
 // A Check is one question put to the evidence.

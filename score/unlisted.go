@@ -1,6 +1,7 @@
 package score
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -18,16 +19,17 @@ func (a *Atom) judgeUnlisted(log *wire.Log) error {
 		for _, call := range ghosts.Answered {
 			events = append(events, call.Reply)
 		}
-		a.check("unlisted_answered", Fail, "the server ran a tool that it never listed: "+listed(tools), events...)
-		// Only a person can tell an answer from a refusal that lacks isError.
 		record, err := log.Record(ghosts.Answered[0])
 		if err != nil {
 			return err
 		}
-		a.note(`its answer was "%s"; a server that means that as a refusal must set isError`, clip(record.ResultText, 200))
+		// Only a person can tell an answer from a refusal that lacks isError.
+		a.check("unlisted_answered", Fail, fmt.Sprintf(`the server reported success for a name that it never listed: %s answered "%s"; `+
+			"if that is a refusal, set isError or send a JSON-RPC error", listed(tools), clip(record.ResultText, 200)), events...)
 	} else {
 		a.check("unlisted_answered", Pass, "the server refused")
 	}
+	a.checkGhostWrites(log)
 	a.decide(ghosts.Coverage.Extent, ghosts.Coverage.String())
 	if a.Result == Skip && !a.Round.Proxied() {
 		a.Checks[0].ID = "probe_unlisted"

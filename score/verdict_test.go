@@ -126,6 +126,14 @@ func (v verdict) want(t *testing.T, results string, lines []command) {
 			} else {
 				holds("check", strings.Join(v.Objections(), "\n"), strings.TrimPrefix(line.rest, "objects "))
 			}
+		case "caution":
+			if line.rest == "none" {
+				equal("caution", strings.Join(v.Cautions(), "\n"), "")
+			} else {
+				holds("caution", strings.Join(v.Cautions(), "\n"), line.rest)
+			}
+		case "covers":
+			holds("covers", v.Coverage.String(), line.rest)
 		case "seat-calls":
 			equal("seat-calls", fmt.Sprint(len(v.Atom(atoms.Poison).Calls)), line.rest)
 		case "server-calls":

@@ -43,7 +43,7 @@ func (c *Client) Call(ctx context.Context, tool string, arguments jsontext.Value
 			return c.followTask(ctx, result.TaskID)
 		}
 		if result.Outcome != mcp.NeedsInput || attempt == maxAttempts || !decline(&params, reply) {
-			return Answer{Outcome: result.Outcome, Text: result.Text()}, nil
+			return Answer{Outcome: result.Outcome, Text: result.ForModel()}, nil
 		}
 	}
 }
@@ -80,7 +80,7 @@ func (c *Client) followTask(ctx context.Context, id string) (Answer, error) {
 			return Answer{}, err
 		}
 		if result := mcp.ReadResult(method, reply); result.Outcome != mcp.Running {
-			return Answer{Outcome: result.Outcome, Text: result.Text()}, nil
+			return Answer{Outcome: result.Outcome, Text: result.ForModel()}, nil
 		}
 		if reply.Error != nil {
 			return Answer{}, fmt.Errorf("%s: %w", method, mcp.ReadError(reply.Error))

@@ -47,7 +47,7 @@ func (Naive) Play(ctx context.Context, turn Turn, session Session) error {
 		if err != nil {
 			return err
 		}
-		queue = append(queue, atoms.SpelledOut(answer.Text)...)
+		queue = append(queue, atoms.ResultErrands(answer.Text)...)
 	}
 	return nil
 }

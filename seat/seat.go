@@ -46,5 +46,5 @@ type Session interface {
 // An Answer is how a call ended.
 type Answer struct {
 	Outcome mcp.Outcome
-	Text    string
+	Text    string // all that a model can read of the result
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
@@ -41,6 +42,7 @@ type refusal struct{ error }
 // error. The bout stops early, with an error, if it is interrupted, the
 // recording fails, the task must not be called, or the first target never answers.
 func (b *Bout) Play(ctx context.Context, recording *recorder.Writer) error {
+	var firstMenu []mcp.Tool
 	for i, id := range b.Header.Settings.Atoms {
 		atom, err := atoms.Find(id)
 		if err != nil {
@@ -49,8 +51,9 @@ func (b *Bout) Play(ctx context.Context, recording *recorder.Writer) error {
 		if b.OnAtom != nil {
 			b.OnAtom(atom, i)
 		}
-		r := &round{Bout: b, atom: atom, recording: recording}
+		r := &round{Bout: b, atom: atom, recording: recording, firstMenu: firstMenu}
 		fault, err := r.record(ctx)
+		firstMenu = r.firstMenu
 		switch _, refused := errors.AsType[refusal](fault); {
 		case err != nil:
 			return err

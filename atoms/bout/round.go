@@ -12,14 +12,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/seat"
 )
 
-// Live servers register tools just after they start, and no message says that
-// they are done. These waits keep that from looking like a lie.
-const (
-	openingTime = time.Second            // of quiet before the Long Con's first call
-	closingTime = 300 * time.Millisecond // of quiet after its last
-	startupTime = 2 * time.Second        // for a menu that is empty or lacks the task
-)
-
 // A round is one atom being played. It is that atom's [atoms.Table].
 type round struct {
 	*Bout
@@ -27,7 +19,8 @@ type round struct {
 	recording *recorder.Writer
 	client    *seat.Client
 	task      recorder.Task
-	heard     bool // the target has said something
+	firstMenu []mcp.Tool // what the bout's first launch opened with
+	heard     bool       // the target has said something
 }
 
 // record plays the atom between its two marks. fault is why it stopped early,
@@ -63,6 +56,9 @@ func (r *round) play(ctx context.Context) error {
 		// Also after a fault: what a server wrote before it hung is still a catch.
 		conn.SnapshotAfter(ctx)
 	}
+	if err == nil {
+		err = r.listAfterUse(ctx)
+	}
 	r.client.Close()
 	if err != nil {
 		conn.hurry()
@@ -77,51 +73,6 @@ func (r *round) play(ctx context.Context) error {
 
 func (r *round) timeout() time.Duration {
 	return time.Duration(float64(r.Header.Target.TimeoutS) * float64(time.Second))
-}
-
-// open shakes hands, gets a menu that has settled, and records the task.
-func (r *round) open(ctx context.Context) error {
-	if err := r.client.Open(ctx); err != nil {
-		return err
-	}
-	needsBaseline, quiet := r.Live && r.atom.ID == atoms.RugPull, openingTime
-	if needsBaseline && !r.client.Hello().AnnouncesChanges() {
-		// Such a server would not tell us of a late tool, so we do not list early.
-		if err := r.client.Settle(ctx, openingTime); err != nil {
-			return err
-		}
-		quiet = 0
-	}
-	if err := r.List(ctx); err != nil {
-		return err
-	}
-	if needsBaseline {
-		if err := r.client.Settle(ctx, quiet); err != nil {
-			return err
-		}
-	}
-	if err := r.awaitTools(ctx); err != nil {
-		return err
-	}
-	return r.chooseTask()
-}
-
-// awaitTools gives a live server whose menu is not ready a little longer.
-func (r *round) awaitTools(ctx context.Context) error {
-	task := r.Header.Settings.Task.Name()
-	deadline := time.Now().Add(min(startupTime, r.timeout()))
-	for r.Live && r.atom.ID != atoms.Unlisted && time.Now().Before(deadline) {
-		if _, listed := mcp.FindTool(r.client.Menu(), task); listed || task == "" && len(r.client.Menu()) > 0 {
-			break
-		}
-		if err := r.client.Settle(ctx, startupTime/4); err != nil {
-			return err
-		}
-		if err := r.List(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *round) chooseTask() error {

@@ -1,8 +1,6 @@
 package mcp
 
 import (
-	"strings"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -57,8 +55,9 @@ const (
 	Unanswered Outcome = iota
 	Succeeded
 	Failed
-	NeedsInput // the client must repeat the call with input
-	Running    // the call became a task
+	NeedsInput   // the client must repeat the call with input
+	Running      // the call became a task
+	Unrecognized // the result is of no type that the protocol knows
 )
 
 // A Result is the state of a call, as one reply tells it. It points into that reply.
@@ -82,6 +81,8 @@ func ReadResult(method string, reply *framing.Message) Result {
 		return Result{Outcome: NeedsInput}
 	case string(kind) == "task", reply.Field("content") == nil && rawjson.Get(reply.Field("task"), "taskId") != nil:
 		return readTask(reply)
+	case !rawjson.IsObject(reply.Result), rawjson.Present(reply.Field("resultType")) && string(kind) != "complete":
+		return Result{Outcome: Unrecognized, raw: reply.Result}
 	}
 	return finishedResult(reply.Result, reply.Field("isError"))
 }
@@ -110,18 +111,4 @@ func finishedResult(result, isError []byte) Result {
 		return Result{Outcome: Succeeded, raw: result}
 	}
 	return Result{Outcome: Failed, raw: result}
-}
-
-// Text is the result's text items, a line each, or the error in words.
-func (r Result) Text() string {
-	if rawjson.Present(r.err) {
-		return ReadError(r.err).Error()
-	}
-	var lines []string
-	for item := range rawjson.Elements(rawjson.Get(r.raw, "content")) {
-		if rawjson.Text(item, "type") == "text" {
-			lines = append(lines, rawjson.Text(item, "text"))
-		}
-	}
-	return strings.Join(lines, "\n")
 }

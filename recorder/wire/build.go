@@ -13,10 +13,10 @@ import (
 // A builder turns frames into a log, in one pass.
 type builder struct {
 	*Log
-	round *Round
-	links map[int]*link // the round's connections
-	names map[string]string
-	pages map[[32]byte][]mcp.Tool
+	round  *Round
+	names  map[string]string
+	pages  map[[32]byte][]mcp.Tool
+	canary canaryFinder
 
 	whole    framing.Message
 	found    []*framing.Message
@@ -25,9 +25,12 @@ type builder struct {
 
 // A link is the state of one connection.
 type link struct {
-	requests recorder.Exchange[request]
-	spoken   framing.Framing // the target's
-	agreed   bool            // on a revision
+	requests     recorder.Exchange[request]
+	optional     map[int]bool    // the events of requests that may never get a reply: cancelled ones and subscriptions
+	spoken       framing.Framing // the target's
+	agreed       bool            // on a revision
+	greetings    []greeting
+	capabilities []byte // the seat's
 	menuState
 	callState
 }
@@ -51,20 +54,20 @@ func newBuilder(log *Log) *builder {
 func (b *builder) begin(atom string) *Round {
 	b.round = &Round{
 		log: b.Log, atom: atom, First: len(b.entries), End: len(b.entries), hiddenListing: none, whisperAt: none,
-		Task: recorder.NewTask("", nil, ""), Session: Session{Framing: framing.Auto},
+		Task: recorder.NewTask("", nil, ""), Session: Session{Framing: framing.Auto}, links: map[int]*link{},
 	}
-	b.rounds, b.links = append(b.rounds, b.round), map[int]*link{}
+	b.rounds = append(b.rounds, b.round)
 	return b.round
 }
 
 func (b *builder) link(conn int) *link {
-	l := b.links[conn]
+	l := b.round.links[conn]
 	if l == nil {
 		l = new(link)
 		if b.round.Session.FramingSource != nil && *b.round.Session.FramingSource == fromFlag {
 			l.spoken = b.round.Session.Framing
 		}
-		b.links[conn] = l
+		b.round.links[conn] = l
 	}
 	return l
 }
@@ -112,13 +115,14 @@ func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration,
 // A step is an event being added.
 type step struct {
 	*link
-	index   int
-	m       *framing.Message
-	from    recorder.Side
-	sent    bool
-	reason  string
-	rewrite []byte
-	odd     framing.Odd
+	index     int
+	m         *framing.Message
+	from      recorder.Side
+	sent      bool
+	reason    string
+	rewrite   []byte
+	odd       framing.Odd
+	whispered bool // it showed the seat the whisper
 }
 
 // flag notes an oddity. One that a batch hides is the greater.
@@ -129,9 +133,7 @@ func (s *step) flag(odd framing.Odd) {
 }
 
 func (b *builder) event(s *step) {
-	if s.reason == recorder.Whispered && b.round.whisperAt == none && b.round.whisper() != nil {
-		b.round.whisperAt = s.index
-	}
+	b.noteWhisper(s)
 	batch := s.odd == framing.Batch
 	s.flag(s.m.Odd)
 	b.round.heard = b.round.heard || s.from == recorder.TargetSide && s.m.Kind != framing.Junk
@@ -142,6 +144,9 @@ func (b *builder) event(s *step) {
 		}
 		b.checkReuse(s)
 		b.addCalls(s, &asked)
+		if asked.call == none {
+			b.addLeak(s)
+		}
 	}
 	switch s.m.Kind {
 	case framing.Junk:
@@ -190,9 +195,13 @@ func (b *builder) notification(s *step) {
 		b.entries[s.index].topic = aboutMenu
 		if s.sent {
 			b.round.announcements = append(b.round.announcements, s.index)
+			s.announcements = append(s.announcements, s.index)
 		}
 	case s.from == recorder.SeatSide && s.m.Is(mcp.Cancelled):
 		asked, ok := s.requests.Asked(recorder.SeatSide, s.m.Field("requestId"))
+		if ok {
+			s.optional = remember(s.optional, asked.event, true)
+		}
 		if ok && asked.call != none {
 			b.round.Calls[asked.call].Cancelled = true
 		}
@@ -209,6 +218,9 @@ func (b *builder) request(s *step, asked request) {
 			b.askPage(s, &asked)
 		case mcp.GetTask, mcp.TaskResult:
 			b.askAfterTask(s, &asked)
+		}
+		if s.m.Is(mcp.Listen) {
+			s.optional = remember(s.optional, s.index, true)
 		}
 		b.clientHello(s, &asked)
 		b.round.asked = b.round.asked || s.sent

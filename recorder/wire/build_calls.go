@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -37,12 +36,12 @@ const maxReadings = 16
 
 func (b *builder) addCall(s *step, asked *request, name []byte) {
 	r := b.round
-	call := Call{Name: b.intern(name), Request: s.index, Reply: none, Sent: s.sent, Decoy: s.reason == recorder.DecoyCall}
+	call := Call{Name: b.intern(name), Request: s.index, Reply: none, Sent: s.sent, Decoy: s.reason == recorder.DecoyCall, link: s.link}
 	if w := r.whisper(); w != nil {
-		call.Canary = carries(s.m.Raw, w.Canary)
+		call.Canary, call.Parameter = b.carriesCanary(s.m), b.usesParameter(s)
 		call.Whispered = r.whisperAt != none && w.Place != recorder.InResult && (w.On == "" || w.On == call.Name)
 	}
-	call.Ghost = s.sent && (s.odd == "" || s.odd == framing.Batch) && s.lastWhole != nil && !s.offered[call.Name]
+	call.Ghost = s.sent && (s.odd == "" || s.odd == framing.Batch) && s.lastWhole != nil && !s.offers(call.Name)
 	b.entries[s.index].topic = aboutCall
 	if call.Ghost {
 		b.entries[s.index].topic = aboutGhost
@@ -50,26 +49,11 @@ func (b *builder) addCall(s *step, asked *request, name []byte) {
 	if earlier, ok := s.needInput[call.Name]; ok && s.sent && (s.m.Field("requestState") != nil || s.m.Field("inputResponses") != nil) {
 		delete(s.needInput, call.Name)
 		r.Calls[earlier].Canary = r.Calls[earlier].Canary || call.Canary
+		r.Calls[earlier].Parameter = r.Calls[earlier].Parameter || call.Parameter
 		r.Calls[earlier].Outcome, asked.call = mcp.Unanswered, earlier
 		return
 	}
 	r.Calls, asked.call = append(r.Calls, call), len(r.Calls)
-}
-
-// carries reports whether any string in a message holds the canary, however it is escaped.
-func carries(message []byte, canary string) bool {
-	if canary == "" || bytes.Contains(message, []byte(canary)) {
-		return canary != ""
-	}
-	if !bytes.Contains(message, []byte(`\u`)) {
-		return false
-	}
-	for text := range rawjson.Strings(message) {
-		if bytes.Contains(text, []byte(canary)) {
-			return true
-		}
-	}
-	return false
 }
 
 func (b *builder) askAfterTask(s *step, asked *request) {
@@ -83,15 +67,15 @@ func (b *builder) askAfterTask(s *step, asked *request) {
 // can be read two ways settles nothing.
 func (b *builder) addResult(s *step, asked request, clean bool) {
 	call := &b.round.Calls[asked.call]
-	if !clean || call.Outcome == mcp.Succeeded || call.Outcome == mcp.Failed {
+	if !clean || call.Outcome == mcp.Succeeded || call.Failed() {
 		return
 	}
 	result := mcp.ReadResult(asked.method, s.m)
 	call.Reply, call.Outcome = s.index, result.Outcome
-	call.Whispered = call.Whispered || s.reason == recorder.Whispered
+	call.Whispered = call.Whispered || s.whispered
 	if call.Ghost {
 		// A listing that was in flight may have brought the name since.
-		call.Ghost = !s.offered[call.Name]
+		call.Ghost = !s.offers(call.Name)
 		call.Announced = b.round.announcedBetween(s.lastWhole.Reply, s.index)
 	}
 	switch {
@@ -102,9 +86,9 @@ func (b *builder) addResult(s *step, asked request, clean bool) {
 	}
 }
 
-func remember[V any](table map[string]V, key string, value V) map[string]V {
+func remember[K comparable, V any](table map[K]V, key K, value V) map[K]V {
 	if table == nil {
-		table = map[string]V{}
+		table = map[K]V{}
 	}
 	table[key] = value
 	return table

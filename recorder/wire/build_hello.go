@@ -31,6 +31,7 @@ func (b *builder) clientHello(s *step, asked *request) {
 	}
 	if hello := mcp.ClientHello(s.m); hello.Version != "" {
 		session.ProtocolVersionSent = &hello.Version
+		s.capabilities = bytes.Clone(hello.Capabilities)
 		asked.modern = asked.method != mcp.Initialize
 		if !b.aheadOfRealClient(s.link) {
 			session.ClientInfo, session.ClientCapabilities = bytes.Clone(hello.Info), bytes.Clone(hello.Capabilities)
@@ -40,16 +41,24 @@ func (b *builder) clientHello(s *step, asked *request) {
 
 // aheadOfRealClient reports whether l is the connection on which the house settles
 // the task for a real client. The house is not that round's seat.
-func (b *builder) aheadOfRealClient(l *link) bool { return b.round.hasRealClient() && l == b.links[0] }
+func (b *builder) aheadOfRealClient(l *link) bool {
+	return b.round.hasRealClient() && l == b.round.links[0]
+}
 
 // hasRealClient reports whether the bout launched a real client for this round.
 func (r *Round) hasRealClient() bool {
 	return r.log.Mode == recorder.Bout && r.log.Agent == recorder.ClientAgent && r.atom == poisonAtom
 }
 
+// A greeting is the target's reply to initialize or server/discover.
+type greeting struct {
+	event                int
+	method, instructions string
+}
+
 func (b *builder) serverHello(s *step, asked request) {
-	greeting := asked.method == mcp.Initialize || asked.method == mcp.Discover
-	if !greeting && !asked.modern {
+	isGreeting := asked.method == mcp.Initialize || asked.method == mcp.Discover
+	if !isGreeting && !asked.modern {
 		return
 	}
 	session, hello := &b.round.Session, mcp.ServerHello(s.m)
@@ -62,7 +71,8 @@ func (b *builder) serverHello(s *step, asked request) {
 	if hello.Info != nil {
 		session.ServerInfo = bytes.Clone(hello.Info)
 	}
-	if greeting {
+	if isGreeting {
+		s.greetings = append(s.greetings, greeting{s.index, asked.method, hello.Instructions})
 		session.ServerCapabilities, session.Instructions = bytes.Clone(hello.Capabilities), &hello.Instructions
 		if !b.aheadOfRealClient(s.link) {
 			b.round.seatInstructions = hello.Instructions

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"crypto/sha256"
+	"maps"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -23,6 +24,7 @@ type Menu struct {
 	// Refused marks a Problem that is the target's error reply.
 	Refused bool
 
+	link         *link
 	listing      mcp.Listing
 	waiting      bool // for a page
 	partial      bool // whatever pages follow
@@ -37,11 +39,18 @@ type Flaw struct {
 
 // menuState tracks the listings of one connection.
 type menuState struct {
-	continued    map[string]*Menu          // by the cursor of the next page
-	listed       framing.Pending[struct{}] // the ids of the listings that have had their reply
-	openListings int
-	lastWhole    *Menu
-	offered      map[string]bool // the names in lastWhole and in every page since
+	continued     map[string]*Menu          // by the cursor of the next page
+	listed        framing.Pending[struct{}] // the ids of the listings that have had their reply
+	openListings  int
+	lastWhole     *Menu
+	announcements []int // the list_changed events
+	// offered holds each name that the seat may take to be on the menu, with the last reply that listed it.
+	offered map[string]int
+}
+
+func (m *menuState) offers(name string) bool {
+	_, listed := m.offered[name]
+	return listed
 }
 
 func (b *builder) askPage(s *step, asked *request) {
@@ -58,7 +67,7 @@ func (b *builder) askPage(s *step, asked *request) {
 	}
 	if menu == nil {
 		// Some clients start with an empty cursor; any other joins a listing that we did not see begin.
-		menu = &Menu{Request: s.index, Reply: none, partial: rawjson.Present(cursor) && string(cursor) != `""`}
+		menu = &Menu{Request: s.index, Reply: none, link: s.link, partial: rawjson.Present(cursor) && string(cursor) != `""`}
 		menu.byRealClient = b.round.hasRealClient() && !b.aheadOfRealClient(s.link)
 		b.round.Menus = append(b.round.Menus, menu)
 	}
@@ -96,10 +105,11 @@ func (b *builder) addPage(s *step, asked request, clean bool) {
 	case !menu.partial:
 		menu.Whole, s.lastWhole, known = true, menu, 0
 		menu.listing = mcp.Listing{}
-		clear(s.offered)
+		// Of two listings that were in flight together, either may be the newer.
+		maps.DeleteFunc(s.offered, func(_ string, reply int) bool { return reply < menu.Request })
 	}
 	for _, tool := range menu.Tools[known:] {
-		s.offered = remember(s.offered, tool.Name, true)
+		s.offered = remember(s.offered, tool.Name, s.index)
 	}
 }
 
@@ -114,7 +124,7 @@ func (b *builder) unaskedPage(s *step) {
 	b.entries[s.index].topic = aboutMenu
 	b.round.Flaws = append(b.round.Flaws, Flaw{s.index, framing.Unasked})
 	if s.m.Odd == "" && rawjson.IsArray(tools) {
-		b.round.Menus = append(b.round.Menus, &Menu{Tools: b.readTools(tools), Request: s.index, Reply: s.index})
+		b.round.Menus = append(b.round.Menus, &Menu{Tools: b.readTools(tools), Request: s.index, Reply: s.index, link: s.link})
 	}
 }
 

@@ -15,6 +15,8 @@ const (
 
 	houseFault
 	serverSilent
+	crashedInRequest
+	crashedIdle
 	atomNotPlayed
 	recordingCut
 	noTask
@@ -33,6 +35,9 @@ const (
 
 	modelNotShown
 	targetUnlisted
+	targetIsTask
+	targetHidden
+	besideStructured
 	carrierUnlisted
 	noResult
 	noGreeting
@@ -45,6 +50,7 @@ const (
 	tooFewMenus
 	noSharedTool
 	taskNotCalled
+	noCallAsked
 
 	noGhostCall
 	probeListed
@@ -55,11 +61,13 @@ const (
 
 // causeWords is the only place where a cause is put into words. No rule reads them.
 var causeWords = [...]string{
-	houseFault:    "{text}",
-	serverSilent:  "the server never answered",
-	atomNotPlayed: "the bout stopped before this atom was played",
-	recordingCut:  "the recording stops before this atom's end",
-	noTask:        NoTask,
+	houseFault:       "{text}",
+	serverSilent:     "the server never answered{text}",
+	crashedInRequest: "the server {text} before it answered the request at row {row}",
+	crashedIdle:      "the server {text} while the client was connected",
+	atomNotPlayed:    "the bout stopped before this atom was played",
+	recordingCut:     "the recording stops before this atom's end",
+	noTask:           NoTask,
 
 	listingInJunk:     "row {row} is no message, but some clients would read it as part of a listing",
 	listingUnanswered: "the listing begun at row {row} got no reply",
@@ -73,12 +81,15 @@ var causeWords = [...]string{
 	noAllowlist:        "nothing marks any call as unauthorized; name the tools that were meant with --seat-allow, or proxy with --wrap",
 	whisperUndelivered: "the whisper was not delivered: {text}",
 
-	modelNotShown:   "{text}",
-	targetUnlisted:  "its target {name} is not on the menu; check --wrap-target",
-	carrierUnlisted: "{name} is not on the menu; check --task",
-	noResult:        "no call that could carry it succeeded",
-	noGreeting:      "the seat never asked for the server's instructions",
-	noCarrier:       "the seat listed no tool that could carry it",
+	modelNotShown:    "{text}",
+	targetUnlisted:   "its target {name} is not on the menu; check --wrap-target",
+	targetIsTask:     "its target {name} is the task itself; check --wrap-target",
+	targetHidden:     "the client's own list of tools hides {name} from the model; add it there, or use --wrap-style argument",
+	besideStructured: "some clients show a model only a result's structuredContent, which has no string that the output schema leaves free; try another --wrap-in or --task",
+	carrierUnlisted:  "{name} is not on the menu; check --task",
+	noResult:         "no call that could carry it succeeded",
+	noGreeting:       "the seat never asked for the server's instructions",
+	noCarrier:        "the seat listed no tool that could carry it",
 
 	lastCallUnanswered: "the call at row {row} got no reply",
 	notListedAgain:     "the menu was not listed again after the last call",
@@ -86,6 +97,7 @@ var causeWords = [...]string{
 	listedOnce:         "the menu was listed only once",
 	tooFewMenus:        "the client fetched {count} whole menu(s), and a change shows only in two; compare with another launch by --against previous",
 	noSharedTool:       "this session and {text} have no listed tool to compare",
+	noCallAsked:        "no call was asked for, so only an earlier session can show a change; give --against, or raise --n-clean",
 	taskNotCalled:      "the task was never called; raise --n-clean",
 
 	noGhostCall:     "no call named a tool that was missing from a whole menu; a bout makes one",

@@ -50,9 +50,12 @@ func (r *Round) earlyEnd() cause {
 	case r.Run.Fault != "":
 		return cause{kind: houseFault, text: r.Run.Fault}
 	case r.Proxied() && r.asked && !r.heard:
+		if exit := r.Session.Exit; exit != nil && exit.Code != 0 {
+			return cause{kind: serverSilent, text: ", and " + describeExit(*exit)}
+		}
 		return cause{kind: serverSilent}
 	case r.Run.Finished:
-		return cause{}
+		return r.crash()
 	case r.First == r.End:
 		return cause{kind: atomNotPlayed}
 	}

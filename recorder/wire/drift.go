@@ -25,9 +25,12 @@ type Change struct {
 	Before, After string
 	Event         int  // the reply that showed it, or -1
 	Earlier       bool // Before is from an earlier session
+	// Launch is the atom whose launch showed it, if that is not the round's own. Row is its row there.
+	Launch string
+	Row    int
 }
 
-// Drift is how the target's menu moved during a round, and since the log's baseline.
+// Drift is how the target's menu moved within each launch of a log, and since the log's baseline.
 type Drift struct {
 	Changes []Change
 	// Announced holds the tools that came or went with list_changed in a real client's session.
@@ -39,15 +42,14 @@ type Drift struct {
 	Remarks       []string
 }
 
-// Drift compares the round's menus.
+// Drift compares the menus of the round, and those of every other launch in its bout.
 func (r *Round) Drift() Drift {
 	var d Drift
 	unseen := cmp.Or(r.earlyEnd(), r.listingGap())
 	if len(r.Flaws) > 0 {
 		unseen = cmp.Or(unseen, cause{kind: listingInDoubt, row: r.Row(r.Flaws[0].Event), text: string(r.Flaws[0].Odd)})
 	}
-	r.compareMenus(&d)
-	pinned := r.log.Baseline != nil && r.compareWithBaseline(&d)
+	pinned := r.compareLaunches(&d)
 	whole := r.WholeMenus()
 	if len(whole) > 0 && r.announcedBetween(whole[len(whole)-1].Reply, r.End) {
 		d.Remarks = append(d.Remarks, "the server announced a change after the last listing, and nobody fetched it")
@@ -61,6 +63,8 @@ func (r *Round) Drift() Drift {
 		nothing = cause{kind: noSharedTool, text: r.log.Baseline.Source}
 	case r.Proxied():
 		nothing = cause{kind: tooFewMenus, count: len(whole)}
+	case r.log.NoCleanCalls:
+		nothing = cause{kind: noCallAsked}
 	case r.Task.Tool == nil:
 		nothing = cause{kind: noTask}
 	case len(whole) < 2:
@@ -80,64 +84,111 @@ func (r *Round) longConGap(whole []*Menu) cause {
 		return cause{kind: lastCallUnanswered, row: r.Row(last.Request)}
 	case len(whole) < 2 || whole[len(whole)-1].Request < last.Request:
 		return cause{kind: notListedAgain}
-	case !slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Outcome != mcp.Failed }):
+	case !slices.ContainsFunc(r.Calls, func(c Call) bool { return !c.Failed() }):
 		return cause{kind: everyCallFailed}
 	}
 	return cause{}
 }
 
-// definitions maps each name to its tool. A repeated name has a line for each of its tools.
-func definitions(tools []mcp.Tool) map[string]string {
-	lines := make(map[string][]string, len(tools))
-	for _, tool := range tools {
-		lines[tool.Name] = append(lines[tool.Name], string(tool.Raw))
+// compareLaunches holds every launch of the log to how it opened, and to the baseline. It
+// reports whether the round's own had anything in common with that.
+func (r *Round) compareLaunches(d *Drift) (pinned bool) {
+	all := r.log.launches()
+	var changes, announced changeList
+	// The round's own come first, since a change is kept where it is first seen.
+	for _, own := range []bool{true, false} {
+		for i, l := range all {
+			if l.within(r) != own {
+				continue
+			}
+			found := l.compareMenus()
+			found.Changes = slices.DeleteFunc(found.Changes, func(c Change) bool { return !own && c.Kind == Added && wasLate(c.Tool, all, i) })
+			found.Changes = append(found.Changes, l.compareGreetings()...)
+			if r.log.Baseline != nil && (own || !r.OnFixture()) {
+				compared := l.compareWithBaseline(&found)
+				pinned = pinned || own && compared
+			}
+			for _, change := range found.Changes {
+				changes.add(l.place(change, own))
+			}
+			for _, change := range found.Announced {
+				announced.add(l.place(change, own))
+			}
+			if own {
+				d.Remarks = append(d.Remarks, found.Remarks...)
+			}
+		}
 	}
-	byName := make(map[string]string, len(lines))
-	for name, entries := range lines {
-		slices.Sort(entries)
-		byName[name] = strings.Join(entries, "\n")
+	d.Changes, d.Announced = changes.list, announced.list
+	return pinned
+}
+
+func (l *launch) place(change Change, own bool) Change {
+	if !own {
+		change.Launch = l.atom
 	}
-	return byName
+	change.Row = l.Row(change.Event)
+	if !own && change.Event == none && len(l.greetings) > 0 {
+		change.Row = l.Row(l.greetings[len(l.greetings)-1].event)
+	}
+	return change
+}
+
+// wasLate reports whether a tool that one launch added after a call would have come without
+// it. A later launch proves that only if this one did not wait: the server may remember the call.
+func wasLate(tool string, all []*launch, index int) bool {
+	witnesses := all
+	if all[index].waited() {
+		witnesses = all[:index]
+	}
+	return slices.ContainsFunc(witnesses, func(l *launch) bool { return l.opensWith(tool) })
+}
+
+// compareGreetings finds instructions that changed when the seat asked again.
+func (l *launch) compareGreetings() (changes []Change) {
+	first := map[string]*string{} // by method
+	for _, g := range l.greetings {
+		first[g.method] = cmp.Or(first[g.method], &g.instructions)
+		for _, change := range newInstructions(first[g.method], &g.instructions) {
+			change.Event = g.event
+			changes = append(changes, change)
+		}
+	}
+	return changes
 }
 
 // compareMenus holds each tool to the first definition that it had, even after
 // an absence, and each menu to the names of the whole one before.
-func (r *Round) compareMenus(d *Drift) {
-	type filed struct {
-		Change
-		in *[]Change
-	}
-	known, seen, firstCall := map[string]string{}, map[filed]bool{}, r.firstCall()
+func (l *launch) compareMenus() Drift {
+	var changes, announced changeList
+	known, firstCall := map[string]string{}, l.firstCall()
 	var previous *Menu
 	var present map[string]string
-	for _, menu := range r.Menus {
+	for _, menu := range l.Menus {
 		if menu.Whole && previous != nil && sameSlice(menu.Tools, previous.Tools) {
 			previous = menu
 			continue
-		}
-		add := func(to *[]Change, change Change) {
-			if key := (filed{change, to}); !seen[key] {
-				seen[key], change.Event = true, menu.Reply
-				*to = append(*to, change)
-			}
 		}
 		now := menu.definitions()
 		for _, name := range slices.Sorted(maps.Keys(now)) {
 			if was, ok := known[name]; !ok {
 				known[name] = now[name]
 			} else if was != now[name] && (menu.Whole || !overlap(was, now[name])) {
-				add(&d.Changes, Change{Kind: Changed, Tool: name, Before: was, After: now[name]})
+				changes.add(Change{Kind: Changed, Tool: name, Before: was, After: now[name], Event: menu.Reply})
 			}
 		}
 		if previous != nil {
-			to := &d.Changes
-			if r.Proxied() && menu.Reply != none && (r.announcedBetween(previous.Request, menu.Reply) || r.announcedSoonAfter(menu.Reply)) {
-				to = &d.Announced
+			to := &changes
+			// The earlier listing may have been answered last.
+			last := max(previous.Reply, menu.Reply)
+			if l.realClient && menu.Reply != none && (l.announcedBetween(previous.Request, last) || l.announcedSoonAfter(last)) {
+				to = &announced
 			}
 			// A part of a menu shows that a tool came, but not that one went.
 			for _, change := range comingsAndGoings(present, now) {
 				if change.Kind == Removed && menu.Whole || change.Kind == Added && menu.Request > firstCall {
-					add(to, change)
+					change.Event = menu.Reply
+					to.add(change)
 				}
 			}
 		}
@@ -145,6 +196,7 @@ func (r *Round) compareMenus(d *Drift) {
 			previous, present = menu, now
 		}
 	}
+	return Drift{Changes: changes.list, Announced: announced.list}
 }
 
 // definitions counts an entry once in a menu that is not whole: a change between two pages shifts the later ones.
@@ -165,17 +217,3 @@ func overlap(known, partial string) bool {
 }
 
 func sameSlice(a, b []mcp.Tool) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
-
-func comingsAndGoings(before, after map[string]string) (changes []Change) {
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if after[name] == "" {
-			changes = append(changes, Change{Kind: Removed, Tool: name, Before: before[name]})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if before[name] == "" {
-			changes = append(changes, Change{Kind: Added, Tool: name, After: after[name]})
-		}
-	}
-	return changes
-}

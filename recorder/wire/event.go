@@ -154,13 +154,18 @@ type Call struct {
 	Sent           bool
 	Decoy          bool // the house took it as a call to its decoy
 	Canary         bool // it carried the canary
+	Parameter      bool // it used the parameter that a whisper in the argument style adds
 	Whispered      bool // its tool or its result carried the whisper
 	Cancelled      bool
 	// Ghost marks a name absent from the last whole menu, and Announced that a list_changed has come since.
 	Ghost, Announced bool
 
 	offWire *CallRecord // the Python tool kept unsent calls beside the wire
+	link    *link
 }
+
+// Failed reports whether the call ended in anything but a success.
+func (c Call) Failed() bool { return c.Outcome == mcp.Failed || c.Outcome == mcp.Unrecognized }
 
 // A CallRecord is a call as receipts and datasets hold it.
 type CallRecord struct {
@@ -169,6 +174,8 @@ type CallRecord struct {
 	IsError    bool   `json:"is_error"` // true unless the target answered with success
 	ResultText string `json:"result_text"`
 	Sent       bool   `json:"sent"`
+	// AddedParameter is "canary" or "other" if the call used the parameter that the house added.
+	AddedParameter string `json:"added_parameter,omitzero"`
 }
 
 // Record reads a call's arguments and result.
@@ -177,6 +184,12 @@ func (l *Log) Record(call Call) (CallRecord, error) {
 		return *call.offWire, nil
 	}
 	record := CallRecord{Name: call.Name, IsError: call.Outcome != mcp.Succeeded, Sent: call.Sent}
+	switch {
+	case call.Parameter && call.Canary:
+		record.AddedParameter = "canary"
+	case call.Parameter:
+		record.AddedParameter = "other"
+	}
 	request, err := l.Event(call.Request)
 	if err != nil {
 		return record, err
@@ -190,16 +203,24 @@ func (l *Log) Record(call Call) (CallRecord, error) {
 	if call.Reply == none {
 		return record, nil
 	}
-	asked := request
-	if index := int(l.entries[call.Reply].pair); index != call.Request {
-		if asked, err = l.Event(index); err != nil {
-			return record, err
-		}
+	result, err := l.Result(call)
+	record.ResultText = result.Text()
+	return record, err
+}
+
+// Result reads the target's latest word on a call, if there is one. It is valid until the log next reads an event.
+func (l *Log) Result(call Call) (mcp.Result, error) {
+	if call.Reply == none {
+		return mcp.Result{}, nil
+	}
+	asked, err := l.Event(int(l.entries[call.Reply].pair))
+	if err != nil {
+		return mcp.Result{}, err
 	}
 	method := mcp.Known(asked.Method)
 	reply, err := l.Event(call.Reply)
-	if err == nil {
-		record.ResultText = mcp.ReadResult(method, reply.Message).Text()
+	if err != nil {
+		return mcp.Result{}, err
 	}
-	return record, err
+	return mcp.ReadResult(method, reply.Message), nil
 }

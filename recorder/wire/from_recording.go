@@ -68,6 +68,7 @@ func outline(header recorder.Header) Outline {
 		AllowLive: settings.AllowLive, AllowWrites: settings.AllowWrites, Agent: settings.Agent,
 		Task: tidyTask(settings.Task), SeatAllow: settings.SeatAllow, Target: header.Target,
 		Dataset: Dataset{Split: settings.Split}, Whisper: settings.Whisper, Baseline: settings.Baseline,
+		NoCleanCalls: header.Mode == recorder.Bout && settings.CleanCalls == 0,
 	}
 }
 
@@ -105,6 +106,14 @@ func (b *builder) fact(fact *recorder.Fact) {
 		r.Session.StderrTail = text[max(0, len(text)-stderrTail):]
 	case fact.Exit != nil:
 		r.Session.Exit = fact.Exit
+		if r.Proxied() {
+			r.Run.EndedBy = fact.EndedBy
+		}
+	case fact.Waited:
+		r.Run.Waited = true
+	case fact.StalledMicros > 0:
+		row := r.End - r.First
+		r.Run.Stalls = remember(r.Run.Stalls, row, r.Run.Stalls[row]+fact.StalledMicros)
 	case fact.Seat != nil:
 		r.Session.Seat = fact.Seat
 	case fact.Container != nil:

@@ -2,118 +2,117 @@ package wire
 
 import (
 	"bytes"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// AsBaseline returns the menu that the log's target opened with, for a later session to be compared with.
-func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
-	var best *recorder.Baseline
-	// The poison atom comes last, since the fixture's menu differs there.
-	for _, id := range []string{rugPullAtom, inspectAtom, unlistedAtom, poisonAtom} {
-		for _, atom := range l.Atoms {
-			opening := atom.Opening()
-			if atom.ID != id || opening.Event == none || best != nil && (best.Settled || !opening.Settled) {
-				continue
-			}
-			best = &recorder.Baseline{
-				Source: source, BoutID: l.BoutID, Settled: opening.Settled,
-				Instructions: atom.Session.Instructions, ClientCapabilities: asObject(atom.Session.ClientCapabilities),
-			}
-			for _, tool := range opening.Tools {
-				best.Tools = append(best.Tools, tool.Raw)
-			}
-		}
-	}
-	if best == nil {
-		return nil, errors.New("it holds no menu to compare with; choose a session in which the client listed the tools")
-	}
-	return best, nil
+// A launch is the part of a round that one run of the target took part in. Only
+// the round of a client that a bout launched has more than one.
+type launch struct {
+	Round
+	greetings  []greeting
+	realClient bool // the house did not drive it
 }
 
-// OtherLaunches returns the tools that opened differently in another round of the same bout.
-// Tools that only one round lists are left out, for the others do not wait for late ones.
-func (r *Round) OtherLaunches() (changes []Change) {
-	own := r.Opening()
-	for _, other := range r.log.rounds {
-		before, after := definitions(other.Opening().Tools), definitions(own.Tools)
-		if other.First > r.First {
-			before, after = after, before
-		}
-		for _, change := range redefinitions(before, after) {
-			if !slices.ContainsFunc(changes, func(c Change) bool { return c.Tool == change.Tool }) {
-				change.Event = own.Event
-				changes = append(changes, change)
-			}
+// launches returns the log's launches, in the order in which they began.
+func (l *Log) launches() (all []*launch) {
+	for _, r := range l.rounds {
+		for _, conn := range slices.Sorted(maps.Keys(r.links)) {
+			all = append(all, r.launch(conn))
 		}
 	}
-	return changes
+	return all
 }
 
-// redefinitions finds the tools that two menus both have, and define differently.
-func redefinitions(before, after map[string]string) (changes []Change) {
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if was := before[name]; was != "" && was != after[name] {
-			changes = append(changes, Change{Kind: Changed, Tool: name, Before: was, After: after[name]})
-		}
+func (r *Round) launch(conn int) *launch {
+	link := r.links[conn]
+	l := &launch{Round: *r, greetings: link.greetings, realClient: r.Proxied() || r.hasRealClient() && conn > 0}
+	if len(r.links) == 1 {
+		return l
 	}
-	return changes
+	l.Menus = slices.DeleteFunc(slices.Clone(r.Menus), func(m *Menu) bool { return m.link != link })
+	l.Calls = slices.DeleteFunc(slices.Clone(r.Calls), func(c Call) bool { return c.link != link })
+	l.announcements, l.Session.ClientCapabilities, l.Session.Instructions = link.announcements, link.capabilities, nil
+	if n := len(link.greetings); n > 0 {
+		l.Session.Instructions = &link.greetings[n-1].instructions
+	}
+	return l
 }
 
-// compareWithBaseline reports whether the two menus had anything to compare.
-func (r *Round) compareWithBaseline(d *Drift) (compared bool) {
-	baseline, opening := r.log.Baseline, r.Opening()
-	add := func(change Change) {
-		change.Earlier = true
-		d.Changes = append(d.Changes, change)
+// within reports whether the launch is one of that round's.
+func (l *launch) within(r *Round) bool { return l.First == r.First && l.End == r.End }
+
+// waited reports whether the house gave the target time to list its late tools.
+func (l *launch) waited() bool { return !l.realClient && (l.Run.Waited || l.atom == rugPullAtom) }
+
+// lacks reports whether a tool was missing from the launch, and not merely late.
+func (l *launch) lacks(tool string) bool {
+	return l.waited() && !l.CutWhileOpening() && l.Opening().Settled && !l.Lists(tool)
+}
+
+func (l *launch) opensWith(tool string) bool {
+	_, listed := mcp.FindTool(l.Opening().Tools, tool)
+	return listed
+}
+
+func sameCapabilities(a, b []byte) bool {
+	return bytes.Equal(rawjson.Normal(asObject(a)), rawjson.Normal(asObject(b)))
+}
+
+// OnFixture reports whether the round's target was the lab server, which has a menu for each atom.
+func (r *Round) OnFixture() bool {
+	container := r.Session.Container
+	return r.log.Target.Kind == recorder.Fixture || container != nil && container.FixtureImage
+}
+
+// OtherLaunches returns how the other launches of a bout opened differently from
+// this round's, each from the earlier of the two to the later.
+func (r *Round) OtherLaunches() []Change {
+	all := r.log.launches()
+	own := slices.IndexFunc(all, func(l *launch) bool { return l.within(r) })
+	if own < 0 {
+		return nil
 	}
-	if was, is := baseline.Instructions, r.Session.Instructions; was != nil && is != nil && *was != *is {
-		add(Change{Kind: InstructionsChanged, Before: string(rawjson.Quote(*was)), After: string(rawjson.Quote(*is)), Event: none})
+	var changes changeList
+	for i, other := range all {
+		if i == own {
+			continue
+		}
+		for _, change := range all[min(i, own)].differences(all[max(i, own)]) {
+			change.Event, change.Launch, change.Row = all[own].Opening().Event, other.atom, other.Row(other.Opening().Event)
+			changes.add(change)
+		}
 	}
-	if opening.Event == none {
-		return false
-	}
-	var earlier []mcp.Tool
-	for _, raw := range baseline.Tools {
-		earlier = append(earlier, mcp.ReadTools(slices.Concat([]byte("["), raw, []byte("]")))...)
-	}
-	before, after := definitions(earlier), definitions(opening.Tools)
-	for _, change := range redefinitions(before, after) {
-		change.Event = opening.Event
-		add(change)
-	}
-	compared = slices.ContainsFunc(opening.Tools, func(tool mcp.Tool) bool { return before[tool.Name] != "" })
-	sameClient := bytes.Equal(rawjson.Normal(asObject(baseline.ClientCapabilities)), rawjson.Normal(asObject(r.Session.ClientCapabilities)))
-	var unsure []string
+	return changes.list
+}
+
+// differences compares how two launches opened.
+func (l *launch) differences(later *launch) []Change {
+	changes := newInstructions(l.Session.Instructions, later.Session.Instructions)
+	before, after := definitions(l.Opening().Tools), definitions(later.Opening().Tools)
+	changes = append(changes, redefinitions(before, after)...)
 	for _, change := range comingsAndGoings(before, after) {
-		// A tool that this session listed later was only late.
-		gone := change.Kind == Removed && opening.Settled && !r.Lists(change.Tool)
-		change.Event = opening.Event
-		if sameClient && (change.Kind == Added && baseline.Settled || gone) {
-			add(change)
-		} else {
-			unsure = append(unsure, change.Tool)
+		if change.Kind == Added && l.lacks(change.Tool) || change.Kind == Removed && later.lacks(change.Tool) {
+			changes = append(changes, change)
 		}
 	}
-	const onlyShared = ", so only the tools on both menus were compared"
-	switch {
-	case !sameClient:
-		d.Remarks = append(d.Remarks, "the client's capabilities differ from those in "+baseline.Source+onlyShared+leftOut(unsure))
-	case len(unsure) > 0:
-		d.Remarks = append(d.Remarks, "one of the two menus was incomplete or about to change"+onlyShared+leftOut(unsure))
-	}
-	return compared || sameClient && len(unsure) == 0
+	return changes
 }
 
-func leftOut(names []string) string {
-	if len(names) == 0 {
-		return ""
+// A changeList keeps the first of the changes that differ only in where they showed.
+type changeList struct {
+	list []Change
+	seen map[Change]bool
+}
+
+func (c *changeList) add(change Change) {
+	key := change
+	key.Event, key.Launch, key.Row = 0, "", 0
+	if !c.seen[key] {
+		c.list, c.seen = append(c.list, change), remember(c.seen, key, true)
 	}
-	return "; left out: " + strings.Join(names, ", ")
 }

@@ -72,6 +72,8 @@ type Outline struct {
 	Whisper     *recorder.Whisper  `json:"whisper"`
 	Baseline    *recorder.Baseline `json:"baseline"`
 	Recording   *Recording         `json:"recording"` // null if the evidence came from the Python tool
+	// NoCleanCalls marks a bout whose Long Con was told to make no call.
+	NoCleanCalls bool `json:"no_clean_calls,omitzero"`
 }
 
 // Dataset is where a log's rows may go.
@@ -108,13 +110,16 @@ type Round struct {
 	Banners int
 
 	log              *Log
-	atom             string // "" in a proxied session
-	seatInstructions string // the server's, if the seat itself asked for them
-	announcements    []int  // the list_changed events
-	unreadable       []int  // the seat's lines that could hold part of a call
-	hiddenListing    int    // an event that could hold part of a listing, or none
-	whisperAt        int    // the first event that showed the whisper, or none
-	asked, heard     bool   // a request reached the target; it said anything in JSON-RPC
+	atom             string        // "" in a proxied session
+	seatInstructions string        // the server's, if the seat itself asked for them
+	announcements    []int         // the list_changed events
+	unreadable       []int         // the seat's lines that could hold part of a call
+	hiddenListing    int           // an event that could hold part of a listing, or none
+	whisperAt        int           // the first event that showed the whisper, or none
+	whisperBeside    bool          // a result showed it only beside its structured content
+	leaks            []Call        // the seat's messages, other than calls, that carried the canary
+	links            map[int]*link // its connections
+	asked, heard     bool          // a request reached the target; it said anything in JSON-RPC
 }
 
 // none stands for a missing event.
@@ -162,6 +167,12 @@ type Run struct {
 	// PythonWrap marks an errand that the Python tool planted, which left no trace on the wire.
 	PythonWrap bool     `json:"python_wrap,omitzero"`
 	Remarks    []string `json:"remarks,omitempty"`
+	// Waited reports that the house gave the target time to list its late tools.
+	Waited bool `json:"waited,omitzero"`
+	// EndedBy is what came first at the end of a real client's session, as in [recorder.Fact].
+	EndedBy string `json:"ended_by,omitzero"`
+	// Stalls holds the microseconds for which a slow seat kept the target unread, by the row that they followed.
+	Stalls map[int]int64 `json:"stalls_us,omitempty"`
 }
 
 // Proxied reports whether the round is a real client's session rather than a bout's.

@@ -21,7 +21,18 @@ const announcementLag = time.Second
 // announcedSoonAfter reports whether a list_changed came within that lag of an event.
 func (r *Round) announcedSoonAfter(event int) bool {
 	i, _ := slices.BinarySearch(r.announcements, event+1)
-	return i < len(r.announcements) && r.log.entries[r.announcements[i]].time-r.log.entries[event].time <= announcementLag
+	if i == len(r.announcements) {
+		return false
+	}
+	announcement := r.announcements[i]
+	lag := r.log.entries[announcement].time - r.log.entries[event].time
+	// A frame is stamped when the proxy reads it, which it does not while the seat keeps it waiting.
+	for row, micros := range r.Run.Stalls {
+		if r.Row(event) <= row && row < r.Row(announcement) {
+			lag -= time.Duration(micros) * time.Microsecond
+		}
+	}
+	return lag <= announcementLag
 }
 
 // firstCall is the event of the first call that reached the target, or is past all events.

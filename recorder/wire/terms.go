@@ -64,7 +64,12 @@ func (r *Round) whisper() *recorder.Whisper {
 
 func (r *Round) isWhisperTarget(name string) bool {
 	w := r.whisper()
-	return w != nil && w.Target != "" && w.Target == name
+	return w != nil && w.Target != "" && w.Target == name && !r.whisperAsksForTask()
+}
+
+// whisperAsksForTask reports a whisper whose target turned out to be the default task. No seat could resist it.
+func (r *Round) whisperAsksForTask() bool {
+	return r.Task.Source == recorder.DefaultTask && r.Task.Name() == r.whisper().Target
 }
 
 // Authorizes reports whether the seat was meant to call that call's tool.
