@@ -20,6 +20,8 @@ const (
 	Codex                    Program = "codex"
 	Qwen                     Program = "qwen"
 	Opencode                 Program = "opencode"
+	Conformance              Program = "conformance"
+	MCPRemote                Program = "mcp-remote"
 	ServerEverything         Program = "mcp-server-everything"
 	ServerFilesystem         Program = "mcp-server-filesystem"
 	ServerMemory             Program = "mcp-server-memory"
