@@ -38,7 +38,7 @@ func (f *termFlags) allowed() ([]string, error) {
 // sessionFlags are those that proxy and bout share.
 type sessionFlags struct {
 	termFlags
-	allowLive, wrap                         bool
+	allowLive, wrap, wrapHidden             bool
 	record, name, sandbox, framing          string
 	wrapTarget, wrapStyle, wrapIn, wrapText string
 	maxFrame                                cmdline.ByteSize
@@ -70,7 +70,7 @@ func (f *sessionFlags) whisper(implied bool) *recorder.Whisper {
 	if !implied && !f.wrap && f.wrapStyle == "" && f.wrapIn == "" && f.wrapText == "" {
 		return nil
 	}
-	return &recorder.Whisper{Style: f.wrapStyle, Place: f.wrapIn, Wording: f.wrapText, On: f.task, Target: f.wrapTarget}
+	return &recorder.Whisper{Style: f.wrapStyle, Place: f.wrapIn, Wording: f.wrapText, On: f.task, Target: f.wrapTarget, Hidden: f.wrapHidden}
 }
 
 // check finds flags that contradict each other, and returns what is worth a warning.
@@ -82,6 +82,8 @@ func (f *sessionFlags) check(whisper *recorder.Whisper) (warnings []string, err 
 	switch {
 	case f.wrapTarget != "" && whisper == nil:
 		return []string{"--wrap-target does nothing without --wrap"}, nil
+	case f.wrapHidden && whisper == nil:
+		return []string{"--wrap-hidden does nothing without --wrap"}, nil
 	case f.wrapTarget != "" && f.wrapStyle == recorder.StyleArgument:
 		return nil, exit.Usagef("--wrap-style argument asks for no other tool; leave out --wrap-target")
 	case f.wrapTarget != "" && f.wrapTarget == f.task:

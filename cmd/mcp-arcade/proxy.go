@@ -23,6 +23,7 @@ const proxySplit = "proof"
 func (a *app) proxyCommand() *ff.Command {
 	flags := ff.NewFlagSet("proxy")
 	f := addSessionFlags(flags, proxySplit)
+	flags.BoolVar(&f.wrapHidden, 0, "wrap-hidden", "the client's own list of tools hides the whisper's target from its model")
 	var server launch.Options
 	addContainerFlags(flags, &server)
 	flags.StringListVar(&server.Env, 0, "env", "with --image, set `NAME[=VALUE]` in the container, or pass on yours; repeats")
