@@ -45,6 +45,7 @@ const (
 	Fixture = "fixture"
 	Stdio   = "stdio"
 	Docker  = "docker"
+	HTTP    = "http"
 )
 
 // Target describes the server as the operator named it.
@@ -57,6 +58,8 @@ type Target struct {
 	Image      *string         `json:"image"`
 	DockerArgs []string        `json:"docker_args"`
 	Binds      []string        `json:"binds"`
+	// URL is a remote server's, without its query or user.
+	URL string `json:"url,omitzero"`
 }
 
 // ClientAgent is the agent policy of a session whose seat is a real client.

@@ -1,0 +1,32 @@
+// Package remote reaches a server over HTTP: Streamable HTTP of both eras, and HTTP+SSE.
+//
+// This package is exported only for the mcp-arcade command.
+package remote
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
+)
+
+// A Server is a remote server, and what to tell it.
+type Server struct {
+	URL      string
+	Header   http.Header // goes with every request
+	Login    Login       // may be nil; unused if Header has an Authorization
+	MaxFrame int         // in bytes; 0 means framing.DefaultMaxFrame
+}
+
+// A Login lends the token that is stored for a server.
+type Login interface {
+	// Token is "" if none is stored.
+	Token(ctx context.Context) (string, error)
+	// Renew follows a 401 or 403. Nil means that Token has a new one, and the request
+	// is sent once more. An error is worded for the user, and names the login command.
+	Renew(ctx context.Context, rejected string, response *http.Response) error
+}
+
+func (s Server) client() (*upstream.Client, error) {
+	return upstream.New(upstream.Options{URL: s.URL, Header: s.Header, Login: s.Login, MaxFrame: s.MaxFrame})
+}
