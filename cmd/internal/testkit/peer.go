@@ -10,16 +10,24 @@ import (
 // tools echo(text), which returns its text, safe and leak.
 type Peer string
 
-// The peers. Those in TypeScript belong to the second tier.
+// The peers. Those in TypeScript and Python belong to the second tier.
 const (
 	GoSDK Peer = "gosdk" // the official Go SDK: both protocol eras; takes --page-size N
 	MCPGo Peer = "mcpgo" // mark3labs/mcp-go: both eras; takes --page-size N
 	TS1   Peer = "ts1"   // the TypeScript SDK, version 1: the initialize era only
 	TS2   Peer = "ts2"   // the TypeScript SDK, version 2: both eras
+
+	// Given --http HOST:PORT, these two serve Streamable HTTP and print their URL
+	// as the first line of stdout. Port 0 picks a free one.
+	PySDK   Peer = "py_sdk"     // the official Python SDK: both eras
+	FastMCP Peer = "py_fastmcp" // fastmcp: both eras
 )
 
-// Peers returns every peer, for a test to run one subtest with each.
+// Peers returns the peers in Go and TypeScript, for a test to run one subtest with each.
 func Peers() []Peer { return []Peer{GoSDK, MCPGo, TS1, TS2} }
+
+// PythonPeers returns the rest, which take a second or more to start.
+func PythonPeers() []Peer { return []Peer{PySDK, FastMCP} }
 
 // GoPeer returns the path of the program in testdata/peers/NAME, built on first use.
 func GoPeer(t testing.TB, name string) string {
@@ -38,6 +46,8 @@ func (b *Box) Peer(peer Peer, args ...string) []string {
 		argv = b.Script(script, TypeScriptSDK1)
 	case TS2:
 		argv = b.Script(script, TypeScriptSDK2)
+	case PySDK, FastMCP:
+		argv = b.PythonScript(Root(b.t, "testdata", "peers", string(peer)+".py"))
 	default:
 		argv = []string{GoPeer(b.t, string(peer))}
 	}

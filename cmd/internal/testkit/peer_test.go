@@ -28,7 +28,7 @@ func connect(t *testing.T, box *testkit.Box, argv []string, revision string) *mc
 }
 
 func TestPeersOfferTheSameTools(t *testing.T) {
-	for _, peer := range testkit.Peers() {
+	for _, peer := range append(testkit.Peers(), testkit.PythonPeers()...) {
 		for _, revision := range []string{legacy, modern} {
 			if peer == testkit.TS1 && revision == modern {
 				continue

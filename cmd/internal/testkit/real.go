@@ -26,6 +26,10 @@ const (
 	ServerFilesystem         Program = "mcp-server-filesystem"
 	ServerMemory             Program = "mcp-server-memory"
 	ServerSequentialThinking Program = "mcp-server-sequential-thinking"
+	ServerGit                Program = "mcp-server-git"
+	ServerTime               Program = "mcp-server-time"
+	Python                   Program = "python-mcp" // a Python that can import mcp and fastmcp
+	UVX                      Program = "uvx"        // start it with [Box.UVX]
 )
 
 // Libraries for Node, which [Box.Script] lets a script import.
@@ -83,6 +87,23 @@ func (b *Box) Script(file string, libraries ...Program) []string {
 	dir := b.t.TempDir()
 	check(b.t, os.Symlink(cacheDir(b.t, "node_modules"), filepath.Join(dir, "node_modules")))
 	return []string{node, b.Write(filepath.Join(dir, filepath.Base(file)), string(source))}
+}
+
+// PythonScript returns the command line that runs one file with [Python]. It
+// belongs to the second tier.
+func (b *Box) PythonScript(file string) []string {
+	b.t.Helper()
+	return []string{Real(b.t, Python), "-B", file}
+}
+
+// UVX returns the command line that starts [ServerGit] or [ServerTime] through
+// uvx, offline, from the cache that .ci/install-real filled.
+func (b *Box) UVX(server Program) []string {
+	b.t.Helper()
+	return []string{
+		Real(b.t, UVX), "--offline", "--no-config", "--cache-dir", cacheDir(b.t, "uv", "cache"),
+		"--python", cacheDir(b.t, "uv", "python"), string(server),
+	}
 }
 
 // userCache is read before a test can point HOME elsewhere.
