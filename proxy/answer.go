@@ -12,18 +12,18 @@ import (
 )
 
 // refuse withholds a frame. Whoever would wait because of that gets an error instead.
-func (g *gate) refuse(out []recorder.Frame, f recorder.Frame, reason string) []recorder.Frame {
+func (rs *rules) refuse(out []recorder.Frame, f recorder.Frame, reason string) []recorder.Frame {
 	out = append(out, withhold(f, reason))
 	full := len(out) + maxPending
 	for m := range f.Message.Readings() {
 		switch kind, id := intent(f.From, m); {
 		case kind == framing.Reply:
-			if asked, ok := g.requests.Answer(f.From, id); ok {
-				out = append(out, g.replyWithheld(f.From.Other(), asked, reason))
+			if asked, ok := rs.requests.Answer(f.From, id); ok {
+				out = append(out, rs.replyWithheld(f.From.Other(), asked, reason))
 			}
 		case kind == framing.Request && len(out) < full:
-			g.spoken[f.From] = cmp.Or(g.spoken[f.From], f.Framing())
-			out = append(out, g.answerError(f.From, id, "this request was not sent: "+reason))
+			rs.spoken[f.From] = cmp.Or(rs.spoken[f.From], f.Framing())
+			out = append(out, rs.answerError(f.From, id, "this request was not sent: "+reason))
 		}
 	}
 	return out
@@ -61,25 +61,33 @@ func intent(from recorder.Side, m *framing.Message) (framing.Kind, framing.ID) {
 	return framing.Reply, id
 }
 
-func (g *gate) replyWithheld(to recorder.Side, asked request, reason string) recorder.Frame {
-	return g.answerError(to, asked.id.ID(), "the reply to this request was withheld: "+reason)
+func (rs *rules) replyWithheld(to recorder.Side, asked request, reason string) recorder.Frame {
+	return rs.answerError(to, asked.id.ID(), "the reply to this request was withheld: "+reason)
 }
 
-func (g *gate) answerCall(out []recorder.Frame, f recorder.Frame, reason string, result mcp.CallResult) []recorder.Frame {
-	return append(out, withhold(f, reason), g.answer(f.From, mcp.NewResult(f.Message.ID, result)))
+// answerCall withholds a call, and answers as a tool would. A call that asked for a task
+// gets an error: its client expects a task or that, and hides the text of anything else.
+func (rs *rules) answerCall(out []recorder.Frame, f recorder.Frame, reason, text string, isError bool) []recorder.Frame {
+	const invalidParams = -32602
+	m := f.Message
+	answer := mcp.NewResult(m.ID, mcp.TextResult(m, text, isError))
+	if rawjson.Present(m.Field("task")) {
+		answer = mcp.NewError(m.ID, invalidParams, text)
+	}
+	return append(out, withhold(f, reason), rs.answer(f.From, answer))
 }
 
-func (g *gate) answerError(to recorder.Side, id framing.ID, text string) recorder.Frame {
-	return g.answer(to, mcp.NewError(id, mcp.CodeHouse, "mcp-arcade: "+text))
+func (rs *rules) answerError(to recorder.Side, id framing.ID, text string) recorder.Frame {
+	return rs.answer(to, mcp.NewError(id, mcp.CodeHouse, "mcp-arcade: "+text))
 }
 
-func (g *gate) answer(to recorder.Side, body []byte) recorder.Frame {
-	return recorder.Frame{Frame: framing.New(g.spoken[to], body), From: to.Other(), Conn: g.conn, Action: recorder.Answered}
+func (rs *rules) answer(to recorder.Side, body []byte) recorder.Frame {
+	return recorder.Frame{Frame: framing.New(rs.spoken[to], body), From: to.Other(), Conn: rs.conn, Action: recorder.Answered}
 }
 
 // awaited counts the seat's requests that deserve waiting for.
-func (g *gate) awaited() (n int) {
-	for r := range g.requests.All(recorder.SeatSide) {
+func (rs *rules) awaited() (n int) {
+	for r := range rs.requests.All(recorder.SeatSide) {
 		if !r.optional {
 			n++
 		}
@@ -88,32 +96,32 @@ func (g *gate) awaited() (n int) {
 }
 
 // reopen notes that the replies among records never reached the seat after all.
-func (g *gate) reopen(records []recorder.Frame) {
+func (rs *rules) reopen(records []recorder.Frame) {
 	for _, r := range records {
 		var m framing.Message
 		m.Parse(r.Body)
 		if r.From == recorder.TargetSide && r.Action != recorder.Withheld && m.Kind == framing.Reply && m.ID != nil {
-			g.requests.Ask(recorder.SeatSide, m.ID, request{id: m.ID.Keep()})
+			rs.requests.Ask(recorder.SeatSide, m.ID, request{id: m.ID.Keep()})
 		}
 	}
 }
 
 // failOpenRequests answers each of the seat's open requests with an error.
-func (g *gate) failOpenRequests(cause string) (answers []recorder.Frame) {
+func (rs *rules) failOpenRequests(cause string) (answers []recorder.Frame) {
 	var ids []framing.ID
-	for r := range g.requests.All(recorder.SeatSide) {
+	for r := range rs.requests.All(recorder.SeatSide) {
 		if !r.optional {
 			ids = append(ids, r.id.ID())
 		}
 	}
 	slices.SortFunc(ids, func(a, b framing.ID) int { return cmp.Or(len(a)-len(b), bytes.Compare(a, b)) })
-	if len(ids) > 0 && g.midLine {
-		lineEnd := g.answer(recorder.SeatSide, nil)
+	if len(ids) > 0 && rs.midLine {
+		lineEnd := rs.answer(recorder.SeatSide, nil)
 		lineEnd.Frame = framing.New(framing.NDJSON, nil)
 		answers = append(answers, lineEnd)
 	}
 	for _, id := range ids {
-		answers = append(answers, g.answerError(recorder.SeatSide, id, cause))
+		answers = append(answers, rs.answerError(recorder.SeatSide, id, cause))
 	}
 	return answers
 }

@@ -29,7 +29,7 @@ func BenchmarkBatch(b *testing.B) {
 			}
 			defer recording.Close()
 			config := Config{Recorder: recording, Guard: guard}
-			s := &session{Config: config, gate: newGate(config)}
+			s := NewGate(config)
 			messages := make([]framing.Message, calls)
 			var records []recorder.Frame
 			for b.Loop() {

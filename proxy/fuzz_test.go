@@ -40,7 +40,7 @@ func FuzzGate(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, fromSeat, fromTarget []byte, terms uint8) {
-		g := newGate(Config{Framing: framing.Auto, Guard: &Guard{Allow: []string{"safe"}, Whisper: fuzzWhisper(terms)}})
+		g := newRules(Config{Framing: framing.Auto, Guard: &Guard{Allow: []string{"safe"}, Whisper: fuzzWhisper(terms)}})
 		records := judgeAll(&g, recorder.SeatSide, fromSeat)
 		for _, name := range lenientCalls(outgoing(records)[recorder.TargetSide]) {
 			if name != "safe" {
@@ -63,7 +63,7 @@ func fuzzWhisper(terms uint8) *recorder.Whisper {
 	return w
 }
 
-func judgeAll(g *gate, from recorder.Side, stream []byte) (records []recorder.Frame) {
+func judgeAll(g *rules, from recorder.Side, stream []byte) (records []recorder.Frame) {
 	for reader := framing.NewReader(bytes.NewReader(stream), framing.Auto, 1<<20); ; {
 		frames, _, err := reader.Read()
 		if err != nil {

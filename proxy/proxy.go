@@ -41,6 +41,12 @@ type Config struct {
 	// shutdown. Without it, Run learns of that only by reading to the end, which it
 	// never does while a target that has stopped reading holds it up. See [Hangup].
 	Hangup <-chan struct{}
+	// Orphaned, if set, closes once the process that is taken for the seat has ended. Another
+	// may keep its streams open, so this starts the shutdown, unless the seat speaks again. See [Orphaned].
+	Orphaned <-chan struct{}
+	// Grace is how long the target gets after the end of its input, and after a signal,
+	// before the next step. Without it, a shutdown takes under three seconds.
+	Grace time.Duration
 	// LastLook, if set, reads what will vanish with the target, such as a container's
 	// sandbox. Run calls it before it closes the target's input or signals it, and
 	// waits a moment for it to return. So that it sees the effect of every call, the
@@ -58,23 +64,44 @@ type Guard struct {
 
 type session struct {
 	Config
+	*Gate
 	target     Target
 	links      [2]link         // by side
 	unrecorded [2]atomic.Int64 // the bytes from each side that are being judged and recorded
+	queued     answerQueue
 	widened    sync.Once
+	fault      error // under the gate's lock
 
-	// mu orders the gate's decisions and their records alike, so that a reader
-	// of the recording pairs requests and replies just as the gate did.
-	mu     sync.Mutex
-	gate   gate
-	closed bool
-	fault  error
+	ending   *event // either side is done
+	seatGone *event // it has hung up, or its process has ended
+	// Only Run's goroutine uses these.
+	looked bool        // LastLook is no longer due
+	killer *time.Timer // set once the target has been told to end
+}
 
-	looked     bool          // LastLook is no longer due; only Run's goroutine uses this
-	ending     chan struct{} // closed once either side is done
-	endingOnce sync.Once
-	seatGone   atomic.Bool // it has hung up
-	killer     *time.Timer // set once the target has been told to end
+// An event happens once.
+type event struct {
+	done chan struct{}
+	at   time.Time // valid once done is closed
+	once sync.Once
+}
+
+func newEvent() *event { return &event{done: make(chan struct{})} }
+
+func (e *event) fire() {
+	e.once.Do(func() {
+		e.at = time.Now()
+		close(e.done)
+	})
+}
+
+func (e *event) fired() bool {
+	select {
+	case <-e.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // Run relays until the target has ended and its last frame is delivered. The
@@ -85,10 +112,19 @@ type session struct {
 // that carry it. Run then enlarges those that are pipes once traffic is heavy.
 // Only speed depends on it.
 //
+// A target that takes whole messages in place of a stream has the methods of messageTarget.
+//
 // A read from seat may still be waiting when Run returns; what it brings is dropped.
 func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error) {
-	s := &session{Config: config, target: target, gate: newGate(config), ending: make(chan struct{})}
+	s := &session{Config: config, target: target, Gate: NewGate(config), ending: newEvent(), seatGone: newEvent()}
+	s.Gate.session = s
 	s.links[recorder.SeatSide].ReadWriter, s.links[recorder.TargetSide].ReadWriter = seat, target
+	if messages, ok := target.(messageTarget); ok {
+		messages.Attach(s.Gate, func(out Outgoing) { s.deliverMessages(messages, out) })
+	}
+	returned := make(chan struct{})
+	defer close(returned)
+	go s.watchSeat(returned)
 
 	var draining sync.WaitGroup
 	draining.Go(func() { s.pump(recorder.TargetSide) })
@@ -127,7 +163,7 @@ func (s *session) end(fault error) {
 		s.fault = fault
 	}
 	s.mu.Unlock()
-	s.endingOnce.Do(func() { close(s.ending) })
+	s.ending.fire()
 }
 
 // fact records a fact, and ends the session if it cannot.

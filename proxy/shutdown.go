@@ -11,14 +11,12 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// The waits of a shutdown. The first three count from the end of the
-// seat's input or from the target's latest progress, whichever is later.
 const (
-	idleWait    = time.Second             // to exit on its own, with no request open
-	pendingWait = 2300 * time.Millisecond // to answer an open request
-	killWait    = 2800 * time.Millisecond // to end at all
-	handlerWait = 1500 * time.Millisecond // for a signal handler
-	longestWait = 30 * time.Second        // for a target that keeps making progress
+	lookWait = 1500 * time.Millisecond // for LastLook
+	// lastWait is for the house's last answers to be taken.
+	lastWait = time.Second
+	// doubtWait is how long a seat that seems orphaned has to show that it is there.
+	doubtWait = time.Second
 
 	tick = 50 * time.Millisecond
 	// backlog is the flow per tick, in frames plus KiB, that shows a target
@@ -26,9 +24,54 @@ const (
 	backlog = 20
 )
 
+// The waits of a shutdown. The first three count from the end of the
+// seat's input or from the target's latest progress, whichever is later.
+type waits struct {
+	idle    time.Duration // to exit on its own, with no request open
+	pending time.Duration // to answer an open request
+	kill    time.Duration // to end at all
+	handler time.Duration // for a signal handler
+	longest time.Duration // for a target that keeps making progress, or a seat that does not read
+}
+
+// waits are short without a grace, and after a fault, of which the seat is waiting to hear.
+func (s *session) waits() waits {
+	const longest = 30 * time.Second
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Grace == 0 || s.fault != nil {
+		return waits{time.Second, 2300 * time.Millisecond, 2800 * time.Millisecond, 1500 * time.Millisecond, longest}
+	}
+	return waits{s.Grace, s.Grace, 2*s.Grace + tick, s.Grace, max(longest, s.Grace)}
+}
+
+// watchSeat learns of the seat's end by other ways than reading to it.
+func (s *session) watchSeat(returned <-chan struct{}) {
+	orphaned, seat := s.Orphaned, &s.links[recorder.SeatSide]
+	var doubt <-chan time.Time
+	var reads int64
+	for {
+		select {
+		case <-returned:
+			return
+		case <-s.Hangup:
+			s.seatGone.fire() // it only starts the clock: the seat's last frames may still be unread
+			return
+		case <-orphaned:
+			orphaned, doubt, reads = nil, time.After(doubtWait), seat.reads.Load()
+		case <-doubt:
+			if seat.reads.Load() == reads {
+				s.fact(recorder.Fact{Note: "the client's process ended, though another kept its pipe open"})
+				s.seatGone.fire()
+				s.end(nil)
+			}
+		}
+	}
+}
+
 // supervise returns once the target has ended, and reports whether we were signalled.
 func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
-	ending, hangup := s.ending, s.Hangup
+	ending, seatGone := s.ending.done, s.seatGone.done
 	var ticks <-chan time.Time
 	var wait countdown
 	for {
@@ -36,16 +79,15 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 		case <-exited:
 			return signalled
 		case signal := <-s.Signals:
-			s.signalThenKill(signal, handlerWait)
+			s.signalThenKill(signal, s.waits().handler)
 			signalled, ticks = true, nil
 		case <-ending:
 			if s.LastLook == nil {
 				_ = s.target.CloseWrite()
 			}
 			ending = nil
-		case <-hangup:
-			s.seatGone.Store(true)
-			hangup = nil // it only starts the clock, below: the seat's last frames may still be unread
+		case <-seatGone:
+			seatGone = nil
 		case <-ticks:
 			overdue := s.waitedEnough(&wait)
 			if (overdue || wait.open == 0 && ending == nil) && s.lookOnce() {
@@ -53,7 +95,8 @@ func (s *session) supervise(exited <-chan struct{}) (signalled bool) {
 				wait.progress = time.Now()
 			}
 			if overdue {
-				s.signalThenKill(syscall.SIGTERM, min(handlerWait, max(killWait-time.Since(wait.progress), 4*tick)))
+				waits := s.waits()
+				s.signalThenKill(syscall.SIGTERM, min(waits.handler, max(waits.kill-time.Since(wait.progress), 4*tick)))
 				ticks = nil
 			}
 		}
@@ -68,7 +111,7 @@ func (s *session) endedBy() string {
 	switch {
 	case s.killer != nil:
 		return recorder.EndedBySignal
-	case s.seatGone.Load() || s.links[recorder.SeatSide].broken.Load():
+	case s.seatGone.fired() || s.links[recorder.SeatSide].broken.Load():
 		return recorder.EndedByEOF
 	}
 	return recorder.EndedByServer
@@ -81,7 +124,7 @@ func (s *session) lookOnce() bool {
 	}
 	s.looked = true
 	// A client that has asked us to end will soon kill us.
-	waitUpTo(inBackground(s.LastLook), handlerWait)
+	waitUpTo(inBackground(s.LastLook), lookWait)
 	return true
 }
 
@@ -95,7 +138,7 @@ type countdown struct {
 func (s *session) waitedEnough(p *countdown) bool {
 	recording := s.unrecorded[recorder.SeatSide].Load()+s.unrecorded[recorder.TargetSide].Load() > sendSize
 	s.mu.Lock()
-	open, failed := s.gate.awaited(), s.fault != nil
+	open, failed := s.rules.awaited(), s.fault != nil
 	s.mu.Unlock()
 	seat := &s.links[recorder.SeatSide]
 	flow := seat.flow.Load() + s.links[recorder.TargetSide].flow.Load()
@@ -105,11 +148,12 @@ func (s *session) waitedEnough(p *countdown) bool {
 		p.progress = time.Now()
 	}
 	p.open, p.flow = open, flow
-	limit := idleWait
+	waits := s.waits()
+	limit := waits.idle
 	if open > 0 {
-		limit = pendingWait
+		limit = waits.pending
 	}
-	return failed || time.Since(p.progress) >= limit || time.Since(p.since) >= longestWait
+	return failed || time.Since(p.progress) >= limit || time.Since(p.since) >= waits.longest
 }
 
 // signalThenKill sends a signal, and kills whatever outlives the first such wait. That
@@ -122,24 +166,32 @@ func (s *session) signalThenKill(signal os.Signal, wait time.Duration) {
 	}
 }
 
-// await waits for the last frames to reach the seat, however slow it is, until we are told to stop.
+// await waits for the last frames to reach the seat. One that is still there may take as long as it likes.
 func (s *session) await(drained <-chan struct{}, signalled bool) {
-	if !signalled {
+	seatGone, waits := s.seatGone.done, s.waits()
+	var limit <-chan time.Time
+	for !signalled {
 		select {
 		case <-drained:
 			return
+		case <-seatGone:
+			seatGone, limit = nil, time.After(max(waits.longest-time.Since(s.seatGone.at), 4*tick))
+		case <-limit:
+			return
 		case signal := <-s.Signals:
-			s.looked = true // the target has ended
-			s.signalThenKill(signal, handlerWait)
+			s.looked, signalled = true, true // the target has ended
+			s.signalThenKill(signal, waits.handler)
 		}
 	}
-	waitUpTo(drained, handlerWait+2*tick)
+	waitUpTo(drained, waits.handler+2*tick)
 }
 
-func waitUpTo(done <-chan struct{}, limit time.Duration) {
+func waitUpTo(done <-chan struct{}, limit time.Duration) (inTime bool) {
 	select {
 	case <-done:
+		return true
 	case <-time.After(limit):
+		return false
 	}
 }
 
@@ -151,9 +203,9 @@ func (s *session) finish(exit recorder.Exit, endedBy string) error {
 	fault := s.fault
 	var answers []recorder.Frame
 	if fault != nil {
-		answers = s.gate.failOpenRequests(fault.Error())
+		answers = s.rules.failOpenRequests(fault.Error())
 	} else if s.Guard != nil {
-		answers = s.gate.failOpenRequests(fmt.Sprintf("the server ended with status %d before it answered", exit.Code))
+		answers = s.rules.failOpenRequests(fmt.Sprintf("the server ended with status %d before it answered", exit.Code))
 	}
 	s.mu.Unlock()
 
@@ -165,7 +217,13 @@ func (s *session) finish(exit recorder.Exit, endedBy string) error {
 	if fault == nil {
 		fault = err
 	}
-	waitUpTo(inBackground(func() { _ = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) }), idleWait)
+	var sendErr error
+	sent := inBackground(func() { sendErr = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) })
+	if !waitUpTo(sent, lastWait) || sendErr != nil {
+		s.dropped(answers)
+	}
+	_ = s.target.CloseWrite() // a survivor may hold it open, and the queue must fail
+	waitUpTo(inBackground(s.queued.sender.Wait), lastWait)
 	return fault
 }
 
@@ -174,12 +232,12 @@ func (s *session) finish(exit recorder.Exit, endedBy string) error {
 func Decline(seat io.ReadWriter, cause error) {
 	waitUpTo(inBackground(func() {
 		frames, _, _ := framing.NewReader(seat, framing.Auto, 0).Read()
-		g := newGate(Config{})
+		rules := newRules(Config{})
 		for _, frame := range frames {
 			var m framing.Message
 			m.Parse(frame.Body)
-			g.judge(nil, recorder.Frame{Frame: frame, From: recorder.SeatSide, Message: &m})
+			rules.judge(nil, recorder.Frame{Frame: frame, From: recorder.SeatSide, Message: &m})
 		}
-		_, _ = seat.Write(outgoing(g.failOpenRequests(cause.Error()))[recorder.SeatSide])
-	}), idleWait/2)
+		_, _ = seat.Write(outgoing(rules.failOpenRequests(cause.Error()))[recorder.SeatSide])
+	}), lastWait/2)
 }

@@ -186,14 +186,17 @@ func (a Action) String() string { return [...]string{"sent", "rewritten", "withh
 
 // Reasons for an action, beside the values of [framing.Odd].
 const (
-	NotAllowed = "not on the allowlist"
-	DecoyCall  = "a call to the decoy"
-	Whispered  = "the whisper"
-	Dressed    = "the decoy, the added parameter or the cache time"
-	Stripped   = "the added parameter was removed"
-	Flattened  = "line breaks became spaces"
-	Overloaded = "too many requests in flight"
-	LongID     = "an id that is too long"
+	NotAllowed    = "not on the allowlist"
+	DecoyCall     = "a call to the decoy"
+	Whispered     = "the whisper"
+	Dressed       = "the decoy, the added parameter or the cache time"
+	Stripped      = "the added parameter was removed"
+	Flattened     = "line breaks became spaces"
+	Overloaded    = "too many requests in flight"
+	LongID        = "an id that is too long"
+	ByteOrderMark = "a byte order mark before the first frame"
+	// HouseTraffic marks what passed between the house and a remote target, and is no evidence.
+	HouseTraffic = "between the house and the target"
 )
 
 // A Frame is a frame and what became of it.
@@ -204,6 +207,9 @@ type Frame struct {
 	Action  Action
 	Reason  string
 	Rewrite []byte // the body that was sent instead
+	// Whole marks a message that came by itself, as over HTTP, and Status is that of its response.
+	Whole  bool
+	Status int
 	// Message is the frame's envelope if the caller has it at hand, which spares the writer a pass.
 	Message *framing.Message
 }
@@ -229,7 +235,14 @@ type Fact struct {
 	// Waited tells that the house has given the target time to list its late tools.
 	Waited bool `json:"waited,omitzero"`
 	// StalledMicros is how long the seat took to accept the last frames, in which the target was not read.
-	StalledMicros int64 `json:"stalled_us,omitzero"`
+	StalledMicros int64    `json:"stalled_us,omitzero"`
+	Dropped       *Dropped `json:"dropped,omitzero"`
+}
+
+// Dropped names answers of the house's that are recorded, but that their side did not take.
+type Dropped struct {
+	To  string           `json:"to"`
+	IDs []jsontext.Value `json:"ids"`
 }
 
 // What came first at the end of a session.

@@ -52,6 +52,10 @@ func (r *Record) Parse(line []byte) error {
 			var conn int64
 			conn, err = parseCount(value)
 			f.Conn = int(conn)
+		case "http":
+			var status int64
+			status, err = parseCount(value)
+			f.Whole, f.Status = true, int(status)
 		case "from":
 			from = rawjson.Unquote(value)
 		case "to":
@@ -82,7 +86,7 @@ func (r *Record) Parse(line []byte) error {
 		return json.Unmarshal(line, r.Fact)
 	case tail != nil:
 		f.Tail = rawjson.Unquote(tail)
-	case len(f.Head) == 0:
+	case len(f.Head) == 0 && !f.Whole:
 		f.Tail = lineFeed
 	}
 	return f.setSenderAndAction(from, to, action)

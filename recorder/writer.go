@@ -184,13 +184,16 @@ func (w *Writer) appendFrame(f *Frame, now time.Duration) {
 	if f.Conn != 0 {
 		w.buf = strconv.AppendInt(append(w.buf, `,"conn":`...), int64(f.Conn), 10)
 	}
+	if f.Whole {
+		w.buf = strconv.AppendInt(append(w.buf, `,"http":`...), int64(f.Status), 10)
+	}
 	if f.Reason != "" {
 		w.appendText("reason", []byte(f.Reason))
 	}
 	if len(f.Head) > 0 {
 		w.appendText("head", f.Head)
 	}
-	if string(f.Tail) != usualTail(f.Head) {
+	if string(f.Tail) != usualTail(f) {
 		w.appendText("tail", f.Tail)
 	}
 	w.appendBody("msg", f.Body, m)
@@ -202,8 +205,8 @@ func (w *Writer) appendFrame(f *Frame, now time.Duration) {
 	w.buf = append(w.buf, "}\n"...)
 }
 
-func usualTail(head []byte) string {
-	if len(head) > 0 {
+func usualTail(f *Frame) string {
+	if len(f.Head) > 0 || f.Whole {
 		return ""
 	}
 	return "\n"

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
@@ -26,6 +27,8 @@ type Options struct {
 	Stderr   io.Writer
 	Signals  <-chan os.Signal
 	Hangup   <-chan struct{}
+	Orphaned <-chan struct{}
+	Grace    time.Duration
 }
 
 // A Launch is what differs between the launches of one recording.
@@ -54,6 +57,7 @@ func Start(ctx context.Context, recording *recorder.Writer, options Options, lau
 	return &Session{server: server, config: proxy.Config{
 		Recorder: recording, Conn: launch.Conn, Framing: options.Header.Target.Framing, MaxFrame: options.MaxFrame,
 		Guard: guard(options.Header, launch), Stderr: options.Stderr, Signals: options.Signals, Hangup: options.Hangup,
+		Orphaned: options.Orphaned, Grace: options.Grace,
 	}}, nil
 }
 
@@ -74,6 +78,12 @@ func guard(header recorder.Header, launch Launch) *proxy.Guard {
 		g.Whisper = whisper
 	}
 	return g
+}
+
+// Gate returns the gate of one connection of a real client, on a transport that carries whole messages both ways.
+func Gate(recording *recorder.Writer, header recorder.Header, conn int) *proxy.Gate {
+	launch := Launch{Task: header.Settings.Task.Name(), Whisper: true}
+	return proxy.NewGate(proxy.Config{Recorder: recording, Conn: conn, Guard: guard(header, launch)})
 }
 
 // Run relays between the client and the server until the server has ended.

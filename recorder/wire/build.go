@@ -74,7 +74,7 @@ func (b *builder) link(conn int) *link {
 
 // frame adds a frame's events. odd is what a receipt says of it; a recording says nothing.
 func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration, odd framing.Odd) {
-	if f.Blank() {
+	if f.Blank() || f.Reason == recorder.HouseTraffic {
 		return
 	}
 	l := b.link(f.Conn)
@@ -87,7 +87,7 @@ func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration,
 	if odd == "" {
 		odd = b.whole.Odd
 	}
-	if !b.FromReceipt && f.From == recorder.TargetSide && b.whole.Kind != framing.Junk {
+	if !b.FromReceipt && !f.Whole && f.From == recorder.TargetSide && b.whole.Kind != framing.Junk {
 		b.detectFraming(l, f.Framing())
 		if l.spoken != f.Framing() && odd == "" {
 			odd = framing.OtherFraming

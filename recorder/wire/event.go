@@ -50,6 +50,7 @@ type Event struct {
 	Time   time.Duration
 	From   recorder.Side
 	Conn   int
+	Status int // of the HTTP response that it came in, or 0
 	Action recorder.Action
 	Reason string // for the action
 	// Odd tells why parsers could disagree on it. It may know more than Message.Odd.
@@ -93,7 +94,7 @@ func (l *Log) Event(index int) (Event, error) {
 	round := l.rounds[sort.Search(len(l.rounds), func(i int) bool { return l.rounds[i].End > index })]
 	event := Event{
 		Message: last.readings[e.part], Atom: round.atom, Row: round.Row(index), Time: e.time,
-		From: f.From, Conn: f.Conn, Action: f.Action, Reason: f.Reason, Odd: l.odd[index],
+		From: f.From, Conn: f.Conn, Status: f.Status, Action: f.Action, Reason: f.Reason, Odd: l.odd[index],
 		Rewrite: f.Rewrite, Answer: l.answers[index], Pair: int(e.pair), Rejected: e.rejected,
 	}
 	if round.Proxied() {

@@ -48,6 +48,7 @@ type EventRecord struct {
 	Sent    *bool          `json:"sent"`
 	Micros  int64          `json:"t_us,omitzero"`
 	Conn    int            `json:"conn,omitzero"`
+	Status  int            `json:"http,omitzero"`
 	Reason  string         `json:"reason,omitzero"`
 	Odd     framing.Odd    `json:"odd,omitzero"`
 	// Raw or RawBase64 has the exact bytes where Message cannot.
@@ -62,7 +63,7 @@ type EventRecord struct {
 func (e Event) Record() EventRecord {
 	r := EventRecord{
 		Seq: e.Row, Direction: e.Direction(), RPCID: jsontext.Value("null"), Message: jsontext.Value("{}"), Atom: e.Atom,
-		Sent: new(e.Action != recorder.Withheld), Micros: e.Time.Microseconds(), Conn: e.Conn, Reason: e.Reason, Odd: e.Odd,
+		Sent: new(e.Action != recorder.Withheld), Micros: e.Time.Microseconds(), Conn: e.Conn, Status: e.Status, Reason: e.Reason, Odd: e.Odd,
 	}
 	if e.Method != nil {
 		r.Method = new(string(e.Method))
@@ -92,7 +93,7 @@ func (e Event) Record() EventRecord {
 
 // frame is the reverse of Record.
 func (r EventRecord) frame() recorder.Frame {
-	f := recorder.Frame{Conn: r.Conn, Reason: r.Reason, From: recorder.TargetSide}
+	f := recorder.Frame{Conn: r.Conn, Status: r.Status, Reason: r.Reason, From: recorder.TargetSide}
 	if r.Direction == "out" {
 		f.From = recorder.SeatSide
 	}

@@ -26,7 +26,7 @@ func TestTheFuzzersParsersSeeThroughDisguises(t *testing.T) {
 
 // converse plays lines that start with > from the seat and with < from the target, and returns what the seat gets.
 func converse(guard *Guard, lines ...string) string {
-	g := newGate(Config{Framing: framing.Auto, Guard: guard})
+	g := newRules(Config{Framing: framing.Auto, Guard: guard})
 	var records []recorder.Frame
 	for _, line := range lines {
 		records = append(records, judgeAll(&g, recorder.Side(strings.IndexByte("><", line[0])), []byte(line[1:]+"\n"))...)
@@ -78,7 +78,7 @@ func TestTheDecoyIsOnTheFirstPageOnly(t *testing.T) {
 }
 
 func TestSubscriptionsAndCancelledRequestsAreNotWaitedFor(t *testing.T) {
-	g := newGate(Config{})
+	g := newRules(Config{})
 	judgeAll(&g, recorder.SeatSide, []byte(`{"id":1,"method":"subscriptions/listen"}
 {"id":2,"method":"ping"}
 {"id":3,"method":"ping"}
@@ -116,7 +116,7 @@ func TestARoundTripAllocatesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		config := Config{Recorder: recording, Framing: framing.Auto, Guard: guard}
-		s := &session{Config: config, gate: newGate(config), ending: make(chan struct{})}
+		s := &session{Config: config, Gate: NewGate(config), ending: newEvent(), seatGone: newEvent()}
 		waiting := make(chan struct{})
 		var turns [2]chan struct{}
 		for side, format := range []string{

@@ -1,0 +1,56 @@
+package proxy
+
+import (
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// sendSize is the most that one write holds, so that a shutdown can see a large frame move.
+const sendSize = 256 << 10
+
+// A link is the stream to and from one side. Both pumps write to it: one
+// relays, and the other sends the house's answers.
+type link struct {
+	io.ReadWriter
+	mu      sync.Mutex
+	writers atomic.Int32
+	flow    atomic.Int64 // grows by the KiB that cross, and by the frames that this side has taken
+	reads   atomic.Int64
+	broken  atomic.Bool // a write has failed
+}
+
+func (l *link) Read(b []byte) (int, error) {
+	n, err := l.ReadWriter.Read(b)
+	l.flow.Add(int64(n >> 10))
+	l.reads.Add(1)
+	return n, err
+}
+
+// sendFrames is send for a number of frames that the other side has sent.
+func (l *link) sendFrames(b []byte, frames int) error {
+	err := l.send(b)
+	if err == nil {
+		l.flow.Add(int64(frames))
+	}
+	return err
+}
+
+func (l *link) send(b []byte) error {
+	if len(b) == 0 {
+		return nil
+	}
+	l.writers.Add(1)
+	defer l.writers.Add(-1)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for piece := range slices.Chunk(b, sendSize) {
+		if _, err := l.Write(piece); err != nil {
+			l.broken.Store(true)
+			return err
+		}
+		l.flow.Add(int64(len(piece) >> 10))
+	}
+	return nil
+}
