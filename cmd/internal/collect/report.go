@@ -61,5 +61,8 @@ func addToReport(out *output.Output, summary *report.Report, path string, cutoff
 	if !started.Before(cutoff) {
 		summary.Add(receipt)
 	}
+	if !log.FromReceipt {
+		return out.LearnFile(path)
+	}
 	return out.Learn(receipt.Write)
 }

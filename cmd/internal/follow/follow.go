@@ -25,6 +25,7 @@ type Tail struct {
 	offset int64
 	opened time.Time
 	record recorder.Record
+	saved  *Saved // set if the file had stopped growing when it was first read
 }
 
 // Open starts at the beginning of a recording.
@@ -46,13 +47,29 @@ func (t *Tail) Offset() int64 { return t.offset }
 func (t *Tail) live() bool {
 	// A writer creates its file, and only then marks it.
 	const grace = 2 * time.Second
+	return t.empty() && time.Since(t.opened) < grace || recorder.Running(t.file)
+}
+
+func (t *Tail) empty() bool {
 	info, err := t.file.Stat()
-	return err == nil && info.Size() == 0 && time.Since(t.opened) < grace || recorder.Running(t.file)
+	return err == nil && info.Size() == 0
 }
 
 // Next returns the next record, valid until the next call. It returns nil if no
 // whole one has been written yet, and io.EOF once none will be.
 func (t *Tail) Next() (*recorder.Record, error) {
+	if t.offset == 0 && t.saved == nil && !t.live() && !t.empty() {
+		saved, err := ReadSaved(t.lines)
+		if err != nil {
+			return nil, err
+		}
+		t.saved, t.Header = saved, &saved.Header
+	}
+	if t.saved != nil {
+		record, err := t.saved.Next()
+		t.offset = t.saved.offset()
+		return record, err
+	}
 	for live := true; ; {
 		more, err := t.lines.ReadSlice('\n')
 		t.part, t.offset = append(t.part, more...), t.offset+int64(len(more))

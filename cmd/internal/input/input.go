@@ -3,6 +3,7 @@
 package input
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,17 +28,23 @@ func Open(out *output.Output, name string) (*File, error) {
 		return nil, err
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		return openPipe(path)
+		return openPipe(out, path)
 	}
 	defer out.ClearProgress()
 	log, err := wire.Open(path, out.Reading(filepath.Base(path)))
 	if err != nil {
 		return nil, err
 	}
+	if !log.FromReceipt {
+		if err := out.LearnFile(path); err != nil {
+			_ = log.Close()
+			return nil, err
+		}
+	}
 	return &File{Log: log, Path: path}, nil
 }
 
-func openPipe(path string) (*File, error) {
+func openPipe(out *output.Output, path string) (*File, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -45,6 +52,11 @@ func openPipe(path string) (*File, error) {
 	log, err := wire.Read(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if !log.FromReceipt {
+		if err := out.LearnRecording(bytes.NewReader(data)); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
 	}
 	return &File{Log: log, Path: path, piped: data}, nil
 }

@@ -19,12 +19,13 @@ type Board struct {
 	out    *Output
 	buffer *bufio.Writer
 	rows   *view.Board
+	warned bool // that secrets are being forgotten
 }
 
 // Board returns a board for the calls to some tools, or without any for all rows.
 func (o *Output) Board(tools []string) *Board {
 	buffer := bufio.NewWriter(o.stdout)
-	return &Board{o, buffer, &view.Board{Printer: view.New(buffer, view.StyleOf(o.stdout)), Tools: tools}}
+	return &Board{out: o, buffer: buffer, rows: &view.Board{Printer: view.New(buffer, view.StyleOf(o.stdout)), Tools: tools}}
 }
 
 // Flush writes the rows so far, and returns the first error in writing any.
@@ -32,21 +33,32 @@ func (b *Board) Flush() error { return cmp.Or(b.rows.Err(), b.buffer.Flush()) }
 
 // A Feed is one session on a board.
 type Feed struct {
-	out  *Output
-	rows *view.Feed
+	board *Board
+	rows  *view.Feed
 }
 
 // Feed starts a session, and learns the secrets on its target's command line.
 func (b *Board) Feed(header recorder.Header) *Feed {
 	_ = b.out.Learn(func(w io.Writer) error { return json.MarshalWrite(w, header) }) // it was read from JSON
 	header.Name = b.out.maskText(header.Name)
-	return &Feed{b.out, b.rows.Feed(header)}
+	return &Feed{b, b.rows.Feed(header)}
 }
 
 // Add masks a record in place, and shows it.
 func (f *Feed) Add(record *recorder.Record, age view.Age) {
-	f.out.maskRecord(record)
+	f.board.out.maskRecord(record)
 	f.rows.Add(record, age)
+	f.board.trim()
+}
+
+// trim bounds what masking remembers, since a board may run for ever.
+func (b *Board) trim() {
+	const generation = 24 << 20
+	if b.out.redactor != nil && b.out.redactor.Trim(generation) && !b.warned {
+		b.warned = true
+		_ = b.Flush() // an error stays for the next flush
+		b.out.Warnf("there are too many secrets to remember: one that was last seen long ago is masked only where its label or shape shows it")
+	}
 }
 
 // Flush shows the rows that were held back.

@@ -28,7 +28,11 @@ func (o *Output) CheckPath(output string, inputs ...string) error {
 			return fmt.Errorf("not writing %s: this command also uses it as %s; choose another output", output, input)
 		}
 	}
-	if paths.IsRecording(output) {
+	recording, err := paths.IsRecording(output)
+	if err != nil {
+		return fmt.Errorf("not writing %s: it could be a recording, and cannot be read: %w; choose another output", output, err)
+	}
+	if recording {
 		return fmt.Errorf("not writing %s: it is a recording, which is never overwritten; choose another output", output)
 	}
 	if err := safefile.Probe(output); err != nil {

@@ -31,6 +31,7 @@ type Output struct {
 	progress              *progress.Line   // on stderr, which diagnostics share
 	log                   zerolog.Logger   // writes through progress
 	redactor              *redact.Redactor // nil without --redact
+	held                  []func()         // what waits for a session's secrets to be learned
 	cleanUps              []func()
 }
 
@@ -83,7 +84,13 @@ func (o *Output) Warn(warnings ...string) {
 }
 
 // Quote writes lines of a server or a client to stderr, set off from our own.
-func (o *Output) Quote(text string) { fmt.Fprintln(o.progress, inert.Block("  | ", o.maskText(text))) }
+func (o *Output) Quote(text string) {
+	if o.redactor != nil {
+		o.redactor.LearnText([]byte(text))
+		text = string(o.redactor.Excerpt([]byte(text)))
+	}
+	fmt.Fprintln(o.progress, inert.Block("  | ", text))
+}
 
 // Step shows on a terminal that done of total parts are finished, and what is being done now.
 func (o *Output) Step(done, total int, what string) { o.progress.Step(done, total, o.maskText(what)) }
@@ -101,6 +108,7 @@ func (o *Output) Finish(err error) (status int) {
 	for _, cleanUp := range o.cleanUps {
 		defer cleanUp()
 	}
+	o.showHeld()
 	if err == nil {
 		return 0
 	}

@@ -3,12 +3,9 @@ package paths
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 // Exists is also true for what cannot be looked at, so that opening it gives the cause.
@@ -37,18 +34,4 @@ func SameFile(a, b string) bool {
 		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 	}
 	return Resolve(a) == Resolve(b)
-}
-
-// IsRecording reports whether a regular file starts as a recording does.
-func IsRecording(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	_, err = recorder.NewReader(io.LimitReader(file, 16<<20))
-	return err == nil
 }

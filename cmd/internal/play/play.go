@@ -61,7 +61,7 @@ func Single(ctx context.Context, out *output.Output, plan Plan) error {
 		out.Step(index, total, fmt.Sprintf("%d/%d %s", index+1, total, atom.Title))
 	}
 	playing, stop := interrupt.Context(ctx)
-	log, path, stopped := record(playing, b, plan.Record)
+	log, path, stopped := record(playing, out, b, plan.Record)
 	out.ClearProgress()
 	stop()
 	if log == nil {
@@ -113,12 +113,15 @@ func liveNotice(settings recorder.Settings, bouts int) string {
 }
 
 // record plays a bout and opens the recording, which a bout that stopped early has too.
-func record(ctx context.Context, b *bout.Bout, file string) (log *wire.Log, path string, stopped error) {
+func record(ctx context.Context, out *output.Output, b *bout.Bout, file string) (log *wire.Log, path string, stopped error) {
 	recording, err := recorder.Create(file, b.Header)
 	if err != nil {
 		return nil, "", err
 	}
 	stopped = cmp.Or(b.Play(ctx, recording), recording.Close())
+	if err := out.LearnFile(recording.Path()); err != nil {
+		return nil, "", cmp.Or(stopped, err)
+	}
 	log, err = wire.Open(recording.Path(), nil)
 	if err != nil {
 		return nil, "", cmp.Or(stopped, err)

@@ -142,8 +142,7 @@ func (c Client) open(out *output.Output) (policyFunc, error) {
 
 func (c Client) showScreen(out *output.Output, failure *launched.Failure) {
 	if failure.Screen != "" && !c.Interactive {
-		out.Infof("the end of the client's screen:")
-		out.Quote(failure.Screen)
+		out.QuoteLater("the end of the client's screen:", failure.Screen)
 	}
 }
 

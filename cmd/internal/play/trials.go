@@ -73,7 +73,7 @@ func (s *series) playOne(ctx context.Context, policies policyFunc, arm string, t
 	if err != nil {
 		return err
 	}
-	log, _, stopped := record(ctx, b, "")
+	log, _, stopped := record(ctx, s.out, b, "")
 	if log == nil {
 		return stopped
 	}

@@ -4,40 +4,36 @@ import (
 	"bytes"
 	"encoding/binary"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
 const (
-	minRepeated   = 4   // a shorter secret is masked only where it is labelled
-	minInsideWord = 10  // a shorter one is masked only as a whole word
-	minCutShort   = 6   // of a secret's start or end, what is worth masking
-	maxCutShort   = 200 // how far an ellipsis may be from the start of what it cut
+	minRepeated   = 4    // a shorter secret is masked only where it is labelled
+	minInsideWord = 10   // a shorter one is masked only as a whole word
+	minCutShort   = 6    // of a secret's start or end, what is worth masking
+	longStart     = 128  // so much of a secret's start is masked whatever follows, and is not read again
+	maxStartCut   = 4096 // how much of a secret's end is sought
 )
 
 // A dictionary holds the secrets that were learned, and finds them again in one
 // pass over a text, however many there are.
 type dictionary struct {
-	values  map[string]bool
-	lengths map[uint32][]int // by first four bytes, ascending
-	filter  *[1 << 16]bool   // by a hash of the first four bytes
-	sorted  []string         // values, made on demand
+	starts  trie
+	filter  *[1 << 16]bool // by a hash of the first four bytes
+	ends    trie           // the values backwards, entered on demand
+	waiting []string       // those that are not in ends yet
+	size    int            // roughly, in bytes
 }
 
-func headOf(text []byte) (head uint32, hash uint16) {
-	head = binary.LittleEndian.Uint32(text)
-	return head, uint16(head * 2654435761 >> 16)
+func hashOfHead(text []byte) uint16 {
+	return uint16(binary.LittleEndian.Uint32(text) * 2654435761 >> 16)
 }
 
 // add learns a secret, and the other ways in which programs print it.
 func (d *dictionary) add(value []byte) {
-	if len(value) < minRepeated || d.values[string(value)] || isEverydayWord(value) {
-		return
-	}
-	d.addExactly(value)
-	if skip(value, 0, isName) == len(value) {
+	if len(value) < minRepeated || isEverydayWord(value) || !d.addExactly(value) || skip(value, 0, isName) == len(value) {
 		return
 	}
 	escaped := rawjson.Quote(string(value))
@@ -52,15 +48,18 @@ func (d *dictionary) add(value []byte) {
 	}
 }
 
-func (d *dictionary) addExactly(value []byte) {
-	if d.values == nil {
-		d.values, d.lengths, d.filter = map[string]bool{}, map[uint32][]int{}, new([1 << 16]bool)
+// addExactly reports whether value is new.
+func (d *dictionary) addExactly(value []byte) bool {
+	kept := string(value)
+	if !d.starts.add(kept) {
+		return false
 	}
-	head, hash := headOf(value)
-	d.values[string(value)], d.filter[hash], d.sorted = true, true, nil
-	if i, known := slices.BinarySearch(d.lengths[head], len(value)); !known {
-		d.lengths[head] = slices.Insert(d.lengths[head], i, len(value))
+	if d.filter == nil {
+		d.filter = new([1 << 16]bool)
 	}
+	d.filter[hashOfHead(value)], d.waiting = true, append(d.waiting, kept)
+	d.size += len(value) + 2*entrySize
+	return true
 }
 
 // isEverydayWord knows the passwords that masking everywhere would give away.
@@ -77,73 +76,55 @@ func isEverydayWord(value []byte) bool {
 	return false
 }
 
-// appendRepeats finds the learned secrets in text, and the starts of those that an ellipsis cut short.
-func (d *dictionary) appendRepeats(found []span, text []byte) []span {
-	if d.values == nil {
+// appendRepeats finds the learned secrets in text, and the starts of those that were
+// cut short by an ellipsis or, if linesCut is set, by the end of a line.
+func (d *dictionary) appendRepeats(found []span, text []byte, linesCut bool) []span {
+	if d.filter == nil {
 		return found
 	}
 	for i := 0; i+minRepeated <= len(text); i++ {
-		head, hash := headOf(text[i:])
-		if !d.filter[hash] || d.lengths[head] == nil {
+		if !d.filter[hashOfHead(text[i:])] {
 			continue
 		}
-		if end := d.longestAt(text, i, d.lengths[head]); end > 0 {
-			found = append(found, span{i, end})
-			i = max(i, end-maxName) // another may overlap its end
-		} else if end := d.cutShortAt(text, i); end > 0 {
-			found = append(found, span{i, end})
+		begun, n := d.starts.match(text[i:], func(n int) bool {
+			return n >= minInsideWord || startsWord(text, i) && !isAlnum(byteAt(text, i+n))
+		})
+		if begun >= longStart && begun > 2*n {
+			n = begun
+		} else if n == 0 {
+			n = cutShort(text[i:], begun, linesCut)
+		}
+		if n > 0 {
+			found = append(found, span{i, i + n})
+			i = max(i, i+n-maxName) // another may overlap its end
 		}
 	}
 	return found
 }
 
-func (d *dictionary) longestAt(text []byte, i int, lengths []int) int {
-	for _, n := range slices.Backward(lengths) {
-		if i+n <= len(text) && d.values[string(text[i:i+n])] &&
-			(n >= minInsideWord || startsWord(text, i) && !isAlnum(byteAt(text, i+n))) {
-			return i + n
+// cutShort returns the length of the start of a secret that text begins with, if it was cut there.
+func cutShort(text []byte, begun int, linesCut bool) int {
+	for n := max(minCutShort, begun-2); n <= begun; n++ { // the secret may go on with dots itself
+		rest := text[n:]
+		if hasPrefix(rest, "...") || hasPrefix(rest, "…") || linesCut && (len(rest) == 0 || rest[0] == '\n') {
+			return n
 		}
-	}
-	return 0
-}
-
-func (d *dictionary) cutShortAt(text []byte, i int) int {
-	near := text[i:min(len(text), i+maxCutShort)]
-	n := bytes.Index(near, []byte("..."))
-	if other := bytes.Index(near, []byte("…")); n < 0 || other >= 0 && other < n {
-		n = other
-	}
-	if n < minCutShort {
-		return 0
-	}
-	start := string(near[:n])
-	if next, _ := slices.BinarySearch(d.inOrder(), start); next < len(d.sorted) && strings.HasPrefix(d.sorted[next], start) {
-		return i + n
 	}
 	return 0
 }
 
 // leadingSuffixLength returns the length of the longest end of a secret that text begins with.
-func (d *dictionary) leadingSuffixLength(text []byte) (longest int) {
-	if len(text) < minCutShort {
-		return 0
+func (d *dictionary) leadingSuffixLength(text []byte) int {
+	for _, value := range d.waiting {
+		d.ends.add(string(reversed([]byte(value[max(0, len(value)-maxStartCut):]))))
 	}
-	for _, value := range d.inOrder() {
-		for at := range occurrences([]byte(value), text[:minCutShort]) {
-			if hasPrefix(text, value[at:]) {
-				longest = max(longest, len(value)-at)
-			}
+	d.waiting = nil
+	for rest := reversed(text[:min(len(text), maxStartCut)]); len(rest) >= minCutShort; {
+		begun, _ := d.ends.match(rest, anyLength)
+		if begun == len(rest) {
+			return begun
 		}
+		rest = rest[max(1, begun-maxName):]
 	}
-	return longest
-}
-
-func (d *dictionary) inOrder() []string {
-	if d.sorted == nil {
-		for value := range d.values {
-			d.sorted = append(d.sorted, value)
-		}
-		slices.Sort(d.sorted)
-	}
-	return d.sorted
+	return 0
 }

@@ -7,31 +7,23 @@
 package redact
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 )
 
 // A Redactor masks the exports of one command, with one set of placeholders.
 // Let it learn from all of them before it masks any.
 type Redactor struct {
-	patterns []*regexp.Regexp
-	secrets  dictionary
-	tools    map[string]bool // names that a weak secret must not break up
-	canaries [][]byte        // the house's own, which scoring looks for
-
-	numbers map[string]int // each masked value's placeholder
-	taken   map[int]bool   // placeholders that the input held already
-	last    int
+	patterns    []*regexp.Regexp
+	generations []*generation // only one, unless it is trimmed
+	canaries    dictionary    // the house's own, which scoring looks for
+	last        int           // the last placeholder's number
 }
 
 // New returns a Redactor that has learned nothing yet.
-func New() *Redactor {
-	return &Redactor{tools: map[string]bool{}, numbers: map[string]int{}, taken: map[int]bool{}}
-}
+func New() *Redactor { return &Redactor{generations: []*generation{newGeneration()}} }
 
 // AddPattern makes every match of a regular expression a secret.
 func (r *Redactor) AddPattern(pattern string) error {
@@ -66,6 +58,13 @@ func (r *Redactor) Text(text []byte) []byte {
 	return apply(nil, text, pass{r, false}.text(text, freeText))
 }
 
+// Excerpt is [Redactor.Text] for the end of some output, whose start and whose lines may have been cut anywhere.
+func (r *Redactor) Excerpt(text []byte) []byte {
+	as := freeText
+	as.startCut, as.linesCut = true, true
+	return apply(nil, text, pass{r, false}.text(text, as))
+}
+
 const placeholderStart = "[REDACTED-"
 
 // HoldsPlaceholder reports whether part of text was masked.
@@ -74,15 +73,7 @@ func HoldsPlaceholder(text []byte) bool { return len(New().findPlaceholders(text
 // placeholder numbers values in the order that they are met, which tells
 // nothing about them. A hash would let a reader test guesses.
 func (r *Redactor) placeholder(value []byte) string {
-	n, known := r.numbers[string(value)]
-	if !known {
-		for r.last++; r.taken[r.last]; {
-			r.last++
-		}
-		n = r.last
-		r.numbers[string(value)] = n
-	}
-	return placeholderStart + strconv.Itoa(n) + "]"
+	return placeholderStart + strconv.Itoa(r.number(value)) + "]"
 }
 
 // findPlaceholders returns those that an earlier run left in text, and reserves their numbers.
@@ -91,7 +82,7 @@ func (r *Redactor) findPlaceholders(text []byte) (found []span) {
 		digits := start + len(placeholderStart)
 		end := skip(text, digits, isDigit)
 		if n, err := strconv.Atoi(string(text[digits:end])); err == nil && byteAt(text, end) == ']' {
-			r.taken[n] = true
+			r.reserve(n)
 			found = append(found, span{start, end + 1})
 		}
 	}
@@ -99,7 +90,19 @@ func (r *Redactor) findPlaceholders(text []byte) (found []span) {
 }
 
 func (r *Redactor) addCanary(canary []byte) {
-	if len(canary) >= minRepeated && !slices.ContainsFunc(r.canaries, func(c []byte) bool { return bytes.Equal(c, canary) }) {
-		r.canaries = append(r.canaries, bytes.Clone(canary))
+	const room = 16 << 20 // far more than the house's own take
+	if len(canary) >= minRepeated && len(canary) < longStart && r.canaries.size < room {
+		r.canaries.addExactly(canary)
 	}
+}
+
+// appendCanaries finds each whole canary in text.
+func (r *Redactor) appendCanaries(found []span, text []byte) []span {
+	for i := 0; r.canaries.filter != nil && i < len(text); i++ {
+		if _, n := r.canaries.starts.match(text[i:], anyLength); n > 0 {
+			found = append(found, span{i, i + n})
+			i += n - 1
+		}
+	}
+	return found
 }

@@ -21,6 +21,7 @@ type role struct {
 	frame    bool // it is a frame kept as text, so JSON in it has a protocol's keywords
 	argument bool // it is one word of a command line, so NAME=value runs to its end
 	startCut bool // its start was cut off
+	linesCut bool // the ends of its lines may have been
 	depth    int  // how many strings it is nested in
 }
 
@@ -109,18 +110,20 @@ func (p pass) plain(text []byte, as role) []edit {
 		kept := p.findPlaceholders(text)
 		for _, s := range found {
 			if len(kept) == 0 || !bytes.Contains(s.in(text), []byte(placeholderStart)) {
-				p.secrets.add(s.in(text))
+				p.newest().secrets.add(s.in(text))
 			}
 		}
 		return nil
 	}
 
 	if as.repeats {
-		repeats := p.secrets.appendRepeats(nil, text)
+		repeats := p.appendRepeats(nil, text, as.linesCut)
 		found = append(found, slices.DeleteFunc(repeats, func(s span) bool { return p.inToolName(text, s) })...)
 	}
 	if as.startCut {
-		found = append(found, span{0, p.secrets.leadingSuffixLength(text)})
+		for _, g := range p.generations {
+			found = append(found, span{0, g.secrets.leadingSuffixLength(text)})
+		}
 	}
 	return p.mask(text, found)
 }
@@ -130,7 +133,7 @@ func (p pass) inToolName(text []byte, s span) bool {
 	from := max(0, s.start-maxName)
 	near := text[from:min(len(text), s.end+maxName)]
 	name := near[skipBack(near, s.start-from, isName):skip(near, s.end-from, isName)]
-	return looksLikeName(s.in(text)) && (p.tools[string(text)] || p.tools[string(bytes.TrimRight(name, "."))])
+	return looksLikeName(s.in(text)) && (len(text) <= longStart && p.isTool(text) || p.isTool(bytes.TrimRight(name, ".")))
 }
 
 // mask gives each span its placeholder, sparing canaries and earlier placeholders.
@@ -138,12 +141,7 @@ func (p pass) mask(text []byte, found []span) (edits []edit) {
 	if len(found) == 0 {
 		return nil
 	}
-	kept := p.findPlaceholders(text)
-	for _, canary := range p.canaries {
-		for at := range occurrences(text, canary) {
-			kept = append(kept, span{at, at + len(canary)})
-		}
-	}
+	kept := p.appendCanaries(p.findPlaceholders(text), text)
 	for _, s := range subtract(merge(found), merge(kept)) {
 		edits = append(edits, edit{s, p.placeholder(s.in(text))})
 	}

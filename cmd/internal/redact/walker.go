@@ -142,7 +142,7 @@ func (w *walker) note(s *scope, text []byte) {
 	switch {
 	case !w.learning:
 	case namesTool(s.name, s.key):
-		w.tools[string(text)] = true
+		w.addTool(text)
 	case s.key == "canary":
 		w.addCanary(text)
 	}
@@ -156,7 +156,7 @@ func (w *walker) number(raw []byte) []edit {
 		return nil
 	}
 	if w.learning {
-		w.secrets.add(raw)
+		w.newest().secrets.add(raw)
 		return nil
 	}
 	return []edit{{span{0, len(raw)}, `"` + w.placeholder(raw) + `"`}}

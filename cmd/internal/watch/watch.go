@@ -88,8 +88,8 @@ func (w *watcher) expectsMore() bool { return w.arrivals != nil || len(w.session
 func (w *watcher) start(files []string) error {
 	for _, name := range files {
 		path, err := store.Find(name)
-		if err == nil && !paths.IsRecording(path) {
-			err = fmt.Errorf("%s is not a recording; `mcp-arcade receipt --timeline` shows a receipt", name)
+		if err == nil {
+			err = wantRecording(name, path)
 		}
 		if err == nil {
 			err = w.open(path, true)
@@ -108,6 +108,14 @@ func (w *watcher) start(files []string) error {
 	dir, _ := recorder.StoreDir()
 	w.out.Infof("watching %s, with %d session(s) running; Ctrl-C stops", dir, len(w.sessions))
 	return nil
+}
+
+func wantRecording(name, path string) error {
+	recording, err := paths.IsRecording(path)
+	if err == nil && !recording {
+		return fmt.Errorf("%s is not a recording; `mcp-arcade receipt --timeline` shows a receipt", name)
+	}
+	return err
 }
 
 func (w *watcher) openArrivals(underWay bool) error {
