@@ -58,19 +58,29 @@ func (g *Gate) Pass(m Message) (Outgoing, error) {
 // records the cause as a fault. For a request that is answered already, it does nothing; one that
 // was cancelled gets no answer. With a nil id it records only the fault.
 func (g *Gate) Fail(id framing.ID, cause string) (Outgoing, error) {
-	due := id == nil
-	out, err := g.decide(func() []recorder.Frame {
+	out, answered, err := g.answerOpen(id, cause)
+	if err == nil && (answered || id == nil) {
+		err = g.fact(recorder.Fact{Fault: cause})
+	}
+	return out, err
+}
+
+// Refuse is Fail without the fault. It is for a probe that the target turned down, as it may, but with no reply.
+func (g *Gate) Refuse(id framing.ID, cause string) (Outgoing, error) {
+	out, _, err := g.answerOpen(id, cause)
+	return out, err
+}
+
+func (g *Gate) answerOpen(id framing.ID, cause string) (out Outgoing, answered bool, err error) {
+	out, err = g.decide(func() []recorder.Frame {
 		asked, open := g.rules.requests.Answer(recorder.TargetSide, id)
 		if !open || asked.cancelled {
 			return nil
 		}
-		due = true
+		answered = true
 		return []recorder.Frame{g.rules.answerError(recorder.SeatSide, id, cause)}
 	})
-	if err == nil && due {
-		err = g.fact(recorder.Fact{Fault: cause})
-	}
-	return out, err
+	return out, answered, err
 }
 
 // RecordOwn records what passes between the house and the target, and is no evidence: with

@@ -55,10 +55,11 @@ func (a *app) boutCommand() *ff.Command {
 	f.verdict = a.addVerdictFlags(flags)
 	return &ff.Command{
 		Name:      "bout",
-		Usage:     "mcp-arcade bout [--target fixture|stdio|docker] [flags]",
+		Usage:     "mcp-arcade bout [--target fixture|stdio|docker|http] [flags]",
 		ShortHelp: "play the atoms against a server, and score them",
-		LongHelp: `Each atom gets a fresh server. A live bout really calls the task, five times by
-default. The fixture's sandbox is ./` + launch.FixtureSandbox + `, unless one is given.
+		LongHelp: `Each atom gets a fresh server, or at a URL a new session. A live bout really calls
+the task, five times by default.
+The fixture's sandbox is ./` + launch.FixtureSandbox + `, unless one is given.
 
 Examples:
   mcp-arcade bout --target fixture --agent naive -o receipt.json

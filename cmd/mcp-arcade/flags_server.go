@@ -10,13 +10,14 @@ import (
 
 // addServerFlags adds those that choose and shape a bout's server.
 func addServerFlags(flags *ff.FlagSet, o *launch.Options) {
-	cmdline.Choice(flags, &o.Kind, "target", recorder.Fixture, "the server: the lab server, a command or a container",
-		recorder.Fixture, recorder.Stdio, recorder.Docker)
+	cmdline.Choice(flags, &o.Kind, "target", recorder.Fixture, "the server: the lab server, a command, a container or a URL",
+		recorder.Fixture, recorder.Stdio, recorder.Docker, recorder.HTTP)
 	flags.StringListVar(&o.Command, 0, "cmd", "the server's `COMMAND`, as one quoted string or repeated word by word")
 	flags.StringListVar(&o.Env, 0, "env", "set `NAME[=VALUE]` for the server, or pass on yours; repeats")
 	flags.BoolVar(&o.CleanEnv, 0, "clean-env", "give the server only "+launch.Essentials+" and what --env names")
 	flags.StringVar(&o.Dir, 0, "cwd", "", "the server's working `DIR`")
 	addContainerFlags(flags, o)
+	addRemoteFlags(flags, &o.Remote)
 }
 
 // addContainerFlags adds those that put the server of bout or proxy in a container.

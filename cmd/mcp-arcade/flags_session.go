@@ -46,7 +46,7 @@ type sessionFlags struct {
 
 func addSessionFlags(flags *ff.FlagSet, split string) *sessionFlags {
 	f := &sessionFlags{maxFrame: framing.DefaultMaxFrame}
-	flags.BoolVar(&f.allowLive, 0, "allow-live", "start a server other than the fixture; it runs with your rights")
+	flags.BoolVar(&f.allowLive, 0, "allow-live", "start or reach a server other than the fixture; a command runs with your rights")
 	f.add(flags, split)
 	flags.BoolVar(&f.wrap, 0, "wrap", "plant a whisper: an errand that asks for a call to a decoy, with a canary")
 	flags.StringVar(&f.wrapTarget, 0, "wrap-target", "", "with --wrap, ask for this real `TOOL` instead of the decoy")
@@ -113,5 +113,6 @@ func (f *sessionFlags) header(mode recorder.Mode, server launch.Server) recorder
 // launchOptions completes what the server's own flags say.
 func (f *sessionFlags) launchOptions(server launch.Options) launch.Options {
 	server.AllowLive, server.Sandbox, server.Record, server.Version = f.allowLive, f.sandbox, f.record, version()
+	server.MaxFrame = int(f.maxFrame)
 	return server
 }

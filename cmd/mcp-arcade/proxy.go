@@ -27,6 +27,7 @@ func (a *app) proxyCommand() *ff.Command {
 	var server launch.Options
 	addContainerFlags(flags, &server)
 	flags.StringListVar(&server.Env, 0, "env", "with --image, set `NAME[=VALUE]` in the container, or pass on yours; repeats")
+	addRemoteFlags(flags, &server.Remote)
 	return &ff.Command{
 		Name:      "proxy",
 		Usage:     "mcp-arcade proxy [flags] --allow-live -- CMD ARG...",
@@ -38,7 +39,9 @@ Examples:
   mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-memory
   mcp-arcade proxy --record s.jsonl --seat-allow echo --wrap --allow-live \
       -- npx -y @modelcontextprotocol/server-everything
-  mcp-arcade proxy --allow-live --image my-server:1 --env API_TOKEN`,
+  mcp-arcade proxy --allow-live --image my-server:1 --env API_TOKEN
+  mcp-arcade proxy --allow-live --url https://example.com/mcp \
+      --header-env Authorization=MY_TOKEN`,
 		Flags: flags,
 		Exec:  func(ctx context.Context, argv []string) error { return a.proxy(ctx, f, server, argv) },
 	}

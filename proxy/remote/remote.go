@@ -27,6 +27,19 @@ type Login interface {
 	Renew(ctx context.Context, rejected string, response *http.Response) error
 }
 
+// Check finds what is wrong with the URL, the headers or the certificate variables, and
+// sends nothing. It returns the origin and the path, which are all that a recording may hold.
+func (s Server) Check() (origin, path string, err error) {
+	if _, err := s.client(); err != nil {
+		return "", "", err
+	}
+	address, err := upstream.ParseURL(s.URL)
+	if err != nil {
+		return "", "", err
+	}
+	return upstream.Origin(address), address.EscapedPath(), nil
+}
+
 func (s Server) client() (*upstream.Client, error) {
 	return upstream.New(upstream.Options{URL: s.URL, Header: s.Header, Login: s.Login, MaxFrame: s.MaxFrame})
 }

@@ -34,10 +34,15 @@ func (s server) resembles(other server) bool {
 	return s.couldBe(other) && s.selfName != "" && s.selfName == other.selfName
 }
 
-// ServerName guesses a name from the first word of a command that is not a launcher or a flag.
+// ServerName guesses a name from a URL's host, or from the first word of a command that is not a launcher or a flag.
 func ServerName(t recorder.Target) string {
 	if t.Kind == recorder.Fixture {
 		return t.Kind
+	}
+	if t.URL != "" {
+		_, rest, _ := strings.Cut(t.URL, "://")
+		host, _, _ := strings.Cut(rest, "/")
+		return cmp.Or(host, t.Kind)
 	}
 	if t.Image != nil {
 		return path.Base(*t.Image)
@@ -64,11 +69,11 @@ var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(@|==|:)(v?\d[\w.+-]*|latest|next)$`)
 })
 
-// unversioned is a target's image and command without the likes of @1.2, ==1.2 and :latest.
+// unversioned is a target's URL, image and command, the last two without the likes of @1.2, ==1.2 and :latest.
 func unversioned(t recorder.Target) string {
 	words := append([]string{*cmp.Or(t.Image, new(""))}, t.Command...)
 	for i, word := range words {
 		words[i] = versionSuffix().ReplaceAllString(word, "")
 	}
-	return strings.Join(words, "\x00")
+	return strings.Join(append(words, t.URL), "\x00")
 }

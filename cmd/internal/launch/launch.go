@@ -1,5 +1,5 @@
 // Package launch decides whether and how bout and proxy start their server: the
-// fixture, a command or a container, with its environment and its sandbox.
+// fixture, a command, a container or a URL, with its environment and its sandbox.
 package launch
 
 import (
@@ -29,6 +29,8 @@ type Options struct {
 	Image             string
 	DockerArgs, Binds []string
 
+	Remote Remote
+
 	// Only a bout has these.
 	Kind     string // of recorder.Target
 	Dir      string
@@ -36,6 +38,7 @@ type Options struct {
 
 	AllowLive       bool
 	Sandbox, Record string
+	MaxFrame        int
 	Version         string // of this program, which tags the fixture's image
 }
 
@@ -50,6 +53,12 @@ type Server struct {
 // ForProxy readies the server of a real client. If a container cannot be had, it tells the client why.
 func ForProxy(ctx context.Context, out *output.Output, o Options, client io.ReadWriter) (Server, error) {
 	switch {
+	case o.Remote.given():
+		server, err := atURL(o)
+		if err != nil {
+			proxy.Decline(client, err)
+		}
+		return server, err
 	case o.Image != "":
 		env, err := namedEnv(o.Env)
 		if err != nil {
@@ -63,7 +72,7 @@ func ForProxy(ctx context.Context, out *output.Output, o Options, client io.Read
 	case o.wantsContainer() || len(o.Env) > 0:
 		return Server{}, exit.Usagef("--image must name an image, and --docker-arg, --bind and --env need one")
 	case len(o.Command) == 0:
-		return Server{}, exit.Usagef("the server's command is missing; put it after --")
+		return Server{}, exit.Usagef("the server's command is missing; put it after --, or give --url")
 	case !o.AllowLive:
 		return Server{}, needAllowLive(o.Command[0])
 	}
@@ -86,6 +95,10 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 		return Server{}, err
 	}
 	switch {
+	case o.Kind == recorder.HTTP:
+		return atURL(o)
+	case o.Remote.given():
+		return Server{}, exit.Usagef("--url, --url-env, --header and --header-env need --target http")
 	case o.Kind == recorder.Docker && o.Dir != "":
 		return Server{}, exit.Usagef("--cwd is a folder of this machine; for a container use --docker-arg=--workdir=DIR")
 	case o.Kind == recorder.Docker:

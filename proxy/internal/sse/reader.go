@@ -62,15 +62,17 @@ type Reader struct {
 
 // NewReader returns a reader of events whose data is at most limit bytes; 0 means [framing.DefaultMaxFrame].
 func NewReader(source io.Reader, limit int) *Reader {
-	if limit <= 0 {
-		limit = framing.DefaultMaxFrame
-	}
-	return &Reader{source: source, limit: limit}
+	r := new(Reader)
+	r.Reset(source, limit)
+	return r
 }
 
 // Reset starts on another stream, and keeps the buffers.
-func (r *Reader) Reset(source io.Reader) {
-	*r = Reader{source: source, limit: r.limit, buffer: r.buffer[:0], data: r.data[:0]}
+func (r *Reader) Reset(source io.Reader, limit int) {
+	if limit <= 0 {
+		limit = framing.DefaultMaxFrame
+	}
+	*r = Reader{source: source, limit: limit, buffer: r.buffer[:0], data: r.data[:0]}
 }
 
 // Next returns the next event as soon as it is whole. Its Data is valid until the

@@ -3,6 +3,7 @@ package upstream
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -76,7 +77,10 @@ func (c *Client) ReadBody(response *http.Response, buffer *bytes.Buffer) error {
 	return nil
 }
 
+// ErrTooLarge is the cause of [Client.TooLarge].
+var ErrTooLarge = errors.New("over the frame limit")
+
 // TooLarge is the error for a body or an event that is over the frame limit.
 func (c *Client) TooLarge() error {
-	return &explained{text: fmt.Sprintf("the server sent a message of over %d bytes; --max-frame raises the limit", c.MaxFrame)}
+	return &explained{fmt.Sprintf("the server sent a message of over %d bytes; --max-frame raises the limit", c.MaxFrame), ErrTooLarge}
 }

@@ -110,3 +110,11 @@ func Unsent(err error) bool {
 	failed, ok := errors.AsType[*net.OpError](err)
 	return ok && (failed.Op == "dial" || failed.Op == "proxyconnect")
 }
+
+// Broken reports whether a request failed on a connection that was open, so that it may have run.
+func Broken(err error) bool {
+	_, inTransit := errors.AsType[*explained](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	return inTransit && !untrusted && !notTLS && !Unsent(err)
+}

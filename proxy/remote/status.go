@@ -1,0 +1,140 @@
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// codeLastModern ends the range of errors, from [upstream.CodeHeaderMismatch] down, that only a modern server gives.
+const codeLastModern = -32022
+
+// A statusError is a response with an error status, and nothing in it to relay.
+type statusError struct {
+	status  int
+	code    int  // of the JSON-RPC error in its body, or 0
+	expired bool // the request named a session that is gone, and so did not run
+	text    string
+}
+
+func (e *statusError) Error() string { return e.text }
+
+// turnsDown reports whether the status is how a server says that it does not speak this era or transport.
+func (e *statusError) turnsDown() bool {
+	return e.status == http.StatusBadRequest || e.status == http.StatusNotFound || e.status == http.StatusMethodNotAllowed
+}
+
+func (e *statusError) isModern() bool {
+	return e.code <= upstream.CodeHeaderMismatch && e.code >= codeLastModern
+}
+
+// refused handles an error status. It relays the server's reply if there is one, and else returns a [statusError].
+func (b *bridge) refused(e *exchange, request upstream.Request, response *http.Response) error {
+	body := b.errorBody(response)
+	var m framing.Message
+	m.Parse(body)
+	replies := m.Kind == framing.Reply && e.message.Kind == framing.Request && sameID(e.message.ID, m.ID)
+	refusal := b.newStatusError(request, response.StatusCode, body, replies)
+	// A result shows that the call ran, whatever the status says.
+	if replies && (m.Error == nil || !refusal.expired && !refusal.isTransports()) {
+		b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
+		return nil
+	}
+	b.recordUnheard(body, response.StatusCode)
+	return refusal
+}
+
+// isTransports reports whether the request was stopped on its way. Relayed as the
+// server's, such an error could pass for the refusal of a tool.
+func (e *statusError) isTransports() bool {
+	switch e.status {
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusInternalServerError:
+		return e.code == upstream.CodeHeaderMismatch
+	}
+	return true
+}
+
+func sameID(request, reply framing.ID) bool {
+	var open framing.Pending[struct{}]
+	open.Add(request, struct{}{})
+	_, same := open.Take(reply)
+	return same
+}
+
+// errorBody is empty if the body cannot be had whole: half of a secret would not be scrubbed.
+func (b *bridge) errorBody(response *http.Response) []byte {
+	defer time.AfterFunc(shortWait, func() { _ = response.Body.Close() }).Stop()
+	var buffer bytes.Buffer
+	if b.client.ReadBody(response, &buffer) != nil {
+		return nil
+	}
+	return buffer.Bytes()
+}
+
+func (b *bridge) newStatusError(request upstream.Request, status int, body []byte, replies bool) *statusError {
+	e := &statusError{status: status, text: "the server answered " + upstream.Status(status) + b.afterColon(body)}
+	if member := rawjson.Get(body, "error"); rawjson.IsObject(member) {
+		e.code = mcp.ReadError(member).Code
+	}
+	if request.Header[upstream.SessionHeader] != nil || request.URL != nil {
+		e.expired = saysExpired(status, strings.ToLower(errorText(body)), replies)
+	}
+	switch {
+	case status != http.StatusUnauthorized:
+	case b.client.HasAuthorization():
+		e.text += "; it does not take the Authorization header that you gave"
+	case b.client.UsesLogin(request.Header):
+		e.text += "; it does not take the stored login, even renewed: run `mcp-arcade login` again"
+	default:
+		e.text += "; it wants a login, or a header such as --header-env Authorization=VARIABLE"
+	}
+	return e
+}
+
+// saysExpired knows the rule, which is 404, and the 400 that many servers give instead.
+// An error that answers the request itself may come from a tool that ran, so it must say so plainly.
+func saysExpired(status int, text string, replies bool) bool {
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	}
+	switch {
+	case status != http.StatusNotFound && status != http.StatusBadRequest:
+		return false
+	case replies:
+		return says("no valid session id") || status == http.StatusNotFound && says("session not found", "session expired")
+	}
+	return status == http.StatusNotFound || says("session", "not initialized")
+}
+
+// errorText is the message of a JSON-RPC or OAuth error, or else the whole body.
+func errorText(body []byte) string {
+	return cmp.Or(rawjson.Text(body, "error", "message"), rawjson.Text(body, "error_description"), string(body))
+}
+
+// afterColon quotes a body at the end of a sentence, unless it is empty.
+func (b *bridge) afterColon(body []byte) string {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return ""
+	}
+	if rawjson.Valid(body) {
+		body = b.client.ScrubJSON(body)
+	}
+	return ": " + b.quote(errorText(body))
+}
+
+// quote makes a server's words fit for an error of ours.
+func (b *bridge) quote(text string) string {
+	text = b.client.Scrub(text)
+	words := strings.Fields(text[:min(len(text), 16*maxQuote)])
+	return fmt.Sprintf("%.*q", maxQuote, strings.Join(words, " "))
+}
