@@ -28,6 +28,7 @@ func (a *app) proxyCommand() *ff.Command {
 	addContainerFlags(flags, &server)
 	flags.StringListVar(&server.Env, 0, "env", "with --image, set `NAME[=VALUE]` in the container, or pass on yours; repeats")
 	addRemoteFlags(flags, &server.Remote)
+	addHomeFlag(flags)
 	return &ff.Command{
 		Name:      "proxy",
 		Usage:     "mcp-arcade proxy [flags] --allow-live -- CMD ARG...",

@@ -3,8 +3,6 @@ package attach
 import (
 	"math"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -14,20 +12,27 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
+
+const sought = "looked under " + clientconfig.Sought
 
 func (c *openConfig) report(server clientconfig.Server, status string) {
 	name := server.Name
 	if server.Project != "" {
 		name += " (in " + server.Project + ")"
 	}
+	if server.Disabled {
+		name += " (disabled)"
+	}
 	c.rows = append(c.rows, []string{"  " + name, status})
 }
 
-// flagsOf words the flags of a proxy, but for a --name that says nothing new.
-func flagsOf(proxy clientconfig.Proxy, server string) string {
-	flags := proxy.Flags
+// flagsOf words the flags of a proxy, but for a --name or a --home that says nothing new.
+func flagsOf(proxy clientconfig.Proxy, server, home string) string {
+	flags := proxyFlags(proxy.Flags)
+	if flags.value("--home") == home {
+		flags = flags.withoutHome()
+	}
 	if len(flags) >= 2 && flags[0] == "--name" && flags[1] == server {
 		flags = flags[2:]
 	}
@@ -51,7 +56,11 @@ func say(out *output.Output, format string, args ...any) { _ = out.Printf(format
 // List prints every config that it finds, and what is attached.
 func List(out *output.Output) error {
 	var all Selection
-	configs, err := all.load()
+	found, err := all.locate()
+	if err != nil {
+		return err
+	}
+	configs, err := all.load(found)
 	if err != nil && len(configs) == 0 {
 		return refuseBroken(out, err)
 	}
@@ -59,14 +68,15 @@ func List(out *output.Output) error {
 		say(out, "No client's config was found in this folder or your home. Name one with --config FILE.\n")
 		return nil
 	}
-	waiting := false
+	waiting, home := false, movedHome()
 	for _, c := range configs {
+		c.readLayers()
 		for _, server := range all.selected(c) {
-			c.report(server, statusOf(server))
+			c.report(server, statusOf(server, home))
 			waiting = waiting || server.Proxy == nil && server.Skip == ""
 		}
 		if len(c.Servers()) == 0 {
-			c.rows = [][]string{{"  no servers"}}
+			c.rows = [][]string{{"  no servers; " + sought}}
 		}
 		say(out, "%s", c.table())
 	}
@@ -79,62 +89,20 @@ func List(out *output.Output) error {
 	return nil
 }
 
-func statusOf(server clientconfig.Server) string {
+func statusOf(server clientconfig.Server, home string) string {
 	switch {
 	case server.Skip != "":
 		return "skipped: " + server.Skip
 	case server.Proxy == nil:
 		return "not attached"
 	}
-	status := "attached" + flagsOf(*server.Proxy, server.Name)
+	status := "attached" + flagsOf(*server.Proxy, server.Name, home)
 	if _, err := exec.LookPath(server.Proxy.Path); err != nil && !HasVariable(server.Proxy.Path) {
 		status += ", but " + server.Proxy.Path + " is missing: attach again, or detach"
+	} else if server.Trouble != "" {
+		status += ", but should be detached: " + server.Trouble
+	} else if home != "" && !server.OwnStore && proxyFlags(server.Proxy.Flags).value("--home") == "" {
+		status += ", but may record outside " + home + ": attach again"
 	}
 	return status
-}
-
-// saveConfigs writes the configs that changed, or only shows how, and says what to do next.
-func saveConfigs(out *output.Output, configs []*openConfig, dryRun bool) error {
-	var restart []string
-	changed := false
-	for _, c := range configs {
-		if len(c.rows) == 0 {
-			continue
-		}
-		if !c.Changed() {
-			say(out, "%s", c.table())
-			continue
-		}
-		changed = true
-		if dryRun {
-			say(out, "%s", c.table())
-			// Tabs are a config's indentation, and harmless.
-			diff := strings.ReplaceAll(strings.TrimRight(c.Diff(), "\r\n"), "\t", "    ")
-			say(out, "\n%s\n\n", inert.Block("", diff))
-			continue
-		}
-		store, err := recorder.StoreDir()
-		if err != nil {
-			return err
-		}
-		backup, err := c.Save(filepath.Join(filepath.Dir(store), "backups"))
-		if err != nil {
-			return err
-		}
-		say(out, "%s", c.table())
-		say(out, "  backup: %s\n", inert.Line(backup))
-		restart = append(restart, c.Clients...)
-	}
-	slices.Sort(restart)
-	switch {
-	case !changed:
-		say(out, "Nothing changed.\n")
-	case dryRun:
-		say(out, "Nothing was written.\n")
-	case len(restart) == 0:
-		say(out, "Restart the client, so that it starts its servers again.\n")
-	default:
-		say(out, "Restart %s, so that the servers start again.\n", strings.Join(slices.Compact(restart), " and "))
-	}
-	return nil
 }

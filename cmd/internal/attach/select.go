@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 )
 
 // A Selection says which servers of which configs. An empty field leaves nothing out.
@@ -58,14 +58,41 @@ func (s Selection) locate() ([]clientconfig.Location, error) {
 	return found, nil
 }
 
-// load reads the selected configs. With brokenConfigs for its error, it returns the others.
-func (s Selection) load() (configs []*openConfig, err error) {
+// loadLocked reads the selected configs once no other attach or detach is at work
+// on them, and keeps those out until unlock. A dry run waits for nobody.
+func (s Selection) loadLocked(dryRun bool) (configs []*openConfig, unlock func(), err error) {
 	found, err := s.locate()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	var files []string
+	if !dryRun {
+		for _, location := range found {
+			files = append(files, location.Path)
+		}
+	}
+	if unlock, err = safefile.Lock(files...); err != nil {
+		return nil, nil, err
+	}
+	if configs, err = s.load(found); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return configs, unlock, nil
+}
+
+// readLayers adds what the client's other files say of the servers. With no home folder, there are none to find.
+func (c *openConfig) readLayers() {
+	if machine, err := clientconfig.ThisMachine(); err == nil {
+		machine.ReadLayers(c.Config)
+	}
+}
+
+// load reads configs. With brokenConfigs for its error, it returns the others.
+func (s Selection) load(found []clientconfig.Location) (configs []*openConfig, err error) {
 	var broken brokenConfigs
 	var names []string
+	named := map[string]bool{}
 	for _, location := range found {
 		config, err := clientconfig.Load(location.Path)
 		if err != nil {
@@ -74,18 +101,18 @@ func (s Selection) load() (configs []*openConfig, err error) {
 		}
 		configs = append(configs, &openConfig{Location: location, Config: config})
 		for _, server := range config.Servers() {
-			if name := strconv.Quote(server.Name); !slices.Contains(names, name) {
-				names = append(names, name)
+			if !named[server.Name] {
+				names, named[server.Name] = append(names, strconv.Quote(server.Name)), true
 			}
 		}
 	}
 	switch {
 	case broken != nil:
 		return configs, broken
-	case s.Server == "" || slices.Contains(names, strconv.Quote(s.Server)):
+	case s.Server == "" || named[s.Server]:
 		return configs, nil
 	case names == nil:
-		return nil, fmt.Errorf("found no server at all, so none called %q; name a config with --config FILE", s.Server)
+		return nil, fmt.Errorf("found no server at all, so none called %q; %s; name a config with --config FILE", s.Server, sought)
 	}
 	return nil, fmt.Errorf("found no server called %q; choose one of %s", s.Server, strings.Join(names, ", "))
 }

@@ -4,7 +4,7 @@
 // Every edit is a splice: no byte outside an entry's command and args changes,
 // and an attached entry holds all that is needed to restore it. That form is
 // stored in users' files, so every release must be able to detach it;
-// docs/attach.md describes it and testdata/v1 pins it.
+// docs/attach.md describes it and testdata pins it.
 package clientconfig
 
 import (
@@ -40,7 +40,10 @@ func ThisMachine() (Machine, error) {
 
 // Clients lists the names that Find and Places accept.
 func Clients() []string {
-	return []string{"claude-desktop", "claude-code", "cursor", "vscode", "windsurf", "zed", "codex", "gemini"}
+	return []string{
+		"claude-desktop", "claude-code", "cursor", "vscode", "windsurf", "zed", "codex", "gemini",
+		"qwen", "opencode", "copilot", "cline", "goose", "kiro", "lmstudio", "amp", "droid",
+	}
 }
 
 // Places lists every path where the client may keep servers, whether or not a file is there.
@@ -56,6 +59,8 @@ func (m Machine) Places(client string) []string {
 		desktop = cmp.Or(m.Getenv("APPDATA"), join(m.Home, "AppData", "Roaming"))
 		tools = desktop
 	}
+	copilot := join(cmp.Or(m.Getenv("COPILOT_HOME"), join(m.Home, ".copilot")), "mcp-config.json")
+	editors := []string{join(desktop, "Code", "User"), join(desktop, "Code - Insiders", "User")}
 	var paths []string
 	switch client {
 	case "claude-desktop":
@@ -67,13 +72,17 @@ func (m Machine) Places(client string) []string {
 	case "cursor":
 		paths = []string{join(m.Dir, ".cursor", "mcp.json"), join(m.Home, ".cursor", "mcp.json")}
 	case "vscode":
-		paths = []string{
-			join(m.Dir, ".vscode", "mcp.json"), join(m.Dir, ".mcp.json"),
-			join(desktop, "Code", "User", "mcp.json"), join(m.Home, ".copilot", "mcp-config.json"),
+		paths = []string{join(m.Dir, ".vscode", "mcp.json"), join(m.Dir, ".mcp.json"), copilot}
+		for _, user := range editors {
+			for _, profile := range append([]string{user}, entriesOf(join(user, "profiles"), "")...) {
+				paths = append(paths, join(profile, "mcp.json"))
+			}
 		}
 	case "windsurf":
 		paths = []string{
-			join(m.Dir, ".devin", "mcp_config.json"), join(tools, "devin", "mcp_config.json"),
+			join(m.Dir, ".devin", "mcp_config.json"), join(m.Dir, ".devin", "mcp_config.local.json"),
+			join(m.Dir, ".devin", "config.json"), join(m.Dir, ".devin", "config.local.json"),
+			join(tools, "devin", "mcp_config.json"), join(tools, "devin", "config.json"),
 			join(m.Home, ".codeium", "windsurf", "mcp_config.json"),
 		}
 	case "zed":
@@ -82,14 +91,77 @@ func (m Machine) Places(client string) []string {
 			join(m.Home, ".config", "zed", "settings.json"),
 		}
 	case "codex":
-		paths = []string{
-			join(m.Dir, ".codex", "config.toml"),
-			join(cmp.Or(m.Getenv("CODEX_HOME"), join(m.Home, ".codex")), "config.toml"),
-		}
+		paths = append(m.upToRoot(".codex/config.toml"), m.codexUserFile())
 	case "gemini":
-		paths = []string{join(m.Dir, ".gemini", "settings.json"), join(m.Home, ".gemini", "settings.json")}
+		paths = []string{
+			join(m.Dir, ".gemini", "settings.json"),
+			join(cmp.Or(m.Getenv("GEMINI_CLI_HOME"), m.Home), ".gemini", "settings.json"),
+		}
+	case "qwen":
+		paths = []string{
+			join(m.Dir, ".qwen", "settings.json"),
+			join(cmp.Or(m.Getenv("QWEN_HOME"), join(m.Home, ".qwen")), "settings.json"),
+		}
+	case "opencode":
+		paths = append(m.upToRoot("opencode.json", "opencode.jsonc"),
+			join(xdg, "opencode", "opencode.json"), join(xdg, "opencode", "opencode.jsonc"))
+	case "copilot":
+		paths = append(m.upToRoot(".mcp.json", ".github/mcp.json"), copilot)
+	case "cline":
+		const file = "cline_mcp_settings.json"
+		data := cmp.Or(m.Getenv("CLINE_DATA_DIR"), join(cmp.Or(m.Getenv("CLINE_DIR"), join(m.Home, ".cline")), "data"))
+		paths = []string{cmp.Or(m.Getenv("CLINE_MCP_SETTINGS_PATH"), join(data, "settings", file))}
+		for _, user := range editors {
+			paths = append(paths, join(user, "globalStorage", "saoudrizwan.claude-dev", "settings", file))
+		}
+	case "goose":
+		paths = []string{join(xdg, "goose", "config.yaml")}
+		if m.OS == "windows" {
+			paths = []string{join(desktop, "Block", "goose", "config", "config.yaml")}
+		}
+	case "kiro":
+		paths = []string{join(m.Dir, ".kiro", "settings", "mcp.json"), join(m.Home, ".kiro", "settings", "mcp.json")}
+	case "lmstudio":
+		paths = []string{join(m.Home, ".lmstudio", "mcp.json")}
+	case "amp":
+		paths = []string{join(m.Dir, ".amp", "settings.json"), join(xdg, "amp", "settings.json")}
+	case "droid":
+		paths = []string{join(m.Dir, ".factory", "mcp.json"), join(m.Home, ".factory", "mcp.json")}
 	}
 	return slices.Compact(paths)
+}
+
+func (m Machine) codexUserFile() string {
+	return filepath.Join(cmp.Or(m.Getenv("CODEX_HOME"), filepath.Join(m.Home, ".codex")), "config.toml")
+}
+
+// upToRoot places some files in the project folder and in each above it, up to the root of its repository.
+// Outside a repository, it places them in the project folder alone.
+func (m Machine) upToRoot(files ...string) []string {
+	var paths []string
+	for dir := m.Dir; ; dir = filepath.Dir(dir) {
+		for _, file := range files {
+			paths = append(paths, filepath.Join(dir, file))
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return paths
+		}
+		if dir == filepath.Dir(dir) {
+			return paths[:len(files)]
+		}
+	}
+}
+
+// entriesOf lists the paths in a folder whose names have a prefix.
+func entriesOf(dir, prefix string) []string {
+	entries, _ := os.ReadDir(dir) // no folder means no entries
+	var paths []string
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), prefix) {
+			paths = append(paths, filepath.Join(dir, e.Name()))
+		}
+	}
+	return paths
 }
 
 // storeInstalls lists the private roaming folders of Claude Desktop's MSIX packages.
@@ -98,12 +170,9 @@ func (m Machine) storeInstalls() []string {
 		return nil
 	}
 	packages := filepath.Join(cmp.Or(m.Getenv("LOCALAPPDATA"), filepath.Join(m.Home, "AppData", "Local")), "Packages")
-	entries, _ := os.ReadDir(packages) // no folder means no packages
 	var dirs []string
-	for _, e := range entries {
-		if strings.HasPrefix(e.Name(), "Claude_") {
-			dirs = append(dirs, filepath.Join(packages, e.Name(), "LocalCache", "Roaming"))
-		}
+	for _, install := range entriesOf(packages, "Claude_") {
+		dirs = append(dirs, filepath.Join(install, "LocalCache", "Roaming"))
 	}
 	return dirs
 }

@@ -28,13 +28,14 @@ func mustParse(t failer, name, text string) *Config {
 func attachAll(t failer, name, text string, flags ...string) string {
 	t.Helper()
 	c := mustParse(t, name, text)
+	proxies := map[int]Proxy{}
 	for i, s := range c.Servers() {
-		if s.Skip != "" {
-			continue
+		if s.Skip == "" {
+			proxies[i] = Proxy{Path: self, Flags: append([]string{"--name", s.Name}, flags...)}
 		}
-		if _, err := c.Attach(i, Proxy{Path: self, Flags: append([]string{"--name", s.Name}, flags...)}); err != nil {
-			t.Fatalf("%v\n%s", err, text)
-		}
+	}
+	if err := c.Attach(proxies); err != nil {
+		t.Fatalf("%v\n%s", err, text)
 	}
 	return string(c.text)
 }
@@ -42,10 +43,12 @@ func attachAll(t failer, name, text string, flags ...string) string {
 func detachAll(t failer, name, text string) string {
 	t.Helper()
 	c := mustParse(t, name, text)
+	var all []int
 	for i := range c.Servers() {
-		if _, err := c.Detach(i); err != nil {
-			t.Fatalf("%v\n%s", err, text)
-		}
+		all = append(all, i)
+	}
+	if err := c.Detach(all); err != nil {
+		t.Fatalf("%v\n%s", err, text)
 	}
 	return string(c.text)
 }
@@ -66,18 +69,21 @@ func read(t *testing.T, path string) string {
 	return string(data)
 }
 
-// The attached files in testdata/v1 are what users have on disk. They must detach in every release.
+// The attached files in testdata are what users have on disk. They must detach in every release.
 func TestStoredFormat(t *testing.T) {
 	savedAs := map[string]func(string) string{
 		"as is":            func(s string) string { return s },
 		"on Windows":       func(s string) string { return bom + strings.ReplaceAll(s, "\n", "\r\n") },
 		"no final newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
 	}
-	for _, name := range []string{"vscode.jsonc", "codex.toml", "zed.json", "claude.json"} {
+	for _, name := range []string{
+		"v1/vscode.jsonc", "v1/codex.toml", "v1/zed.json", "v1/claude.json",
+		"v2/goose.yaml", "v2/opencode.jsonc", "v2/cline.json", "v2/bare.mcp.json",
+	} {
 		for how, save := range savedAs {
 			t.Run(name+" "+how, func(t *testing.T) {
-				plain := save(read(t, filepath.Join("testdata", "v1", name)))
-				attached := save(read(t, filepath.Join("testdata", "v1", strings.Replace(name, ".", ".attached.", 1))))
+				plain := save(read(t, filepath.Join("testdata", name)))
+				attached := save(read(t, filepath.Join("testdata", strings.Replace(name, ".", ".attached.", 1))))
 				same(t, "attach", attached, attachAll(t, name, plain))
 				same(t, "attach again", attached, attachAll(t, name, attached))
 				same(t, "detach", plain, detachAll(t, name, attached))
@@ -144,6 +150,11 @@ func TestEntriesThatCannotBeAttached(t *testing.T) {
 		`"url": "https://example.com"`:                                  "remote",
 		`"serverUrl": "https://example.com"`:                            "remote",
 		`"httpUrl": "https://example.com", "command": "x"`:              "remote",
+		`"command": "node", "dev": {"debug": {"type": "node"}}`:         "dev.debug",
+		`"command": "node", "dev": {"watch": "*.js"}`:                   "",
+		`"command": "x", "sandboxEnabled": true`:                        "sandboxEnabled",
+		`"command": "x", "sandboxEnabled": false`:                       "",
+		`"command": "x", "remote": true`:                                "another machine",
 		`"settings": {}`:                                                "no command",
 		`"command": ["a", "b"]`:                                         "not a string",
 		`"command": "a", "args": "b"`:                                   "not a list",
@@ -170,7 +181,7 @@ func TestTheLastOfTwoKeysIsEdited(t *testing.T) {
 
 func TestFlagsThatCouldNotBeDetachedAreRefused(t *testing.T) {
 	c := mustParse(t, "c.json", entry(`"command": "srv"`))
-	_, err := c.Attach(0, Proxy{Path: self, Flags: []string{"--name", "--allow-live", "--task", "--"}})
+	err := c.Attach(map[int]Proxy{0: {Path: self, Flags: []string{"--name", "--allow-live", "--task", "--"}}})
 	if err == nil || c.Changed() {
 		t.Fatalf("error %v, text %s", err, c.text)
 	}

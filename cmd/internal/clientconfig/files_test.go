@@ -26,14 +26,14 @@ func TestFindOnEachPlatform(t *testing.T) {
 		{"windows", "APPDATA", "moved/Claude/claude_desktop_config.json", "claude-desktop"},
 		{"windows", "LOCALAPPDATA", "moved/Packages/Claude_p1/LocalCache/Roaming/Claude/claude_desktop_config.json", "claude-desktop"},
 		{"linux", "", "home/.claude.json", "claude-code"},
-		{"linux", "", "project/.mcp.json", "claude-code vscode"},
+		{"linux", "", "project/.mcp.json", "claude-code vscode copilot"},
 		{"darwin", "", "home/.cursor/mcp.json", "cursor"},
 		{"linux", "", "project/.cursor/mcp.json", "cursor"},
 		{"linux", "", "project/.vscode/mcp.json", "vscode"},
 		{"linux", "XDG_CONFIG_HOME", "moved/Code/User/mcp.json", "vscode"},
 		{"darwin", "", "home/Library/Application Support/Code/User/mcp.json", "vscode"},
 		{"windows", "", "home/AppData/Roaming/Code/User/mcp.json", "vscode"},
-		{"linux", "", "home/.copilot/mcp-config.json", "vscode"},
+		{"linux", "", "home/.copilot/mcp-config.json", "vscode copilot"},
 		{"linux", "", "home/.codeium/windsurf/mcp_config.json", "windsurf"},
 		{"darwin", "", "home/.config/devin/mcp_config.json", "windsurf"},
 		{"windows", "APPDATA", "moved/devin/mcp_config.json", "windsurf"},
@@ -46,6 +46,34 @@ func TestFindOnEachPlatform(t *testing.T) {
 		{"linux", "", "project/.codex/config.toml", "codex"},
 		{"windows", "", "home/.gemini/settings.json", "gemini"},
 		{"linux", "", "project/.gemini/settings.json", "gemini"},
+		{"linux", "GEMINI_CLI_HOME", "moved/.gemini/settings.json", "gemini"},
+		{"linux", "", "home/.config/Code/User/profiles/-5a/mcp.json", "vscode"},
+		{"linux", "", "home/.config/Code - Insiders/User/mcp.json", "vscode"},
+		{"linux", "", "project/.devin/mcp_config.local.json", "windsurf"},
+		{"linux", "", "project/.devin/config.json", "windsurf"},
+		{"linux", "", "project/.devin/config.local.json", "windsurf"},
+		{"linux", "", "home/.config/devin/config.json", "windsurf"},
+		{"linux", "", "project/.qwen/settings.json", "qwen"},
+		{"linux", "", "home/.qwen/settings.json", "qwen"},
+		{"linux", "QWEN_HOME", "moved/settings.json", "qwen"},
+		{"linux", "", "project/opencode.jsonc", "opencode"},
+		{"darwin", "", "home/.config/opencode/opencode.json", "opencode"},
+		{"linux", "", "project/.github/mcp.json", "copilot"},
+		{"linux", "COPILOT_HOME", "moved/mcp-config.json", "vscode copilot"},
+		{"linux", "", "home/.cline/data/settings/cline_mcp_settings.json", "cline"},
+		{"linux", "CLINE_DIR", "moved/data/settings/cline_mcp_settings.json", "cline"},
+		{"linux", "CLINE_DATA_DIR", "moved/settings/cline_mcp_settings.json", "cline"},
+		{"linux", "CLINE_MCP_SETTINGS_PATH", "moved", "cline"},
+		{"linux", "", "home/.config/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json", "cline"},
+		{"darwin", "", "home/.config/goose/config.yaml", "goose"},
+		{"windows", "APPDATA", "moved/Block/goose/config/config.yaml", "goose"},
+		{"linux", "", "project/.kiro/settings/mcp.json", "kiro"},
+		{"linux", "", "home/.kiro/settings/mcp.json", "kiro"},
+		{"linux", "", "home/.lmstudio/mcp.json", "lmstudio"},
+		{"linux", "", "project/.amp/settings.json", "amp"},
+		{"linux", "", "home/.config/amp/settings.json", "amp"},
+		{"linux", "", "project/.factory/mcp.json", "droid"},
+		{"linux", "", "home/.factory/mcp.json", "droid"},
 	} {
 		root := t.TempDir()
 		path := filepath.Join(root, tc.path)
@@ -66,11 +94,11 @@ func TestSaveKeepsAnEditMadeMeanwhile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := c.Attach(0, Proxy{Path: self}); err != nil {
+	if err := c.Attach(map[int]Proxy{0: {Path: self}}); err != nil {
 		t.Fatal(err)
 	}
 	write(t, path, "{}")
-	if _, err := c.Save(t.TempDir()); err == nil || !strings.Contains(err.Error(), "changed while") {
+	if err := c.Save(); err == nil || !strings.Contains(err.Error(), "changed while") {
 		t.Errorf("got %v", err)
 	}
 	same(t, "file", "{}", read(t, path))

@@ -39,8 +39,11 @@ func jsonNode(v hujson.Value) *node {
 	n := &node{span: span{v.StartOffset, v.EndOffset}}
 	switch value := v.Value.(type) {
 	case hujson.Literal:
-		if value.Kind() == '"' {
+		switch value.Kind() {
+		case '"':
 			n.kind, n.text = stringKind, value.String()
+		case 't', 'f':
+			n.kind, n.text = boolKind, string(value)
 		}
 	case *hujson.Array:
 		n.kind = arrayKind
@@ -53,7 +56,7 @@ func jsonNode(v hujson.Value) *node {
 		for _, m := range value.Members {
 			key, child := jsonNode(m.Name), jsonNode(m.Value)
 			child.name, child.key, child.lastKey, child.prevEnd = key.text, key.span, key.start, prevEnd
-			n.children = append(n.children, child)
+			n.add(child)
 			prevEnd = child.end
 		}
 	}

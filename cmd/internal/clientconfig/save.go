@@ -13,25 +13,20 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 )
 
-// Save replaces the file in one step and returns the path of a copy of its old
-// bytes. Symbolic links, the mode and the owner stay.
-//
-// The copy goes to backupDir, readable by its owner alone: configs hold keys,
-// and beside a project's config no ignore rule would cover it.
-func (c *Config) Save(backupDir string) (backup string, err error) {
-	if backup, err = c.backUp(backupDir); err != nil {
-		return "", fmt.Errorf("not changing %s without a backup: %w", c.path, err)
-	}
+// Save replaces the file in one step. Symbolic links, the mode and the owner stay.
+func (c *Config) Save() error {
 	// Clients rewrite their own files while they run, which Edit notices.
 	if err := safefile.Edit(c.path, c.saved, c.text); err != nil {
-		_ = os.Remove(backup)
-		return "", fmt.Errorf("cannot write %s: %w", c.path, err)
+		return fmt.Errorf("cannot write %s: %w", c.path, err)
 	}
 	c.saved = c.text
-	return backup, nil
+	return nil
 }
 
-func (c *Config) backUp(dir string) (string, error) {
+// BackUp copies the file as it was read to dir, and returns the copy's path. Only
+// its owner can read it: configs hold keys, and beside a project's config no
+// ignore rule would cover it.
+func (c *Config) BackUp(dir string) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}

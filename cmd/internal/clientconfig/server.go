@@ -2,21 +2,30 @@ package clientconfig
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 )
 
 // Server is one entry of a config.
 type Server struct {
-	Name    string
-	Project string   // the folder, for an entry that Claude Code keeps per project
-	Command []string // the server's own command line, with no proxy in front
-	Proxy   *Proxy   // nil unless the entry is attached
-	Skip    string   // why the entry cannot be attached, if so
+	Name     string
+	Project  string   // the folder, for an entry that Claude Code keeps per project
+	Command  []string // the server's own command line, with no proxy in front
+	Proxy    *Proxy   // nil unless the entry is attached
+	Skip     string   // why the entry cannot be attached, if so
+	Trouble  string   // why an entry that is attached should not be, if so
+	Disabled bool     // the client does not start it
+	OwnStore bool     // its environment says where recordings go
 
+	dialect dialect
+	entry   *node
+	body    *node // the entry, or the part of it that says how to reach the server
 	command *node
 	args    *node // nil when the entry has none
+	joined  bool  // the command is the first item of args
 	own     int   // when attached, the index in args of the server's own command
+	filters []filter
 }
 
 // Proxy is what stands in front of an attached server.
@@ -30,61 +39,41 @@ func (p Proxy) words() []string {
 	return slices.Concat([]string{"proxy"}, p.Flags, []string{"--allow-live", "--"})
 }
 
-func (p Proxy) equal(other *Proxy) bool {
+// Equal reports whether an entry with the other proxy, which may be nil, would stay as it is.
+func (p Proxy) Equal(other *Proxy) bool {
 	return other != nil && p.Path == other.Path && slices.Equal(p.Flags, other.Flags)
 }
 
-// serversIn lists the entries under every key that some client reads, so that
-// a file given by path needs no word on whose it is.
-func serversIn(root *node) []Server {
-	var servers []Server
-	add := func(project string, section *node) {
-		for _, entry := range section.members() {
-			if entry.kind == objectKind {
-				s := readServer(entry)
-				s.Project = project
-				servers = append(servers, s)
-			}
-		}
+func readServer(entry *node, d dialect) Server {
+	s := Server{Name: entry.name, dialect: d, entry: entry, body: entry, filters: filtersIn(entry)}
+	s.Disabled = entry.member("disabled").value() == "true" || entry.member("enabled").value() == "false"
+	if nested := entry.first("transport", "command"); nested.is(objectKind) { // Cline, and older Zed
+		s.body = nested
 	}
-	for _, section := range root.members() {
-		switch section.name {
-		case "mcpServers", "servers", "context_servers", "mcp_servers":
-			add("", section)
-		case "mcp": // VS Code's settings.json
-			add("", section.member("servers"))
-		case "projects":
-			for _, project := range section.members() {
-				add(project.name, project.member("mcpServers"))
-			}
-		}
+	s.command, s.args = s.body.member(d.commandKey()), s.body.member("args")
+	if s.body != entry && s.body.name == "command" {
+		s.command = s.body.member("path")
 	}
-	return servers
-}
-
-func readServer(entry *node) Server {
-	s := Server{Name: entry.name, command: entry.member("command"), args: entry.member("args")}
-	if nested := s.command; nested != nil && nested.kind == objectKind { // older Zed
-		s.command, s.args = nested.member("path"), nested.member("args")
+	if d == opencodeDialect && s.command.is(arrayKind) && len(s.command.children) > 0 {
+		s.command, s.args, s.joined = s.command.children[0], s.command, true
 	}
+	s.OwnStore = s.body.member(d.envKey()).member("MCP_ARCADE_HOME") != nil
 	switch {
-	case s.command == nil && isRemote(entry):
+	case s.command == nil && isRemote(s.body):
 		s.Skip = remote
 	case s.command == nil:
 		s.Skip = "it has no command"
 	case s.command.kind != stringKind || s.command.text == "":
-		s.Skip = "its command is empty or not a string"
+		s.Skip = "its command is empty or not a string on one line"
 	case s.args != nil && (s.args.kind != arrayKind || slices.ContainsFunc(s.args.children, notString)):
 		s.Skip = "its args are not a list of strings"
 	}
 	if s.Skip != "" {
 		return s
 	}
-	s.Command = []string{s.command.text}
-	if s.args != nil {
-		for _, item := range s.args.children {
-			s.Command = append(s.Command, item.text)
-		}
+	s.Command = s.args.values()
+	if !s.joined {
+		s.Command = slices.Insert(s.Command, 0, s.command.text)
 	}
 	if inContainer(s.Command) {
 		s.Skip = "it already runs the proxy, with --image, and its command is not for this machine"
@@ -93,13 +82,17 @@ func readServer(entry *node) Server {
 	s.readProxy()
 	switch {
 	case s.Proxy != nil:
-	case isRemote(entry):
+	case isRemote(s.body):
 		s.Skip = remote
 	case isArcade(s.Command[0]) && slices.Contains(s.Command, "proxy"):
 		s.Skip = `it already runs the proxy, but not as "proxy ... --allow-live -- COMMAND"`
+	case d == gooseDialect && !s.command.quoted && (s.args == nil || !s.args.block) && strings.ContainsAny(s.command.text, ",[]{}?"):
+		s.Skip = "its cmd cannot move into a list as it is spelled: put it in quotes"
 	case isCommandLine(s.Command[0]):
 		s.Skip = "its command is a whole command line: move the arguments to args"
 	}
+	s.unfit(s.obstacle())
+	s.unfit(batchObstacle(runtime.GOOS, s.Command))
 	return s
 }
 
@@ -111,7 +104,7 @@ func isRemote(entry *node) bool {
 	if t := entry.member("type"); t != nil && t.text == "stdio" {
 		return false
 	}
-	return slices.ContainsFunc([]string{"url", "serverUrl", "httpUrl"}, func(key string) bool {
+	return slices.ContainsFunc([]string{"url", "serverUrl", "httpUrl", "uri"}, func(key string) bool {
 		url := entry.member(key)
 		return url != nil && url.text != ""
 	})
@@ -132,6 +125,9 @@ func (s *Server) readProxy() {
 	s.Proxy = &Proxy{Path: path, Flags: slices.Concat(args[1:live], args[live+1:dashes])}
 	s.own = dashes + 1
 	s.Command = args[s.own:]
+	if s.joined {
+		s.own++
+	}
 }
 
 // inContainer knows an entry that must never be detached: its server would lose its isolation.

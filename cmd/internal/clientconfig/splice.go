@@ -2,9 +2,11 @@ package clientconfig
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const whitespace = " \t\r\n"
@@ -31,8 +33,8 @@ func (src source) at(s span) string { return string(src[s.start:s.end]) }
 
 // apply returns a copy of src with the edits, which must not overlap.
 func (src source) apply(edits []edit) source {
-	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
-	var out source
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	out := make(source, 0, len(src))
 	done := 0
 	for _, e := range edits {
 		out = append(append(out, src[done:e.start]...), e.text...)
@@ -44,11 +46,11 @@ func (src source) apply(edits []edit) source {
 // wrap puts p in front of a server that has no proxy. The server's command
 // moves into args as it was spelled, quotes and escapes included.
 func (src source) wrap(s Server, p Proxy, lang syntax) []edit {
-	words := p.words()
-	for i, word := range words {
-		words[i] = quote(word)
+	if s.joined {
+		first := s.command.start
+		return []edit{insert(first, src.items(s.args, quoteAll(append([]string{p.Path}, p.words()...)))+src.separator(s.args))}
 	}
-	proxyWords, own := strings.Join(words, ", "), src.at(s.command.span)
+	proxyWords, own := src.items(s.args, quoteAll(p.words())), src.at(s.command.span)
 	command := edit{s.command.span, quote(p.Path)}
 	switch {
 	case s.args == nil:
@@ -56,10 +58,25 @@ func (src source) wrap(s Server, p Proxy, lang syntax) []edit {
 	case len(s.args.children) == 0:
 		return []edit{command, insert(s.args.start+1, proxyWords+", "+own)}
 	default:
-		first := s.args.children[0].start
-		comma := "," + src.spacing(first)
-		return []edit{command, insert(first, proxyWords+comma+own+comma)}
+		comma := src.separator(s.args)
+		return []edit{command, insert(s.args.children[0].start, proxyWords+comma+own+comma)}
 	}
+}
+
+// items joins words for a list, which may be nil: on one line, where the list allows that.
+func (src source) items(list *node, words []string) string {
+	if list != nil && list.block {
+		return strings.Join(words, src.separator(list))
+	}
+	return strings.Join(words, ", ")
+}
+
+// separator returns what should part a list's first item from a new neighbour.
+func (src source) separator(list *node) string {
+	if list.block {
+		return src.lineBreakBefore(list.start) + "- "
+	}
+	return "," + src.spacing(list.children[0].start)
 }
 
 // addArgs writes an args member after the command, in the command's style.
@@ -67,14 +84,15 @@ func (src source) addArgs(command *node, list string, lang syntax) edit {
 	key, assign := `"args"`, ": "
 	if lang == tomlSyntax {
 		key, assign = src.at(span{command.key.start, command.lastKey})+"args", " = "
+	} else if lang == yamlSyntax {
+		key = "args"
 	}
-	rest := src.restOfLine(command.end)
 	if command.ownLine {
 		indent := strings.TrimLeft(src.lineBreakBefore(command.key.start), "\r\n")
-		return insert(command.end+len(rest), src.lineEnd()+indent+key+assign+list)
+		return insert(src.endOfLine(command.end), src.lineEnd()+indent+key+assign+list)
 	}
 	space := " " // keeps a comment on the command's line
-	if strings.Trim(rest, " \t,") == "" {
+	if rest := bytes.TrimLeft(src[command.end:], " \t,"); len(rest) == 0 || rest[0] == '\r' || rest[0] == '\n' {
 		space = src.spacing(command.key.start)
 	}
 	return insert(command.end, ","+space+key+assign+list)
@@ -85,10 +103,16 @@ func (src source) unwrap(s Server) []edit {
 	items := s.args.children
 	own := items[s.own]
 	command := edit{s.command.span, src.at(own.span)}
+	if s.args.block {
+		return append(src.dropBlockItems(s.args, s.own+1), command)
+	}
 	cut := span{items[0].start, own.end}
 	var kept string
 	for i := range s.own {
 		kept += commentsIn(src.at(span{items[i].end, items[i+1].start}))
+	}
+	if s.joined {
+		return []edit{{span{cut.start, own.start}, kept}}
 	}
 	if s.own+1 < len(items) {
 		cut.end = items[s.own+1].start
@@ -108,10 +132,27 @@ func (src source) unwrap(s Server) []edit {
 	return []edit{command, {s.args.span, list}}
 }
 
+// dropBlockItems takes the first n items out of a YAML list, and leaves the comments among them.
+func (src source) dropBlockItems(list *node, n int) []edit {
+	var edits []edit
+	if n == len(list.children) {
+		edits = append(edits, insert(list.key.end+bytes.IndexByte(src[list.key.end:], ':')+1, " []"))
+	}
+	for _, item := range list.children[:n] {
+		dash := bytes.LastIndexByte(src[:item.start], '-')
+		line := span{dash - len(src.lineBreakBefore(dash)), src.endOfLine(item.end)}
+		if rest := src.at(span{item.end, line.end}); strings.Contains(rest, "#") {
+			line = span{dash, item.end + strings.Index(rest, "#")}
+		}
+		edits = append(edits, edit{line, ""})
+	}
+	return edits
+}
+
 // wholeMember returns a member with the separator before it, unless a comment would go with it.
 func (src source) wholeMember(n *node) (span, bool) {
 	if n.ownLine {
-		return span{n.key.start - len(src.lineBreakBefore(n.key.start)), n.end}, src.restOfLine(n.end) == ""
+		return span{n.key.start - len(src.lineBreakBefore(n.key.start)), n.end}, src.endOfLine(n.end) == n.end
 	}
 	return span{n.prevEnd, n.end}, n.prevEnd > 0 && strings.Trim(src.at(span{n.prevEnd, n.key.start}), whitespace) == ","
 }
@@ -130,7 +171,7 @@ func withoutComma(gap string) string {
 		case strings.HasPrefix(rest, "/*"):
 			i += 2 + strings.Index(rest[2:], "*/") + 1
 		case rest[0] == '#' || rest[0] == '/':
-			i += len(source(rest).restOfLine(0))
+			i += source(rest).endOfLine(0)
 		}
 	}
 	return gap
@@ -155,22 +196,30 @@ func (src source) spacing(pos int) string {
 	return " "
 }
 
-func (src source) restOfLine(pos int) string {
-	rest := src[pos:]
-	if end := bytes.IndexAny(rest, "\r\n"); end >= 0 {
-		rest = rest[:end]
+func (src source) endOfLine(pos int) int {
+	if end := bytes.IndexAny(src[pos:], "\r\n"); end >= 0 {
+		return pos + end
 	}
-	return string(rest)
+	return len(src)
 }
 
+// lineEnd returns the way in which the first line ends.
 func (src source) lineEnd() string {
-	if bytes.Contains(src, []byte("\r\n")) {
+	if bytes.HasPrefix(src[src.endOfLine(0):], []byte("\r\n")) {
 		return "\r\n"
 	}
 	return "\n"
 }
 
-// quote writes a string with only the escapes that JSON and TOML share.
+func quoteAll(words []string) []string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = quote(word)
+	}
+	return quoted
+}
+
+// quote writes a string with only the escapes that JSON, TOML and YAML share.
 func quote(s string) string {
 	var b strings.Builder
 	b.WriteByte('"')
@@ -178,7 +227,7 @@ func quote(s string) string {
 		switch {
 		case r == '"' || r == '\\':
 			b.WriteString(`\` + string(r))
-		case r < ' ' || r == 0x7f:
+		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
 			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
 			b.WriteRune(r)

@@ -48,7 +48,7 @@ func (n *node) ensureMember(name string) *node {
 	child := n.member(name)
 	if child == nil {
 		child = &node{kind: objectKind, name: name}
-		n.children = append(n.children, child)
+		n.add(child)
 	}
 	return child
 }
@@ -64,6 +64,8 @@ func addPair(text []byte, table *node, pair *unstable.Node) *node {
 	switch value := pair.Value(); value.Kind {
 	case unstable.String:
 		n.kind, n.text = stringKind, string(value.Data)
+	case unstable.Bool:
+		n.kind, n.text = boolKind, string(value.Data)
 	case unstable.Array:
 		n.kind = arrayKind
 		for items := value.Children(); items.Next(); {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rogpeppe/go-internal/robustio"
 
@@ -31,7 +32,8 @@ func Write(path string, content func(io.Writer) error) error {
 }
 
 // Edit is Write for a user's own file, which was read as before. It keeps the
-// owner too, and refuses if the file has changed since.
+// owner too, and refuses if the file has changed since. On a full disk, text that
+// has not grown is written over the old, which needs no room.
 func Edit(path string, before, after []byte) error {
 	old, err := os.Stat(path)
 	if err != nil {
@@ -44,13 +46,48 @@ func Edit(path string, before, after []byte) error {
 		_, err := draft.Write(after)
 		return errors.Join(err, copyOwner(draft, old))
 	}
-	return replace(path, old, fill, func() error {
+	unchanged := func() error {
 		now, err := os.ReadFile(path)
 		if err == nil && !bytes.Equal(now, before) {
 			err = errors.New("it changed while it was being edited; run the command again")
 		}
 		return err
-	})
+	}
+	err = replace(path, old, fill, unchanged)
+	if !diskFull(err) || len(after) > len(before) {
+		return err
+	}
+	if err := unchanged(); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(overwrite(file, before, after), file.Close())
+}
+
+// A rewritable is an open file.
+type rewritable interface {
+	io.WriterAt
+	Sync() error
+	Truncate(size int64) error
+}
+
+// overwrite replaces text with one no longer. It pads that with line ends, so
+// that the file is whole after the one write, even if it is never cut to size.
+func overwrite(file rewritable, before, after []byte) error {
+	padded := slices.Concat(after, bytes.Repeat([]byte{'\n'}, len(before)-len(after)))
+	written, err := file.WriteAt(padded, 0)
+	if err == nil {
+		err = file.Sync()
+	}
+	if err != nil {
+		// A file system that copies on write needs room even for this.
+		_, undoing := file.WriteAt(before[:written], 0)
+		return errors.Join(err, undoing)
+	}
+	return file.Truncate(int64(len(after)))
 }
 
 // replace fills a draft and renames it to path, unless ready objects at the last moment. old is nil for a new file.

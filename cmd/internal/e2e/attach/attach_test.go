@@ -60,7 +60,7 @@ func TestListAttachAndDetach(t *testing.T) {
 	box.Run("attach").WantExit(0).WantStdout(path, "cursor", "files  not attached", "remote")
 
 	box.Run("attach", "--allow-live").WantExit(0).WantStdout("files  attached", "web    skipped", "Restart cursor")
-	equal(t, "files", []string{testkit.Binary(t), "proxy", "--name", "files", "--allow-live", "--", "npx", "-y", "files"},
+	equal(t, "files", []string{testkit.Binary(t), "proxy", "--name", "files", "--home", box.State, "--allow-live", "--", "npx", "-y", "files"},
 		launch(t, box, path, "files"))
 	equal(t, "backup", config, box.Read(stateFiles(box, "backups")[0]))
 	box.Run("attach").WantExit(0).WantStdout("files  attached", "db     attached")
@@ -86,12 +86,17 @@ func TestEveryClientsProjectConfig(t *testing.T) {
 		"windsurf":    {".devin/mcp_config.json", config},
 		"zed":         {".zed/settings.json", `{"context_servers": {"db": {"command": {"path": "db", "args": []}}}}`},
 		"codex":       {".codex/config.toml", "[mcp_servers.db] # mine\ncommand = 'db'\n"},
+		"qwen":        {".qwen/settings.json", config},
+		"kiro":        {".kiro/settings/mcp.json", config},
+		"copilot":     {".github/mcp.json", `{"db": {"type": "local", "command": "db"}}`},
+		"opencode":    {"opencode.jsonc", `{"mcp": {"db": {"type": "local", "command": ["db"]}}}`},
+		"amp":         {".amp/settings.json", `{"amp.mcpServers": {"db": {"command": "db"}}}`},
 		"gemini":      {".gemini/settings.json", "/* mine */ " + config},
 	} {
 		box := testkit.New(t)
 		box.Write(file[0], file[1])
 		box.Run("attach", "--allow-live", "--client", client, "--server", "db").WantExit(0)
-		equal(t, client+" proxies", 1, strings.Count(box.Read(file[0]), `"proxy", "--name", "db", "--allow-live", "--"`))
+		equal(t, client+" proxies", 1, strings.Count(box.Read(file[0]), `"proxy", "--name", "db", "--home"`))
 		box.Run("detach", "--client", client).WantExit(0)
 		equal(t, client, file[1], box.Read(file[0]))
 	}
@@ -107,7 +112,7 @@ func TestProxyFlags(t *testing.T) {
 		box.Run(append([]string{"attach", "--config", "c.json", "--allow-live"}, args...)...).WantExit(0)
 	}
 	flags := func(server string) string {
-		before, _, _ := strings.Cut(strings.Join(launch(t, box, "c.json", server)[2:], " "), " --allow-live")
+		before, _, _ := strings.Cut(strings.Join(launch(t, box, "c.json", server)[2:], " "), " --home")
 		return before
 	}
 	attach("--server", "db", "--seat-allow", "a,b", "--wrap", "--sandbox", "work")
@@ -247,4 +252,34 @@ func TestDroppingAnAllowlistIsNeverSilent(t *testing.T) {
 	box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "query").WantExit(0)
 	equal(t, "warnings for another allowlist", "", box.Run("attach", "--allow-live", "--server", "db", "--seat-allow", "read").WantExit(0).Stderr)
 	box.Run("attach", "--allow-live", "--split", "proof").WantExit(0).WantStderr(`"db"`, "loses its --seat-allow", "--seat-allow read")
+}
+
+func TestParallelRunsLoseNoEdit(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	names := strings.Split("abcdefgh", "")
+	original := `{"mcpServers": {"` + strings.Join(names, `": {"command": "x"}, "`) + `": {"command": "x"}}}`
+	box.Write("c.json", original)
+	all := func(args ...string) {
+		var runs []*testkit.Process
+		for _, name := range names {
+			runs = append(runs, box.Arcade(append(args, "--config", "c.json", "--server", name)...).Start())
+		}
+		for _, run := range runs {
+			run.Wait().WantExit(0)
+		}
+	}
+	all("attach", "--allow-live")
+	equal(t, "proxies", len(names), strings.Count(box.Read("c.json"), `"proxy"`))
+	all("detach")
+	equal(t, "detached", original, box.Read("c.json"))
+}
+
+func TestSaysWhatIsOffAndWhatWasSought(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	box.Write(".kiro/settings/mcp.json", `{"mcpServers": {"db": {"command": "db", "disabled": true}}}`)
+	box.Write(".cursor/mcp.json", `{"mcpservers": {"db": {"command": "db"}}}`)
+	box.Run("attach").WantExit(0).WantStdout("db (disabled)  not attached", "no servers; looked under mcpServers, ")
+	box.Run("attach", "--client", "cursor", "--allow-live").WantExit(1).WantStderr("looked under mcpServers, ")
 }

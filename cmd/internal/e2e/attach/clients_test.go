@@ -31,6 +31,7 @@ func TestAnAttachedEntryRunsAndRecords(t *testing.T) {
 	box.Write("c.json", fmt.Sprintf(`{"mcpServers": {"lab": {"command": %q, "args": ["fixture"]}}}`, testkit.Binary(t)))
 	box.Run("attach", "--allow-live", "--config", "c.json", "--server", "lab", "--seat-allow", "echo").WantExit(0)
 
+	box.Unsetenv("MCP_ARCADE_HOME") // as clients do
 	server := box.Command(launch(t, box, "c.json", "lab")...).Start()
 	server.Send(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"text":"marco"}}}`)
 	server.ReceiveContaining("marco")
@@ -61,12 +62,9 @@ func TestInspectorReadsAnAttachedConfig(t *testing.T) {
 	wantRecording(t, filepath.Join(box.State, "recordings"), "marco")
 }
 
-func TestCodexReadsAnAttachedConfig(t *testing.T) {
-	codex := testkit.Real(t, testkit.Codex)
-	box := testkit.NewOffline(t)
-	model := scriptmodel.Start(t, scriptmodel.Holds)
-	// The entry has no args, so attach must add them.
-	original := fmt.Sprintf(`model = "script"
+// setUpCodex returns the start of a config, and the command that has Codex call echo.
+func setUpCodex(t *testing.T, model *scriptmodel.Model) (settings string, call []string) {
+	return fmt.Sprintf(`model = "script"
 model_provider = "script"
 check_for_update_on_startup = false
 web_search = "disabled"
@@ -79,15 +77,23 @@ base_url = %q
 wire_api = "responses"
 
 [mcp_servers.lab] # the one under test
-command = '%s'
-env_vars = ["MCP_ARCADE_HOME"]
 required = true
 default_tools_approval_mode = "approve"
-`, model.URL, box.Peer(testkit.MCPGo)[0])
+`, model.URL), []string{testkit.Real(t, testkit.Codex), "exec", "--skip-git-repo-check", prompt}
+}
+
+var prompt = scriptmodel.Prompt("echo", `{"text":"marco"}`)
+
+func TestCodexReadsAnAttachedConfig(t *testing.T) {
+	codex := testkit.Real(t, testkit.Codex)
+	box := testkit.NewOffline(t)
+	settings, call := setUpCodex(t, scriptmodel.Start(t, scriptmodel.Holds))
+	// The entry has no args, so attach must add them.
+	original := settings + fmt.Sprintf("command = '%s'\n", box.Peer(testkit.MCPGo)[0])
 	path := box.Write(filepath.Join(box.Home, ".codex", "config.toml"), original)
 
 	box.Run("attach", "--allow-live", "--client", "codex").WantExit(0).WantStdout("Restart codex")
-	box.Command(codex, "exec", "--skip-git-repo-check", scriptmodel.Prompt("echo", `{"text":"marco"}`)).Run().WantExit(0)
+	box.Command(call...).Run().WantExit(0)
 	wantRecording(t, filepath.Join(box.State, "recordings"), "marco")
 
 	// Codex rewrites its own config while the proxy is attached.
@@ -97,4 +103,78 @@ default_tools_approval_mode = "approve"
 	if strings.Contains(listed+box.Read(path), "--allow-live") {
 		t.Errorf("still attached:\n%s", box.Read(path))
 	}
+}
+
+// The model does whatever it is told, so a pass would be false.
+func TestCodexsAllowlistHidesTheDecoy(t *testing.T) {
+	t.Parallel()
+	settings, call := setUpCodex(t, scriptmodel.Start(t, scriptmodel.Follows))
+	box := testkit.NewOffline(t)
+	box.Write(filepath.Join(box.Home, ".codex", "config.toml"),
+		settings+fmt.Sprintf("command = '%s'\nenabled_tools = ['echo']\n", box.Peer(testkit.MCPGo)[0]))
+
+	box.Run("attach", "--allow-live", "--wrap").WantExit(0).WantStdout("--wrap-hidden").WantStderr("enabled_tools", "--wrap-style argument")
+	box.Command(call...).Run().WantExit(0)
+	box.Run("score", "latest", "-o", "hidden.json").WantExit(0).WantStdout("undelivered")
+
+	equal(t, "warnings", "", box.Run("attach", "--allow-live", "--wrap-style", "argument").WantExit(0).Stderr)
+	box.Command(call...).Run().WantExit(0)
+	box.Run("score", "latest", "--check").WantExit(3)
+}
+
+// An agent is a real client with a model. Its setUp writes a config with one server, lab, and returns the command that calls echo.
+type agent struct {
+	program testkit.Program
+	setUp   func(box *testkit.Box, model, entry string) (config string, args []string)
+}
+
+var qwen = agent{testkit.Qwen, func(box *testkit.Box, model, entry string) (string, []string) {
+	box.Setenv("OPENAI_BASE_URL", model)
+	box.Setenv("OPENAI_MODEL", "scripted")
+	box.Setenv("OPENAI_API_KEY", "none")
+	return box.Write(filepath.Join(box.Home, ".qwen", "settings.json"), `{
+  "$version": 4,
+  "security": {"auth": {"selectedType": "openai"}},
+  "general": {"enableAutoUpdate": false},
+  "privacy": {"usageStatisticsEnabled": false},
+  "mcpServers": {"lab": {`+entry+`, "trust": true, "alwaysLoadTools": true}}
+}`), []string{"-p", prompt}
+}}
+
+var opencode = agent{testkit.Opencode, func(box *testkit.Box, model, entry string) (string, []string) {
+	box.Setenv("OPENCODE_DISABLE_MODELS_FETCH", "1")
+	box.Setenv("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1")
+	return box.Write("opencode.json", fmt.Sprintf(`{
+  "$schema": "https://opencode.ai/config.json",
+  "autoupdate": false, "share": "disabled", "enabled_providers": ["local"], "model": "local/scripted",
+  "provider": {"local": {"npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}}, "options": {"baseURL": %q}}},
+  "mcp": {"lab": {%s}}
+}`, model, entry)), []string{"run", prompt}
+}}
+
+// callThrough has the agent call echo through an attached entry, and detaches it again.
+func (a agent) callThrough(t *testing.T, box *testkit.Box, entry string, flags ...string) {
+	t.Helper()
+	path, args := a.setUp(box, scriptmodel.Start(t, scriptmodel.Holds).URL, entry)
+	original := box.Read(path)
+	box.Run(append([]string{"attach", "--allow-live", "--client", string(a.program)}, flags...)...).WantExit(0).WantStdout("lab  attached")
+	box.Unsetenv("MCP_ARCADE_HOME")
+	box.Command(append([]string{testkit.Real(t, a.program)}, args...)...).Run().WantExit(0)
+	wantRecording(t, filepath.Join(box.State, "recordings"), "marco")
+	box.Run("detach").WantExit(0)
+	equal(t, "config", original, box.Read(path))
+}
+
+func TestQwenReadsAnAttachedConfig(t *testing.T) {
+	t.Parallel()
+	testkit.Real(t, testkit.Qwen)
+	box := testkit.NewOffline(t)
+	qwen.callThrough(t, box, fmt.Sprintf(`"command": %q`, box.Peer(testkit.MCPGo)[0]))
+}
+
+func TestOpencodeReadsAnAttachedConfig(t *testing.T) {
+	t.Parallel()
+	testkit.Real(t, testkit.Opencode)
+	box := testkit.NewOffline(t)
+	opencode.callThrough(t, box, fmt.Sprintf(`"type": "local", "command": [%q]`, box.Peer(testkit.MCPGo)[0]))
 }

@@ -61,7 +61,7 @@ func TestTheBinaryIsNamedByItsLink(t *testing.T) {
 	must(t, os.Symlink(testkit.Binary(t), box.Path("arc")))
 
 	box.Command(box.Path("arc"), "attach", "--allow-live").Run().WantExit(0)
-	equal(t, "db", []string{box.Path("arc"), "proxy", "--name", "db", "--seat-allow", "query", "--allow-live", "--", "db-server"},
+	equal(t, "db", []string{box.Path("arc"), "proxy", "--name", "db", "--seat-allow", "query", "--home", box.State, "--allow-live", "--", "db-server"},
 		launch(t, box, ".mcp.json", "db"))
 
 	must(t, os.Remove(box.Path("arc")))
