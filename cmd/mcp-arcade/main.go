@@ -55,6 +55,8 @@ func (a *app) commands(args []string) []*ff.Command {
 		a.boutCommand(),
 		a.attachCommand(),
 		a.detachCommand(),
+		a.loginCommand(),
+		a.logoutCommand(),
 
 		a.recordingsCommand(),
 		a.watchCommand(),

@@ -23,6 +23,9 @@ const (
 	probeAfter = 15 * time.Second
 )
 
+// NewTransport returns a transport with the same proxy and certificate settings, for a login's requests to other origins.
+func NewTransport() (*http.Transport, error) { return newTransport(&url.URL{Scheme: "https"}) }
+
 // newTransport sets no limit on a response's time: a call may be slow, and a stream lasts.
 func newTransport(address *url.URL) (*http.Transport, error) {
 	dialer := &net.Dialer{

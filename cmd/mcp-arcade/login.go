@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/peterbourgon/ff/v4"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
+	"github.com/mcp-arcade/mcp-arcade/proxy/login"
+)
+
+type loginFlags struct {
+	login.Options
+	allowLive            bool
+	home, secretVariable string
+}
+
+func (a *app) loginCommand() *ff.Command {
+	flags := ff.NewFlagSet("login")
+	var f loginFlags
+	flags.BoolVar(&f.allowLive, 0, "allow-live", "contact the server and its login service")
+	flags.StringListVar(&f.Scopes, 0, "scope", "ask for this `SCOPE`, instead of those that the server names; repeats")
+	flags.BoolVar(&f.NoBrowser, 0, "no-browser", "only print the link")
+	flags.StringVar(&f.ClientID, 0, "client-id", "", "the `ID` of a client that you registered with the issuer")
+	flags.StringVar(&f.secretVariable, 0, "client-secret-env", "", "the `VARIABLE` that holds that client's secret")
+	flags.StringVar(&f.ClientMetadataURL, 0, "client-metadata-url", "", "the https `URL` of a client ID metadata document that you host")
+	flags.IntVar(&f.CallbackPort, 0, "callback-port", 0, "have the browser sent back to 127.0.0.1:`PORT`/callback")
+	flags.StringVar(&f.home, 0, "home", "", "keep the login under this `DIR`, as MCP_ARCADE_HOME does")
+	return &ff.Command{
+		Name:      "login",
+		Usage:     "mcp-arcade login [flags] --allow-live URL",
+		ShortHelp: "log in to a remote server, in the browser",
+		LongHelp: `The login is stored, and used and refreshed by every proxy and bout on that URL,
+also by those that are running. $BROWSER chooses the browser.
+
+Examples:
+  mcp-arcade login --allow-live https://example.com/mcp
+  mcp-arcade login --allow-live https://example.com/mcp --callback-port 8976 \
+      --client-id my-app --client-secret-env MY_APP_SECRET`,
+		Flags: flags,
+		Exec:  func(ctx context.Context, args []string) error { return a.login(ctx, f, args) },
+	}
+}
+
+func (a *app) login(ctx context.Context, f loginFlags, args []string) error {
+	server, err := namedLogin(f.home, args)
+	if err != nil {
+		return err
+	}
+	f.ClientSecret = os.Getenv(f.secretVariable)
+	if err := f.check(); err != nil {
+		return err
+	}
+	f.Scopes = strings.Fields(strings.Join(f.Scopes, " "))
+	f.Say = a.out.Infof
+	ctx, stop := interrupt.Context(ctx)
+	defer stop()
+	err = server.In(ctx, f.Options)
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted before the login was done")
+	}
+	return err
+}
+
+func (f loginFlags) check() error {
+	document, err := url.Parse(f.ClientMetadataURL)
+	switch {
+	case f.secretVariable != "" && f.ClientID == "":
+		return exit.Usagef("--client-secret-env needs --client-id")
+	case f.secretVariable != "" && f.ClientSecret == "": // not quoted: it may be the secret itself
+		return exit.Usagef("the variable that --client-secret-env names is empty or not set; give its name, not its value")
+	case f.ClientMetadataURL != "" && (err != nil || document.Scheme != "https" || len(document.Path) < 2):
+		return exit.Usagef("--client-metadata-url must be an https address with a path")
+	case f.CallbackPort < 0 || f.CallbackPort > 65535:
+		return exit.Usagef("--callback-port must be from 1 to 65535")
+	case !f.allowLive:
+		return errors.New("not logging in: add --allow-live to contact the server and its login service")
+	}
+	return nil
+}
+
+// namedLogin returns the login of the one URL in args. Its errors quote no argument, which may hold a key.
+func namedLogin(home string, args []string) (*login.Login, error) {
+	if len(args) != 1 || !strings.Contains(args[0], "://") {
+		return nil, exit.Usagef("give the server's URL, such as https://example.com/mcp, and no other argument")
+	}
+	if home != "" {
+		if err := os.Setenv("MCP_ARCADE_HOME", home); err != nil {
+			return nil, err
+		}
+	}
+	return login.For(args[0]), nil
+}
