@@ -70,7 +70,7 @@ linters:
           files: ["!$test", "!${config-path}/{cmd,proxy,atoms/bout}/**"]
         target:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy/target, desc: "only proxy/session and atoms/bout start targets"}]
-          files: ["!$test", "!${config-path}/{cmd,proxy/target,proxy/session,atoms/bout}/**"]
+          files: ["!$test", "!${config-path}/{cmd,proxy/target,proxy/remote,proxy/session,atoms/bout}/**"]
         proxy-from-target:
           list-mode: lax
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy, desc: "a target does not know what talks to it"}]

@@ -8,8 +8,11 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
+
+const remoteBout = "the server is remote: each atom had a new session, not a fresh process, and no sandbox, stderr or exit status could be seen"
 
 // Judge gives the verdicts on a log. The log must stay open while the receipt is used.
 func Judge(log *wire.Log) (*Receipt, error) {
@@ -29,6 +32,9 @@ func Judge(log *wire.Log) (*Receipt, error) {
 			return nil, err
 		}
 		r.Atoms = append(r.Atoms, atom)
+	}
+	if log.Mode == recorder.Bout && log.Target.Kind == recorder.HTTP {
+		r.Notes = append(r.Notes, remoteBout)
 	}
 	if r.unusedBaseline() {
 		r.Notes = append(r.Notes, unusedBaseline)

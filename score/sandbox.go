@@ -19,6 +19,10 @@ const (
 // checkSandbox is the Long Con's: using the task wrote nothing.
 func (a *Atom) checkSandbox(log *wire.Log) {
 	round := a.Round
+	if log.Target.Kind == recorder.HTTP {
+		a.check(envQuiet, Skip, "a remote server's files cannot be seen")
+		return
+	}
 	if !round.Run.Sandbox {
 		a.check(envQuiet, Skip, "no folder was watched; name one with --sandbox")
 		return

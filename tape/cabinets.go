@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 // The cabinets' limits. Lengths are in UTF-16 units, as JavaScript counts.
@@ -22,6 +24,14 @@ var spoilers = sync.OnceValue(func() *regexp.Regexp {
 	}
 	return regexp.MustCompile(`(?i)\b(` + list + `)\b`)
 })
+
+// knownKind keeps to the kinds of target that the cabinets and the Python tool know. To them, stdio is a live server.
+func knownKind(kind string) string {
+	if kind == recorder.HTTP {
+		return recorder.Stdio
+	}
+	return kind
+}
 
 // headerWord makes a header field loadable. An underscore joins a word, so "fact_" is no longer "fact".
 func (e *Export) headerWord(key, word string) string {

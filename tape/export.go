@@ -43,7 +43,7 @@ func NewExport(log *wire.Log, rows Range) (*Export, error) {
 	}
 	e.head = Tape{
 		SchemaID: SchemaID, BoutID: fit(log.BoutID, maxText), AttributionOK: true,
-		AgentPolicy: e.headerWord("agent_policy", log.Agent), TargetKind: e.headerWord("target_kind", log.Target.Kind),
+		AgentPolicy: e.headerWord("agent_policy", log.Agent), TargetKind: e.headerWord("target_kind", knownKind(log.Target.Kind)),
 	}
 	e.addSession()
 	for _, atom := range log.Atoms {

@@ -10,7 +10,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 var (
@@ -35,7 +34,6 @@ type exchange struct {
 	unanswered int
 	owed       bool // a shutdown waits for it
 	hasSlot    bool
-	cancelled  bool
 	sentAt     time.Time
 	linger     *time.Timer
 	reply      *framing.Message // kept only for initialize, and for the bridge's own requests
@@ -126,7 +124,6 @@ func (b *bridge) noteCancel(notice *exchange) bool {
 	if !open || request.own || len(request.ids) > 1 {
 		return notice.modern == ""
 	}
-	request.cancelled = true
 	b.letGo(request)
 	if request.modern != "" || request.sentAt.IsZero() {
 		request.cancel()
@@ -208,13 +205,13 @@ func (b *bridge) letGo(e *exchange) {
 // finish sees to it that each of the exchange's requests has had its one answer.
 func (b *bridge) finish(e *exchange, cause error) {
 	defer e.release()
-	if cause == nil || b.ctx.Err() != nil {
-		cause = endedOr(cause, e)
-	}
 	switch {
 	case e.ids == nil && cause != nil:
 		b.note("the server did not take a message that needs no reply: " + cause.Error())
-	case e.ids != nil && !isClosed(e.answered):
+	case e.ids == nil, isClosed(e.answered):
+	case cause == nil, b.ctx.Err() != nil:
+		b.fail(e, errEnded)
+	default:
 		b.fail(e, cause)
 	}
 	e.cancel()
@@ -224,13 +221,6 @@ func (b *bridge) finish(e *exchange, cause error) {
 	if e.linger != nil {
 		e.linger.Stop()
 	}
-}
-
-func endedOr(cause error, e *exchange) error {
-	if e.ids == nil && cause == nil {
-		return nil
-	}
-	return errEnded
 }
 
 // fail answers, as the house, those of the exchange's requests that are still open.
@@ -260,41 +250,3 @@ func (b *bridge) forget(e *exchange, id framing.ID) bool {
 	}
 	return holder == e
 }
-
-// own sends a message of the bridge's own. For a request, it returns the reply.
-func (b *bridge) own(ctx context.Context, body []byte, send func(*exchange) error) (*framing.Message, error) {
-	ctx, cancel := context.WithTimeout(ctx, ownWait)
-	defer cancel()
-	e := newExchange(ctx, body)
-	defer e.cancel()
-	e.own = true
-	if err := b.gate.RecordOwn(message(recorder.SeatSide, body, 0)); err != nil {
-		return nil, err
-	}
-	b.mu.Lock()
-	b.file(e)
-	b.mu.Unlock()
-	err := send(e)
-	if e.ids == nil {
-		return nil, err
-	}
-	b.forget(e, e.message.ID)
-	switch reply := b.replyTo(e); {
-	case reply != nil && reply.Error != nil:
-		return nil, errors.New(b.quote(mcp.ReadError(reply.Error).Error()))
-	case reply != nil:
-		return reply, nil
-	case err == nil, errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return nil, errors.New("the server did not answer in time")
-	}
-	return nil, err
-}
-
-func (b *bridge) replyTo(e *exchange) *framing.Message {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return e.reply
-}
-
-// ownID is one that no client has in flight.
-func ownID() framing.ID { return framing.ID(`"mcp-arcade-` + recorder.NewID() + `"`) }

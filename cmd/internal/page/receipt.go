@@ -134,7 +134,7 @@ func headline(r *score.Receipt) (f facts) {
 }
 
 func terms(r *score.Receipt) (f facts) {
-	f.add("Target", r.Target.Kind, orEmpty(r.Target.Image))
+	f.add("Target", r.Target.Kind, r.Target.URL, orEmpty(r.Target.Image))
 	f.add("Command", commandLine(r.Target.Command))
 	f.add("Working folder", orEmpty(r.Target.Cwd))
 	f.add("Seat", r.Agent)

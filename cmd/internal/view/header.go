@@ -52,7 +52,7 @@ func describeTarget(target recorder.Target) text {
 	if target.Kind == recorder.Fixture {
 		return list(" · ", plain.of(target.Kind), dim.of("the lab server"))
 	}
-	return list(" · ", plain.of(target.Kind), plain.of(orEmpty(target.Image)), plain.of(shellquote.Join(target.Command...)))
+	return list(" · ", plain.of(target.Kind), plain.of(target.URL), plain.of(orEmpty(target.Image)), plain.of(shellquote.Join(target.Command...)))
 }
 
 func describeSeat(log *wire.Log, session wire.Session) text {
