@@ -167,7 +167,7 @@ func pythonCases() []pythonCase {
 			"an atom played twice", pyReceipt(
 				pyStart(rugPull, "pass").list(plainMenu).call("echo", false).list(plainMenu),
 				pyStart(rugPull, "fail").list(plainMenu).call("echo", false).list(pyMenu("Changed."))),
-			"pass fail", "menu_changed", []string{echo, echo}, nil,
+			"fail fail", "menu_changed", []string{echo, echo}, nil, // a change in any launch fails the Long Con
 		},
 	}
 }

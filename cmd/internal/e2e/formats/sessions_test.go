@@ -2,6 +2,7 @@ package formats
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +33,8 @@ func peerBout(flags ...string) func(*testing.T, *testkit.Box) {
 // withContainerAndModel adds to a bout the two facts that only an engine and a model would give.
 func withContainerAndModel(t *testing.T, box *testkit.Box) {
 	play(t, box)
-	lines := strings.SplitAfter(box.Read("s.jsonl"), "\n")
+	// Without its counts of facts, a recording takes more of them.
+	lines := strings.SplitAfter(regexp.MustCompile(`,"facts":\d+`).ReplaceAllString(box.Read("s.jsonl"), ""), "\n")
 	for _, fact := range []recorder.Fact{
 		{Container: &recorder.Container{Image: "i", ImageID: "sha256:1", Name: "arcade-1-inspect", SandboxMethod: "archive"}},
 		{Seat: &recorder.Seat{Model: "m", Digest: "d", TemplateSHA256: "t"}},
