@@ -11,13 +11,14 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 	"github.com/mcp-arcade/mcp-arcade/proxy/login"
 )
 
 type loginFlags struct {
 	login.Options
-	allowLive            bool
-	home, secretVariable string
+	allowLive                   bool
+	urlVariable, secretVariable string
 }
 
 func (a *app) loginCommand() *ff.Command {
@@ -30,7 +31,7 @@ func (a *app) loginCommand() *ff.Command {
 	flags.StringVar(&f.secretVariable, 0, "client-secret-env", "", "the `VARIABLE` that holds that client's secret")
 	flags.StringVar(&f.ClientMetadataURL, 0, "client-metadata-url", "", "the https `URL` of a client ID metadata document that you host")
 	flags.IntVar(&f.CallbackPort, 0, "callback-port", 0, "have the browser sent back to 127.0.0.1:`PORT`/callback")
-	flags.StringVar(&f.home, 0, "home", "", "keep the login under this `DIR`, as MCP_ARCADE_HOME does")
+	addLoginPlaceFlags(flags, &f.urlVariable)
 	return &ff.Command{
 		Name:      "login",
 		Usage:     "mcp-arcade login [flags] --allow-live URL",
@@ -48,7 +49,7 @@ Examples:
 }
 
 func (a *app) login(ctx context.Context, f loginFlags, args []string) error {
-	server, err := namedLogin(f.home, args)
+	server, err := namedLogin(f.urlVariable, args)
 	if err != nil {
 		return err
 	}
@@ -84,15 +85,19 @@ func (f loginFlags) check() error {
 	return nil
 }
 
-// namedLogin returns the login of the one URL in args. Its errors quote no argument, which may hold a key.
-func namedLogin(home string, args []string) (*login.Login, error) {
-	if len(args) != 1 || !strings.Contains(args[0], "://") {
-		return nil, exit.Usagef("give the server's URL, such as https://example.com/mcp, and no other argument")
+// addLoginPlaceFlags adds those with which login and logout find the same login as a proxy.
+func addLoginPlaceFlags(flags *ff.FlagSet, urlVariable *string) {
+	flags.StringVar(urlVariable, 0, "url-env", "", "take the URL from this `VARIABLE`, for one that holds a secret")
+	addHomeFlag(flags)
+}
+
+// namedLogin returns the login of the URL in args, or in a variable. Its errors quote no argument, which may hold a key.
+func namedLogin(variable string, args []string) (*login.Login, error) {
+	switch {
+	case variable != "" && len(args) == 0:
+		return launch.Remote{URLEnv: variable}.Login()
+	case variable == "" && len(args) == 1 && strings.Contains(args[0], "://"):
+		return launch.Remote{URL: args[0]}.Login()
 	}
-	if home != "" {
-		if err := os.Setenv("MCP_ARCADE_HOME", home); err != nil {
-			return nil, err
-		}
-	}
-	return login.For(args[0]), nil
+	return nil, exit.Usagef("give the server's URL, such as https://example.com/mcp, or else --url-env, and no other argument")
 }

@@ -9,8 +9,8 @@ import (
 func (a *app) logoutCommand() *ff.Command {
 	flags := ff.NewFlagSet("logout")
 	revoke := flags.BoolLong("allow-live", "also ask the login service to revoke the tokens")
-	var home string
-	flags.StringVar(&home, 0, "home", "", "look for the login under this `DIR`, as MCP_ARCADE_HOME does")
+	var urlVariable string
+	addLoginPlaceFlags(flags, &urlVariable)
 	return &ff.Command{
 		Name:      "logout",
 		Usage:     "mcp-arcade logout [--allow-live] URL",
@@ -22,7 +22,7 @@ Examples:
   mcp-arcade logout --allow-live https://example.com/mcp`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
-			server, err := namedLogin(home, args)
+			server, err := namedLogin(urlVariable, args)
 			if err != nil {
 				return err
 			}

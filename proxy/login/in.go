@@ -45,7 +45,7 @@ func (l *Login) In(ctx context.Context, o Options) error {
 	}
 	grant, err := l.obtain(ctx, o, old)
 	if err != nil {
-		return oauth.Scrub(cmp.Or(context.Cause(ctx), err), append(old.Secrets(), o.ClientSecret)...)
+		return l.scrub(cmp.Or(context.Cause(ctx), err), append(old.Secrets(), o.ClientSecret)...)
 	}
 	err = l.file.Update(context.WithoutCancel(ctx), func(record *vault.Record) error {
 		// Scopes that a bridge met while the user was in the browser are left for the next login.
@@ -58,7 +58,7 @@ func (l *Login) In(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	o.Say("logged in to %s%s", l.name, withScopes(grant.Scopes))
+	o.Say("logged in to %s%s", l.shown(), withScopes(grant.Scopes))
 	if grant.Tokens.Refresh == "" && !grant.Tokens.ExpiresAt.IsZero() {
 		o.Say("the issuer gave no refresh token, so the login ends at %s", grant.Tokens.ExpiresAt.Local().Format(time.DateTime))
 	}
@@ -108,7 +108,7 @@ func (l *Login) obtain(ctx context.Context, o Options, old vault.Record) (*vault
 	client.RedirectURI = callback.URI()
 
 	grant, err := l.service.Authorize(ctx, authority, client, scopes, func(ctx context.Context, link *url.URL) (url.Values, error) {
-		o.Say("logging in to %s at %.200s%s", l.name, authority.Issuer.Issuer, withScopes(strings.Fields(link.Query().Get("scope"))))
+		o.Say("logging in to %s at %.200s%s", l.shown(), authority.Issuer.Issuer, withScopes(strings.Fields(link.Query().Get("scope"))))
 		return visit(ctx, o, link, callback)
 	})
 	if err != nil && client.ID == last.Client.ID {

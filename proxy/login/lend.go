@@ -60,7 +60,7 @@ func (l *Login) Renew(ctx context.Context, rejected string, response *http.Respo
 	if err == nil || ctx.Err() != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	return fmt.Errorf("%w; run %s", oauth.Scrub(err, append(seen.Secrets(), rejected)...), l.command())
+	return fmt.Errorf("%w; run %s", l.scrub(err, append(seen.Secrets(), rejected)...), l.command())
 }
 
 // renew is Renew under the lock.
@@ -106,10 +106,10 @@ func (l *Login) refresh(ctx context.Context, record *vault.Record) error {
 		if refusal.Code != "invalid_grant" {
 			distrustClient(record.Grant)
 		}
-		return fmt.Errorf("the login has expired or was revoked (%w)", oauth.Scrub(err, secrets...))
+		return fmt.Errorf("the login has expired or was revoked (%w)", l.scrub(err, secrets...))
 	}
 	if err != nil {
-		return fmt.Errorf("the login could not be refreshed, and is kept for the next try (%w)", oauth.Scrub(err, secrets...))
+		return fmt.Errorf("the login could not be refreshed, and is kept for the next try (%w)", l.scrub(err, secrets...))
 	}
 	return nil
 }

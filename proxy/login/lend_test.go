@@ -73,6 +73,7 @@ func TestStepUpAsksForOldAndNewScopes(t *testing.T) {
 	r.Needs = map[string]string{"tools/call": "write", "prompts/get": "prompt"}
 	l := For(r.url)
 	r.in(Options{})
+	r.Expire() // so the 403 answers the second try
 	r.wantError(r.call(l, "tools/call"), "more scopes (HTTP 403): write;", "mcp-arcade login")
 	r.wantError(r.call(l, "prompts/get"), "prompt")
 	r.wantCall(l, "ping")
@@ -81,7 +82,7 @@ func TestStepUpAsksForOldAndNewScopes(t *testing.T) {
 		t.Errorf("asked for %q", got)
 	}
 	r.wantCall(l, "tools/call")
-	r.wantCount("refresh_token", 0)
+	r.wantCount("refresh_token", 1)
 
 	r.answer("/mcp", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="write"`)
@@ -93,8 +94,8 @@ func TestStepUpAsksForOldAndNewScopes(t *testing.T) {
 func TestAPlainForbiddenSpendsNothing(t *testing.T) {
 	r := newRig(t)
 	r.in(Options{})
-	r.answer("/mcp", saying(403, ""))
-	r.wantError(r.call(For(r.url), "ping"), "forbids", "mcp-arcade login")
+	r.answer("/mcp", saying(403, "not from this country"))
+	r.wantError(r.call(For(r.url), "ping"), "forbids", "not from this country", "mcp-arcade login")
 	r.wantCount("refresh_token", 0)
 }
 

@@ -22,6 +22,10 @@ import (
 
 // A Login is the user's login to one server, whether or not one is stored yet. It is safe for concurrent use.
 type Login struct {
+	// Variable names the variable that held the address, if one did. Its path is then a secret
+	// too, and messages name the variable instead. Set it before the first use.
+	Variable string
+
 	unusable  error // why this server can have no login
 	server    *url.URL
 	name      string // the server's address, without its query
@@ -61,8 +65,27 @@ func (l *Login) command() string {
 	if l.home != "" {
 		words = append(words, "--home", l.home)
 	}
+	if l.Variable != "" {
+		return "`" + shellquote.Join(append(words, "--url-env", l.Variable)...) + "`"
+	}
 	if l.server.RawQuery != "" {
 		return "`" + shellquote.Join(words...) + " '" + strings.ReplaceAll(l.name, "'", `'\''`) + "?QUERY'`, with the query of the configured URL for QUERY"
 	}
 	return "`" + shellquote.Join(append(words, l.name)...) + "`"
+}
+
+// shown is the server's name in messages.
+func (l *Login) shown() string {
+	if l.Variable != "" {
+		return upstream.Origin(l.server)
+	}
+	return l.name
+}
+
+// scrub makes an error fit to show and to record.
+func (l *Login) scrub(err error, secrets ...string) error {
+	if l.Variable != "" {
+		secrets = append(secrets, l.server.EscapedPath(), l.server.Path)
+	}
+	return oauth.Scrub(err, append(secrets, l.server.RawQuery)...)
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/mcp-arcade/mcp-arcade/proxy/login/internal/oauth"
 	"github.com/mcp-arcade/mcp-arcade/proxy/login/internal/vault"
 )
 
@@ -27,18 +26,18 @@ func (l *Login) Out(ctx context.Context, revoke bool, say func(format string, ar
 		}
 	}
 	if old.Grant == nil {
-		say("no login is stored for %s", l.name)
+		say("no login is stored for %s", l.shown())
 		return nil
 	}
 	const kept = "logged out of %s; the issuer honours the tokens until they expire, as "
 	if !revoke {
-		say(kept+"they are revoked only with --allow-live", l.name)
+		say(kept+"they are revoked only with --allow-live", l.shown())
 		return nil
 	}
 	if err := l.service.Revoke(ctx, old.Grant); err != nil {
-		say(kept+"they were not revoked: %v", l.name, oauth.Scrub(err, old.Secrets()...))
+		say(kept+"they were not revoked: %v", l.shown(), l.scrub(err, old.Secrets()...))
 		return nil
 	}
-	say("logged out of %s, and the issuer has revoked the tokens", l.name)
+	say("logged out of %s, and the issuer has revoked the tokens", l.shown())
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/proxy/login"
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -52,6 +53,13 @@ func atURL(o Options) (Server, error) {
 	return Server{Target: recorder.Target{Kind: recorder.HTTP, Command: []string{}, URL: origin + path}, Launcher: server, Live: true}, nil
 }
 
+// Login returns the user's login to the server, whether or not one is stored.
+func (r Remote) Login() (*login.Login, error) {
+	server, err := r.server()
+	stored, _ := server.Login.(*login.Login)
+	return stored, err
+}
+
 func (r Remote) server() (server remote.Server, err error) {
 	server = remote.Server{URL: r.URL, Header: http.Header{}}
 	if r.URLEnv != "" {
@@ -59,6 +67,9 @@ func (r Remote) server() (server remote.Server, err error) {
 			return server, err
 		}
 	}
+	stored := login.For(server.URL)
+	stored.Variable = r.URLEnv
+	server.Login = stored
 	for _, header := range r.Headers {
 		name, value, found := strings.Cut(header, ":")
 		if !found {

@@ -9,13 +9,17 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
 const maxRedirects = 5
@@ -119,17 +123,43 @@ func (c *Client) Do(ctx context.Context, request Request) (*http.Response, error
 	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return response, err
 	}
-	c.renewing.Lock()
-	err = c.login.Renew(ctx, token, response)
-	c.renewing.Unlock()
-	_ = response.Body.Close()
-	if err != nil {
-		return nil, &LoginError{c.Scrub(err.Error())}
+	if err := c.renew(ctx, token, response); err != nil {
+		return nil, err
 	}
+	_ = response.Body.Close()
 	if token, err = c.token(ctx); err != nil {
 		return nil, err
 	}
-	return c.follow(ctx, request, token)
+	response, err = c.follow(ctx, request, token)
+	if err == nil && response.StatusCode == http.StatusForbidden { // the new token may lack a scope, which the login must learn
+		if err := c.renew(ctx, token, response); err != nil {
+			return nil, err
+		}
+	}
+	return response, err
+}
+
+// renew hands a refusal to the login. If that has no other token, it closes the
+// response, and the error quotes it: the cause may be a key, or a firewall.
+func (c *Client) renew(ctx context.Context, token string, response *http.Response) error {
+	c.renewing.Lock()
+	err := c.login.Renew(ctx, token, response)
+	c.renewing.Unlock()
+	if err == nil {
+		return nil
+	}
+	defer response.Body.Close()
+	defer time.AfterFunc(time.Second, func() { _ = response.Body.Close() }).Stop()
+	text := c.Scrub(err.Error())
+	const longest = 16 << 10
+	body, err := io.ReadAll(io.LimitReader(response.Body, longest))
+	if err == nil && len(body) < longest && len(bytes.TrimSpace(body)) > 0 { // half a secret would not be scrubbed
+		if rawjson.Valid(body) {
+			body = c.ScrubJSON(body)
+		}
+		text += fmt.Sprintf("; the server said %.200q", strings.Join(strings.Fields(c.Scrub(string(body))), " "))
+	}
+	return &LoginError{text}
 }
 
 // UsesLogin reports whether a request with these headers would go with the login's token.
