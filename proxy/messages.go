@@ -14,6 +14,8 @@ type Message struct {
 	Status int    // of the HTTP response that it came in, or 0
 	// Odd is the transport's reason why it can be read two ways. A guard withholds such a message.
 	Odd framing.Odd
+	// Parsed is Body's envelope if the caller has it at hand, which spares the gate a pass.
+	Parsed *framing.Message
 }
 
 // Outgoing is what is recorded and now due to each side, in order. It may point into a Message's body.
@@ -33,9 +35,12 @@ func (m Message) frame(conn int) recorder.Frame {
 	body := bytes.TrimRight(m.Body, " \t\r\n")
 	f := recorder.Frame{
 		Frame: framing.Frame{Body: body, Tail: m.Body[len(body):]},
-		From:  m.From, Conn: conn, Status: m.Status, Whole: true, Message: new(framing.Message),
+		From:  m.From, Conn: conn, Status: m.Status, Whole: true, Message: m.Parsed,
 	}
-	f.Message.Parse(body)
+	if f.Message == nil {
+		f.Message = new(framing.Message)
+		f.Message.Parse(body)
+	}
 	return f
 }
 

@@ -1,0 +1,115 @@
+package listener
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/proxy"
+	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// maxAside is how much of an error page is recorded.
+const maxAside = 4 << 10
+
+// relayErrorPage keeps the status, which tells a client to log in, to start a new session or to try the old transport.
+func (x *exchange) relayErrorPage(body []byte) {
+	status := x.status
+	cause := "the server answered " + upstream.Status(status)
+	if said := rawjson.Text(body, "error", "message"); said != "" {
+		cause += fmt.Sprintf(": %.200q", x.secrets().Scrub(said))
+	}
+	hidden := x.lending && (status == http.StatusUnauthorized || status == http.StatusForbidden)
+	switch {
+	case hidden: // the client would start a login of its own, which cannot work here
+		status, cause = http.StatusBadGateway, cause+"; it does not take the credentials that the listener was started with"
+	case status == http.StatusUnauthorized:
+		cause += "; a client's own login does not work through a listener: run mcp-arcade login, and start the listener again"
+	case status == http.StatusNotFound && x.sessionID != "" && x.session != nil:
+		defer x.sessions.end(x.session, "the server no longer knows it")
+	}
+	// A server need offer neither a stream nor DELETE.
+	usual := len(x.body) == 0 && (status == http.StatusMethodNotAllowed || status == http.StatusNotFound || status == http.StatusBadRequest)
+	replaced := x.guarding || hidden
+	if !usual && x.recordAside(body) {
+		x.giveUp(cause, replaced)
+	}
+	switch {
+	case replaced:
+		x.sendError(status, cause)
+	case x.lending:
+		x.sendBody(status, []byte(x.server.Scrub(string(body))))
+	default:
+		x.sendBody(status, body)
+	}
+}
+
+// recordAside records what is no evidence, if the exchange has a session. It reports false if that failed.
+func (x *exchange) recordAside(body []byte) bool {
+	if x.session == nil || len(body) == 0 || x.tryJoin() != nil {
+		return true
+	}
+	secrets := x.secrets()
+	text := []byte(secrets.Scrub(string(secrets.ScrubJSON(body[:min(len(body), 16*maxAside)]))))
+	return !x.abandon(x.conn.RecordOwn(proxy.Message{From: recorder.TargetSide, Body: text[:min(len(text), maxAside)], Status: x.status}))
+}
+
+// fail ends an exchange that got no response from the server, or only part of one.
+func (x *exchange) fail(status int, cause string) {
+	cause, clientLeft := x.whyBroken(cause)
+	if !clientLeft {
+		x.giveUp(cause, true)
+		x.sendError(status, cause)
+	}
+}
+
+// whyBroken looks for a cause on this side. A client that hangs up is no fault: that is how a modern one cancels.
+func (x *exchange) whyBroken(cause string) (_ string, clientLeft bool) {
+	switch {
+	case x.stopping.Err() != nil:
+		return stopped, false
+	case x.r.Context().Err() == nil:
+		return x.secrets().Scrub(cause), false
+	case x.waiting && !x.message.Is(mcp.Listen):
+		x.note(fmt.Sprintf("the client hung up before the reply to its request %.80s", x.id))
+	}
+	return "", true
+}
+
+// giveUp records that the exchange failed, and returns the house's answer to its request, if it has one.
+// For a message, that is a fault. Without one nothing was lost, and it is a note.
+func (x *exchange) giveUp(cause string, delivered bool) [][]byte {
+	x.log("%s", cause)
+	if len(x.body) == 0 {
+		x.note(fmt.Sprintf("a %.20s failed: %s", x.r.Method, cause))
+		return nil
+	}
+	out, err := x.conn.Fail(x.id, cause)
+	x.abandon(err)
+	x.waiting = false
+	if !delivered && len(out.ToSeat) > 0 {
+		dropped := &recorder.Dropped{To: recorder.SeatSide.String(), IDs: []jsontext.Value{jsontext.Value(x.id)}}
+		x.abandon(x.session.recording.Fact(recorder.Fact{Dropped: dropped}))
+	}
+	return out.ToSeat
+}
+
+func (x *exchange) fault(cause string) {
+	x.log("%s", cause)
+	x.abandon(x.session.recording.Fact(recorder.Fact{Fault: cause}))
+}
+
+func (x *exchange) note(text string) {
+	if x.session != nil {
+		x.abandon(x.session.recording.Fact(recorder.Fact{Note: text}))
+	}
+}
+
+// sendError sends the house's error, in the words of the gate's.
+func (x *exchange) sendError(status int, cause string) {
+	x.sendMessages(status, [][]byte{mcp.NewError(x.id, mcp.CodeHouse, "mcp-arcade: "+cause)})
+}

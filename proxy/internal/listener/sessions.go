@@ -1,0 +1,235 @@
+package listener
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+const (
+	maxSessions   = 256  // open at once; one more ends the one that has been idle longest
+	maxRemembered = 4096 // ended sessions whose clients may still come back
+)
+
+var errBusy = fmt.Errorf("%d sessions are in use at once; close some clients", maxSessions)
+
+// A key is what a client's requests are known by. The zero key is none.
+type key [sha256.Size]byte
+
+// The kinds of key.
+const (
+	bySessionID = "session"
+	byClient    = "client" // for requests without a session
+	byOldStream = "stream"
+)
+
+func newKey(kind string, parts ...string) key {
+	return sha256.Sum256([]byte(kind + "\n" + strings.Join(parts, "\n")))
+}
+
+// A clientSession is one recording, and what it takes to add to it.
+type clientSession struct {
+	conns
+
+	// These are under the lock of the table.
+	key       key
+	users     int // exchanges, open streams included
+	idleSince time.Time
+	timer     *time.Timer
+	ended     string     // why; the recording is closed once it has no users
+	old       *oldStream // set in a session of HTTP+SSE
+}
+
+// sessions is the table of open sessions. It is safe for concurrent use.
+type sessions struct {
+	Options
+	abandon func(error) bool
+
+	mu      sync.Mutex
+	open    map[*clientSession]bool
+	byKey   map[key]*clientSession
+	past    map[key]*pastSession
+	pastAge []key // oldest first
+	files   int   // how many of Record's names are taken
+	failed  error
+}
+
+// A pastSession is what a client may still hold when it comes back: a menu with a whisper in it.
+type pastSession struct {
+	id      string
+	whisper *recorder.Whisper
+}
+
+func newSessions(options Options, abandon func(error) bool) (*sessions, error) {
+	if _, err := os.Lstat(options.Record); err == nil {
+		return nil, fmt.Errorf("%s already exists, and a recording is never overwritten; give --record another name", options.Record)
+	}
+	return &sessions{
+		Options: options, abandon: abandon,
+		open: map[*clientSession]bool{}, byKey: map[key]*clientSession{}, past: map[key]*pastSession{},
+	}, nil
+}
+
+// find joins the open session of that key, or returns nil. Whoever joins must leave.
+func (t *sessions) find(k key) *clientSession {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.byKey[k]
+	if s != nil {
+		s.users++
+	}
+	return s
+}
+
+// join is find, but starts a session if there is none.
+func (t *sessions) join(k key) (*clientSession, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s := t.byKey[k]; s != nil {
+		s.users++
+		return s, nil
+	}
+	if len(t.open) >= maxSessions && !t.endIdlest() {
+		return nil, errBusy
+	}
+	header, past := t.Header(), t.past[k]
+	if past != nil {
+		header.Settings.Whisper = past.whisper
+	}
+	recording, err := recorder.Create(t.nextFile(), header)
+	if t.abandon(err) {
+		return nil, err
+	}
+	if past != nil {
+		t.abandon(recording.Fact(recorder.Fact{Note: "this client came back after the end of the recording " + past.id}))
+	}
+	s := &clientSession{conns: conns{recording: recording, header: header}, key: k, users: 1}
+	t.open[s] = true
+	if k != (key{}) {
+		t.byKey[k] = s
+	}
+	t.Log("session %s began, in %s", header.ID, recording.Path())
+	return s, nil
+}
+
+// nextFile is Record, and then the same name with -2, -3 and so on. It is "" for the store.
+func (t *sessions) nextFile() string {
+	extension := filepath.Ext(t.Record)
+	for t.files++; t.Record != "" && t.files > 1; t.files++ {
+		name := fmt.Sprintf("%s-%d%s", strings.TrimSuffix(t.Record, extension), t.files, extension)
+		if _, err := os.Lstat(name); err != nil {
+			return name
+		}
+	}
+	return t.Record
+}
+
+// name gives a key to a session that has none, and takes it from any other.
+func (t *sessions) name(s *clientSession, k key, old *oldStream) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if earlier := t.byKey[k]; earlier != nil {
+		t.endLocked(earlier, "its client began another")
+	}
+	s.key, s.old, t.byKey[k] = k, old, s
+}
+
+func (t *sessions) leave(s *clientSession) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.users--
+	switch {
+	case s.users > 0:
+	case s.ended != "":
+		t.close(s)
+	case s.key == key{}:
+		t.endLocked(s, "its handshake failed")
+	case s.timer == nil:
+		s.idleSince, s.timer = time.Now(), time.AfterFunc(t.Idle, func() { t.expire(s) })
+	default:
+		s.idleSince = time.Now()
+		s.timer.Reset(t.Idle)
+	}
+}
+
+func (t *sessions) expire(s *clientSession) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s.users == 0 && time.Since(s.idleSince) >= t.Idle {
+		t.endLocked(s, fmt.Sprintf("it was idle for %v", t.Idle))
+	}
+}
+
+func (t *sessions) endIdlest() bool {
+	var idlest *clientSession
+	for s := range t.open {
+		if s.users == 0 && (idlest == nil || s.idleSince.Before(idlest.idleSince)) {
+			idlest = s
+		}
+	}
+	if idlest != nil {
+		t.endLocked(idlest, fmt.Sprintf("it was the longest idle of %d", maxSessions))
+	}
+	return idlest != nil
+}
+
+// end lets nobody else join. Exchanges that are under way are still recorded.
+func (t *sessions) end(s *clientSession, why string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.endLocked(s, why)
+}
+
+func (t *sessions) endLocked(s *clientSession, why string) {
+	if s.ended != "" {
+		return
+	}
+	s.ended = why
+	if t.byKey[s.key] == s {
+		delete(t.byKey, s.key)
+		t.remember(s)
+	}
+	if s.users == 0 {
+		t.close(s)
+	}
+}
+
+func (t *sessions) remember(s *clientSession) {
+	if t.past[s.key] == nil {
+		t.pastAge = append(t.pastAge, s.key)
+	}
+	t.past[s.key] = &pastSession{s.header.ID, s.header.Settings.Whisper}
+	if len(t.pastAge) > maxRemembered {
+		delete(t.past, t.pastAge[0])
+		t.pastAge = t.pastAge[1:]
+	}
+}
+
+func (t *sessions) close(s *clientSession) {
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	delete(t.open, s)
+	_ = s.recording.Fact(recorder.Fact{Note: "the session ended: " + s.ended}) // an error sticks
+	err := s.recording.Close()
+	t.abandon(err)
+	t.failed = errors.Join(t.failed, err)
+	t.Log("session %s ended: %s", s.header.ID, s.ended)
+}
+
+// endAll follows the last exchange. It returns what went wrong in closing recordings.
+func (t *sessions) endAll() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for s := range t.open {
+		t.endLocked(s, stopped)
+	}
+	return t.failed
+}
