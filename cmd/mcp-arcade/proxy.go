@@ -13,6 +13,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
+	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -28,6 +29,7 @@ func (a *app) proxyCommand() *ff.Command {
 	addContainerFlags(flags, &server)
 	flags.StringListVar(&server.Env, 0, "env", "with --image, set `NAME[=VALUE]` in the container, or pass on yours; repeats")
 	addRemoteFlags(flags, &server.Remote)
+	listen := addListenFlags(flags)
 	addHomeFlag(flags)
 	return &ff.Command{
 		Name:      "proxy",
@@ -42,16 +44,20 @@ Examples:
       -- npx -y @modelcontextprotocol/server-everything
   mcp-arcade proxy --allow-live --image my-server:1 --env API_TOKEN
   mcp-arcade proxy --allow-live --url https://example.com/mcp \
-      --header-env Authorization=MY_TOKEN`,
+      --header-env Authorization=MY_TOKEN
+  mcp-arcade proxy --allow-live --url https://example.com/mcp --listen 8931`,
 		Flags: flags,
-		Exec:  func(ctx context.Context, argv []string) error { return a.proxy(ctx, f, server, argv) },
+		Exec:  func(ctx context.Context, argv []string) error { return a.proxy(ctx, f, listen, server, argv) },
 	}
 }
 
-func (a *app) proxy(ctx context.Context, f *sessionFlags, options launch.Options, argv []string) error {
+func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, options launch.Options, argv []string) error {
 	whisper := f.whisper(false)
 	warnings, err := f.check(whisper)
 	if err != nil {
+		return err
+	}
+	if err := listen.check(options.Remote); err != nil {
 		return err
 	}
 	stdin, stdout, stderr := a.out.Unmasked()
@@ -62,10 +68,16 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, options launch.Options
 		return err
 	}
 	a.out.Warn(warnings...)
-	header := f.header(recorder.Proxied, server)
-	header.Settings.Agent = recorder.ClientAgent
-	if whisper != nil {
-		header.Settings.Whisper = proxy.NewWhisper(*whisper, "")
+	newHeader := func() recorder.Header {
+		header := f.header(recorder.Proxied, server)
+		header.Settings.Agent = recorder.ClientAgent
+		if whisper != nil {
+			header.Settings.Whisper = proxy.NewWhisper(*whisper, "")
+		}
+		return header
+	}
+	if listen.address != "" {
+		return a.listen(ctx, listen, server.Launcher.(remote.Server), f.launchOptions(options), newHeader)
 	}
 
 	signals := make(chan os.Signal, 4)
@@ -75,7 +87,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, options launch.Options
 	launching, stop := interrupt.Context(ctx)
 	defer stop()
 	end, err := session.Relay(launching, client, session.Options{
-		Header: header, Record: f.record, Launcher: server.Launcher, MaxFrame: int(f.maxFrame),
+		Header: newHeader(), Record: f.record, Launcher: server.Launcher, MaxFrame: int(f.maxFrame),
 		Stderr: stderr, Signals: signals, Hangup: proxy.Hangup(stdin),
 	})
 	if err != nil {
