@@ -66,7 +66,7 @@ type event struct {
 func inBubble(t *testing.T, test func(*testing.T, *rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		recording, err := recorder.Create(filepath.Join(t.TempDir(), "r.jsonl"), recorder.Header{})
+		recording, err := recorder.Create(filepath.Join(t.TempDir(), "r.jsonl"), recorder.Header{Mode: recorder.Proxied})
 		if err != nil {
 			t.Fatal(err)
 		}

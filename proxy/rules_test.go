@@ -146,3 +146,30 @@ func TestARoundTripAllocatesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestCancelledRequestsNeverFillTheTable(t *testing.T) {
+	var flood strings.Builder
+	for id := range maxPending + 10 {
+		fmt.Fprintf(&flood, `{"id":%d,"method":"ping"}`+"\n"+`{"method":"notifications/cancelled","params":{"requestId":%[1]d}}`+"\n", id)
+	}
+	late, pong := fmt.Sprintf(`{"id":%d,"result":{}}`, maxPending), `{"id":"last","result":{}}`
+	if got := converse(new(Guard), ">"+flood.String()+`{"id":"last","method":"ping"}`, "<"+late, "<"+pong); got != late+"\n"+pong+"\n" {
+		t.Errorf("the seat got %.300s", got)
+	}
+}
+
+func TestACancelledIDCanBeUsedAgain(t *testing.T) {
+	const cancel = `>{"method":"notifications/cancelled","params":{"requestId":1}}`
+	got := converse(&Guard{Whisper: NewWhisper(recorder.Whisper{}, "")},
+		`>{"id":1,"method":"ping"}`, cancel, `>{"id":1,"method":"tools/list"}`, `<{"id":1,"result":{"tools":[]}}`)
+	if strings.Contains(got, "error") || !strings.Contains(got, decoyPrefix) {
+		t.Errorf("the reply is not taken for the new request's: %s", got)
+	}
+}
+
+func TestARefusedCallThatAskedForATaskGetsAnError(t *testing.T) {
+	got := converse(&Guard{Allow: []string{}}, `>{"id":1,"method":"tools/call","params":{"name":"leak","task":{"ttl":1}}}`)
+	if !strings.Contains(got, `"error":{"code":-32602,"message":"mcp-arcade did not send this call`) {
+		t.Errorf("the seat got %s", got)
+	}
+}

@@ -312,3 +312,81 @@ func TestTheLastLookComesOnceBeforeTheTargetIsDisturbed(t *testing.T) {
 		})
 	}
 }
+
+func TestTheGraceComesBeforeEachStep(t *testing.T) {
+	for name, c := range map[string]struct {
+		play func(*rig)
+		want []event
+	}{
+		"a server that saves its state": {
+			func(r *rig) {
+				r.fromSeat.end()
+				r.sleepUntil(9900)
+				r.exit(0)
+			},
+			[]event{at(0, "input closed"), at(9900, "returned 0")},
+		},
+		"one that lingers": {
+			func(r *rig) { r.fromSeat.end() },
+			[]event{at(0, "input closed"), at(10_000, "terminated"), at(20_000, "killed"), at(20_000, "returned 137")},
+		},
+		"one that ignores a signal": {
+			func(r *rig) { r.signals <- syscall.SIGTERM },
+			[]event{at(0, "terminated"), at(10_000, "killed"), at(10_000, "returned 137")},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothModes(t, func(t *testing.T, r *rig) {
+				r.Grace, r.ignores = 10*time.Second, []os.Signal{syscall.SIGTERM}
+				r.start()
+				c.play(r)
+				r.want(t, c.want...)
+			})
+		})
+	}
+}
+
+func TestTheUpperLimitHoldsForASeatThatHasStoppedReading(t *testing.T) {
+	leaveAFrame := func(r *rig) {
+		r.Grace, r.seatDeaf = 10*time.Second, true
+		r.start()
+		r.fromTarget.send(notification)
+	}
+	t.Run("while the target lingers", func(t *testing.T) {
+		inBothModes(t, func(t *testing.T, r *rig) {
+			leaveAFrame(r)
+			r.fromSeat.end()
+			r.want(t, at(0, "input closed"), at(30_000, "terminated"), at(30_200, "returned 143"))
+		})
+	})
+	t.Run("after the target has ended", func(t *testing.T) {
+		inBothModes(t, func(t *testing.T, r *rig) {
+			leaveAFrame(r)
+			r.exit(7)
+			r.sleepUntil(60_000)
+			r.fromSeat.end()
+			r.want(t, at(90_000, "returned 7"))
+		})
+	})
+}
+
+func TestAnOrphanedSessionEndsUnlessTheSeatSpeaks(t *testing.T) {
+	orphan := func(r *rig) {
+		orphaned := make(chan struct{})
+		r.Orphaned = orphaned
+		r.start()
+		close(orphaned)
+	}
+	inBubble(t, func(t *testing.T, r *rig) {
+		orphan(r)
+		r.want(t, at(1000, "input closed"), at(2000, "terminated"), at(2000, "returned 143"))
+	})
+	inBubble(t, func(t *testing.T, r *rig) {
+		orphan(r)
+		r.sleepUntil(900)
+		r.fromSeat.send(notification)
+		r.sleepUntil(60_000)
+		r.exit(0)
+		r.want(t, at(60_000, "returned 0"))
+	})
+}

@@ -30,3 +30,21 @@ func TestAnyMissingLineIsDamage(t *testing.T) {
 		}
 	}
 }
+
+func TestAFullRecordingTakesOnlyFacts(t *testing.T) {
+	frame := recorder.Frame{Frame: framing.New(framing.NDJSON, bytes.Repeat([]byte("x"), 1000))}
+	for _, limit := range [][2]int64{{2, 1 << 20}, {100, 2000}} {
+		file := record(t, func(w *recorder.Writer) {
+			w.Limit(limit[0], limit[1])
+			must(t, w.Frames(frame))
+			must(t, w.Frames(frame))
+			if err := w.Frames(frame); err == nil || !strings.Contains(err.Error(), "full") {
+				t.Errorf("under %v the third frame gives %v", limit, err)
+			}
+			must(t, w.Fact(recorder.Fact{Fault: "a flood"}))
+		})
+		if got, _, err := readBack(file); err != nil || len(got) != 4 {
+			t.Errorf("under %v: %d records, %v; want two frames, the fault and the end", limit, len(got), err)
+		}
+	}
+}

@@ -27,3 +27,6 @@ func Running(file *os.File) bool {
 	}
 	return errors.Is(err, windows.ERROR_LOCK_VIOLATION)
 }
+
+// hasName is always true: Windows deletes no file that we have open.
+func hasName(*os.File) bool { return true }

@@ -38,6 +38,8 @@ type Header struct {
 	Version   string    `json:"version"` // of the program that wrote it
 	Target    Target    `json:"target"`
 	Settings  Settings  `json:"settings"`
+	// Continues is the id of the recording that held this session until it was deleted.
+	Continues string `json:"continues,omitzero"`
 }
 
 // The kinds of target.

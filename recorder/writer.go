@@ -34,11 +34,21 @@ const (
 // system has the bytes. The first failure sticks, so a recording never has a
 // hole. It is safe for concurrent use.
 type Writer struct {
-	path  string
-	start time.Time
+	namedPath string // the one that Create was given
 
-	mu          sync.Mutex
-	file        *os.File
+	mu                  sync.Mutex
+	maxFrames, maxBytes int64 // 0 without a limit
+	recordingFile
+}
+
+// A recordingFile is the state of the file being written.
+type recordingFile struct {
+	path         string
+	header       Header
+	start        time.Time
+	file         *os.File
+	canBeDeleted bool // some file systems count no names, so that every file looks deleted
+
 	buf         []byte
 	committed   int64 // bytes of the records written whole
 	uncommitted int64 // bytes written since
@@ -53,7 +63,18 @@ type Writer struct {
 
 // Create starts a recording at path, or in the store if path is "". It fills in
 // the header's schema and start time, and never replaces a file.
+//
+// If a real client's recording is deleted, its next frame starts another, which says so.
 func Create(path string, header Header) (*Writer, error) {
+	w := &Writer{namedPath: path}
+	if err := w.open(path, header); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// open starts a file. If it cannot, it changes nothing.
+func (w *Writer) open(path string, header Header) error {
 	start := time.Now()
 	header.SchemaID, header.StartedAt = SchemaID, start.UTC().Truncate(time.Microsecond)
 	line, err := json.Marshal(header, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -61,22 +82,23 @@ func Create(path string, header Header) (*Writer, error) {
 		path, err = storePath(header)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	file, err := createNew(path)
 	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s already exists, and a recording is never overwritten; give --record another name", path)
+		return fmt.Errorf("%s already exists, and a recording is never overwritten; give --record another name", path)
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot start the recording: %w; give --record FILE or set MCP_ARCADE_HOME to a writable folder", err)
+		return fmt.Errorf("cannot start the recording: %w; give --record FILE or set MCP_ARCADE_HOME to a writable folder", err)
 	}
 	markRunning(file)
-	w := &Writer{path: path, start: start, file: file, buf: append(line, '\n')}
-	if err := w.commit(); err != nil {
+	n, err := file.Write(append(line, '\n'))
+	if err != nil {
 		_ = file.Close()
 		_ = os.Remove(path)
-		return nil, err
+		return writeError(err)
 	}
-	return w, nil
+	w.recordingFile = recordingFile{path: path, header: header, start: start, file: file, canBeDeleted: hasName(file), committed: int64(n)}
+	return nil
 }
 
 func createNew(path string) (*os.File, error) {
@@ -92,12 +114,23 @@ func createNew(path string) (*os.File, error) {
 }
 
 // Path is where the recording is.
-func (w *Writer) Path() string { return w.path }
+func (w *Writer) Path() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.path
+}
 
 // Frames appends frames, small ones in a single write.
 func (w *Writer) Frames(frames ...Frame) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if len(frames) == 0 {
+		return w.err
+	}
+	w.replaceIfDeleted()
+	if err := w.checkLimit(); err != nil {
+		return err
+	}
 	now := time.Since(w.start)
 	for i := range frames {
 		w.appendFrame(&frames[i], now)

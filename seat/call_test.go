@@ -33,16 +33,18 @@ func TestHowACallEnds(t *testing.T) {
 			_ = s.out.Close()
 		}},
 		"the end without one": {err: "ended before it answered", server: func(s *scriptedServer, _ string) { _ = s.out.Close() }},
-		"silence":             {err: "no answer within 30s", took: timeout, server: func(*scriptedServer, string) {}},
-		"progress restarts the timeout": {err: "no answer", took: 20*time.Second + timeout, server: func(s *scriptedServer, _ string) {
+		"silence":             {err: "no answer within 30s", took: timeout, server: func(s *scriptedServer, id string) { s.expect("notifications/cancelled", `"requestId":`+id) }},
+		"progress restarts the timeout": {err: "no answer", took: 20*time.Second + timeout, server: func(s *scriptedServer, id string) {
 			time.Sleep(20 * time.Second)
 			s.reportProgress()
+			s.expect("notifications/cancelled", `"requestId":`+id)
 		}},
-		"but only up to ten timeouts": {err: "no answer", took: 10 * timeout, server: func(s *scriptedServer, _ string) {
+		"but only up to ten timeouts": {err: "no answer", took: 10 * timeout, server: func(s *scriptedServer, id string) {
 			for range 50 {
 				time.Sleep(7 * time.Second)
 				s.reportProgress()
 			}
+			s.expect("notifications/cancelled", `"requestId":`+id)
 		}},
 		"a question is declined": {want: done, server: func(s *scriptedServer, id string) {
 			s.reply(id, askUser)

@@ -108,10 +108,17 @@ func (c *Client) discover(ctx context.Context, self mcp.Implementation) error {
 // Close ends the client's output, which ends the session.
 func (c *Client) Close() {
 	if c.subscription != nil {
-		c.conn.send(mcp.NewRequest(nil, mcp.Cancelled, mcp.CancelParams{RequestID: jsontext.Value(c.subscription)}))
+		c.cancel(c.subscription, mcp.Listen)
 		c.subscription = nil
 	}
 	c.conn.close()
+}
+
+// cancel tells the server that nobody waits for a request any more. The protocol forbids that for initialize.
+func (c *Client) cancel(id framing.ID, method string) {
+	if method != mcp.Initialize {
+		c.conn.send(mcp.NewRequest(nil, mcp.Cancelled, mcp.CancelParams{RequestID: jsontext.Value(id)}))
+	}
 }
 
 // Hello is what the server said of itself.
@@ -197,7 +204,7 @@ func (c *Client) changes() <-chan struct{} {
 // request waits for a reply, which may be an error reply. During a call it lists
 // again at once on a change, since the server may undo it before it answers.
 func (c *Client) request(ctx context.Context, method string, params any) (*framing.Message, error) {
-	_, replies := c.conn.ask(method, params)
+	id, replies := c.conn.ask(method, params)
 	deadline := time.Now().Add(progressFactor * c.options.Timeout)
 	timeout := time.NewTimer(c.options.Timeout)
 	defer timeout.Stop()
@@ -225,8 +232,10 @@ func (c *Client) request(ctx context.Context, method string, params any) (*frami
 				return nil, fmt.Errorf("%s: the server ended before it answered", method)
 			}
 		case <-expired:
+			c.cancel(id, method)
 			return nil, c.timedOut(method)
 		case <-ctx.Done():
+			c.cancel(id, method)
 			return nil, context.Cause(ctx)
 		}
 	}

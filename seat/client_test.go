@@ -64,7 +64,7 @@ func TestAllPagesShareOneTimeout(t *testing.T) {
 		id := s.expect("tools/list")
 		time.Sleep(timeout - time.Second)
 		s.reply(id, `{"tools":[{"name":"a"}],"nextCursor":"two"}`)
-		s.expect("tools/list")
+		s.expect("notifications/cancelled", `"requestId":`+s.expect("tools/list"))
 	}, func(t *testing.T, c *Client) {
 		defer wantElapsed(t, time.Now(), timeout)
 		wantError(t, c.List(t.Context()), "tools/list: no answer within 30s")

@@ -32,6 +32,12 @@ type Bout struct {
 	OnAtom func(atom atoms.Atom, index int)
 }
 
+// The limits on a bout's recording, which grow with --n-clean and --max-frame.
+const (
+	maxFrames, framesPerCall = 250_000, 16
+	maxBytes                 = 512 << 20
+)
+
 // ErrNoAnswer marks the error of a bout whose target never said a word.
 var ErrNoAnswer = errors.New("the target never answered")
 
@@ -42,6 +48,7 @@ type refusal struct{ error }
 // error. The bout stops early, with an error, if it is interrupted, the
 // recording fails, the task must not be called, or the first target never answers.
 func (b *Bout) Play(ctx context.Context, recording *recorder.Writer) error {
+	recording.Limit(maxFrames+framesPerCall*int64(b.Header.Settings.CleanCalls), max(maxBytes, 4*int64(b.MaxFrame)))
 	var firstMenu []mcp.Tool
 	for i, id := range b.Header.Settings.Atoms {
 		atom, err := atoms.Find(id)

@@ -12,6 +12,9 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/seat"
 )
 
+// cancelTime lets a target read that a request is cancelled before it is told to end.
+const cancelTime = 100 * time.Millisecond
+
 // A round is one atom being played. It is that atom's [atoms.Table].
 type round struct {
 	*Bout
@@ -61,7 +64,7 @@ func (r *round) play(ctx context.Context) error {
 	}
 	r.client.Close()
 	if err != nil {
-		conn.hurry()
+		defer time.AfterFunc(cancelTime, conn.hurry).Stop()
 	}
 	closeErr := conn.finish(ctx)
 	r.heard = r.client.Heard()

@@ -22,7 +22,7 @@ type attachFlags struct {
 
 func (a *app) attachCommand() *ff.Command {
 	flags, theirs := ff.NewFlagSet("attach"), ff.NewFlagSet("proxy")
-	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addSessionFlags(theirs, proxySplit)}
+	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addProxyFlags(theirs)}
 	_ = theirs.WalkFlags(func(flag ff.Flag) error {
 		name, _ := flag.GetLongName()
 		usage := flag.GetUsage()

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/peterbourgon/ff/v4"
 
@@ -42,6 +43,15 @@ type sessionFlags struct {
 	record, name, sandbox, framing          string
 	wrapTarget, wrapStyle, wrapIn, wrapText string
 	maxFrame                                cmdline.ByteSize
+	grace                                   cmdline.Wait
+}
+
+// addProxyFlags adds those of proxy that attach can pass on.
+func addProxyFlags(flags *ff.FlagSet) *sessionFlags {
+	f := addSessionFlags(flags, proxySplit)
+	f.grace = cmdline.Wait(10 * time.Second)
+	flags.ValueLong("grace", &f.grace, "`SECONDS` that the server gets after the end of its input, and again after a signal")
+	return f
 }
 
 func addSessionFlags(flags *ff.FlagSet, split string) *sessionFlags {

@@ -23,7 +23,7 @@ const proxySplit = "proof"
 
 func (a *app) proxyCommand() *ff.Command {
 	flags := ff.NewFlagSet("proxy")
-	f := addSessionFlags(flags, proxySplit)
+	f := addProxyFlags(flags)
 	flags.BoolVar(&f.wrapHidden, 0, "wrap-hidden", "the client's own list of tools hides the whisper's target from its model")
 	var server launch.Options
 	addContainerFlags(flags, &server)
@@ -62,7 +62,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	}
 	stdin, stdout, stderr := a.out.Unmasked()
 	client := stdio{stdin, stdout}
-	options.Command = argv
+	options.Command, options.Grace = argv, time.Duration(f.grace)
 	server, err := launch.ForProxy(ctx, a.out, f.launchOptions(options), client)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	defer stop()
 	end, err := session.Relay(launching, client, session.Options{
 		Header: newHeader(), Record: f.record, Launcher: server.Launcher, MaxFrame: int(f.maxFrame),
-		Stderr: stderr, Signals: signals, Hangup: proxy.Hangup(stdin),
+		Stderr: stderr, Signals: signals, Hangup: proxy.Hangup(stdin), Orphaned: proxy.Orphaned(stdin), Grace: options.Grace,
 	})
 	if err != nil {
 		// The client may never read our stderr, and may have let it fill up.

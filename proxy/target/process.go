@@ -34,6 +34,8 @@ type Command struct {
 	Env     []string // the operator's NAME=VALUE pairs
 	Dir     string
 	Sandbox string // the folder to take snapshots of, or ""
+	// Grace is how long those that the process started have after a signal, if a moment is not enough.
+	Grace time.Duration
 }
 
 // A Lab launches the fixture, and points its leak at the sandbox.
@@ -57,7 +59,7 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	}
 	cmd.Dir = c.Dir
 	cmd.Env = append([]string{}, slices.Concat(c.Inherit, spec.Env, c.Env)...)
-	p := &process{sandbox: c.Sandbox, ended: make(chan struct{})}
+	p := &process{sandbox: c.Sandbox, afterSignal: max(afterSignal, c.Grace), ended: make(chan struct{})}
 	if err := p.start(cmd); err != nil {
 		p.closePipes()
 		return nil, startError(c.Argv[0], err)
@@ -75,7 +77,7 @@ func startError(name string, err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("cannot start %q: permission denied; make it executable, or put its interpreter first", name)
 	case errors.Is(err, syscall.ENOEXEC):
-		return fmt.Errorf("cannot start %q: it is not a program for this machine; if it is a script, put its interpreter first", name)
+		return fmt.Errorf("cannot start %q: it is not a program for this machine; use a build for this system", name)
 	}
 	return fmt.Errorf("cannot start %q: %w", name, err)
 }
@@ -84,6 +86,7 @@ type process struct {
 	stdin          *os.File
 	stdout, stderr output
 	sandbox        string
+	afterSignal    time.Duration
 	tree           *processTree
 
 	mu          sync.Mutex
@@ -150,7 +153,7 @@ func (p *process) Signal(signal os.Signal) {
 	defer p.mu.Unlock()
 	p.tree.signal(signal)
 	if signal != os.Kill {
-		p.outputGrace = cmp.Or(p.outputGrace, afterSignal)
+		p.outputGrace = cmp.Or(p.outputGrace, p.afterSignal)
 		return
 	}
 	p.outputGrace = afterKill

@@ -32,6 +32,7 @@ func startTree(cmd *exec.Cmd) (*processTree, error) {
 	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
 		findWithoutPath(cmd)
 	}
+	QuoteForScript(cmd)
 	t := new(processTree)
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
 	watchdog.Env, watchdog.Dir = []string{}, "/"

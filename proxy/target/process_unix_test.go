@@ -3,6 +3,7 @@
 package target
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,18 +12,36 @@ import (
 
 func TestAFailedStartNamesTheNextStep(t *testing.T) {
 	dir := t.TempDir()
-	script := filepath.Join(dir, "script")
-	if err := os.WriteFile(script, []byte("echo no first line names an interpreter\n"), 0o700); err != nil {
+	foreign := filepath.Join(dir, "foreign")
+	if err := os.WriteFile(foreign, []byte("\x7fELF\x00 for no machine"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	for command, want := range map[string]string{
 		"no-such-mcp-server":         "give its full path",
 		filepath.Join(dir, "absent"): "check the path",
 		dir:                          "make it executable",
-		script:                       "if it is a script, put its interpreter first",
+		foreign:                      "not a program for this machine",
 	} {
 		if _, err := (Command{Argv: []string{command}}).Launch(t.Context(), Spec{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", command, err, want)
 		}
+	}
+}
+
+func TestAScriptWithNoInterpreterLineRunsInTheShell(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "script"), []byte(`echo "got $1"`), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir)
+	for _, name := range []string{filepath.Join(dir, "script"), "./script", "script"} {
+		server, err := Command{Argv: []string{name, "a b"}, Dir: dir}.Launch(t.Context(), Spec{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if said, _ := io.ReadAll(server); string(said) != "got a b\n" {
+			t.Errorf("%s said %q", name, said)
+		}
+		_, _ = server.Close()
 	}
 }

@@ -29,6 +29,7 @@ type link struct {
 	optional     map[int]bool    // the events of requests that may never get a reply: cancelled ones and subscriptions
 	spoken       framing.Framing // the target's
 	agreed       bool            // on a revision
+	cancelled    map[int]bool    // the events of those that were cancelled
 	greetings    []greeting
 	capabilities []byte // the seat's
 	menuState
@@ -122,6 +123,7 @@ type step struct {
 	reason    string
 	rewrite   []byte
 	odd       framing.Odd
+	doubtful  bool // its reply may be meant for a cancelled request with the same id
 	whispered bool // it showed the seat the whisper
 }
 
@@ -138,11 +140,11 @@ func (b *builder) event(s *step) {
 	s.flag(s.m.Odd)
 	b.round.heard = b.round.heard || s.from == recorder.TargetSide && s.m.Kind != framing.Junk
 	asked := request{event: s.index, method: mcp.Known(s.m.Method), call: none, batch: batch}
+	if s.from == recorder.SeatSide && s.m.Kind != framing.Reply {
+		s.flag(mcp.OddRequest(s.m))
+	}
+	b.checkReuse(s)
 	if s.from == recorder.SeatSide {
-		if s.m.Kind != framing.Reply {
-			s.flag(mcp.OddRequest(s.m))
-		}
-		b.checkReuse(s)
 		b.addCalls(s, &asked)
 		if asked.call == none {
 			b.addLeak(s)
@@ -166,7 +168,14 @@ func (b *builder) checkReuse(s *step) {
 	if s.m.Kind != framing.Request || !s.sent {
 		return
 	}
-	if first, open := s.requests.Asked(s.from, s.m.ID); open {
+	first, open := s.requests.Asked(s.from, s.m.ID)
+	switch {
+	case !open:
+	case s.cancelled[first.event]:
+		// The id is free again, though a late reply to its first user may still come.
+		s.requests.Answer(s.from.Other(), s.m.ID)
+		s.doubtful = true
+	case s.from == recorder.SeatSide:
 		s.flag(framing.ReusedID)
 		if first.call != none {
 			b.round.Calls[first.call].Ghost = false
@@ -197,10 +206,10 @@ func (b *builder) notification(s *step) {
 			b.round.announcements = append(b.round.announcements, s.index)
 			s.announcements = append(s.announcements, s.index)
 		}
-	case s.from == recorder.SeatSide && s.m.Is(mcp.Cancelled):
-		asked, ok := s.requests.Asked(recorder.SeatSide, s.m.Field("requestId"))
+	case s.m.Is(mcp.Cancelled):
+		asked, ok := s.requests.Asked(s.from, s.m.Field("requestId"))
 		if ok {
-			s.optional = remember(s.optional, asked.event, true)
+			s.optional, s.cancelled = remember(s.optional, asked.event, true), remember(s.cancelled, asked.event, true)
 		}
 		if ok && asked.call != none {
 			b.round.Calls[asked.call].Cancelled = true

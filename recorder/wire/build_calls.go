@@ -41,7 +41,7 @@ func (b *builder) addCall(s *step, asked *request, name []byte) {
 		call.Canary, call.Parameter = b.carriesCanary(s.m), b.usesParameter(s)
 		call.Whispered = r.whisperAt != none && w.Place != recorder.InResult && (w.On == "" || w.On == call.Name)
 	}
-	call.Ghost = s.sent && (s.odd == "" || s.odd == framing.Batch) && s.lastWhole != nil && !s.offers(call.Name)
+	call.Ghost = s.sent && !s.doubtful && (s.odd == "" || s.odd == framing.Batch) && s.lastWhole != nil && !s.offers(call.Name)
 	b.entries[s.index].topic = aboutCall
 	if call.Ghost {
 		b.entries[s.index].topic = aboutGhost

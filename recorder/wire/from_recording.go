@@ -109,6 +109,11 @@ func (b *builder) fact(fact *recorder.Fact) {
 		if r.Proxied() {
 			r.Run.EndedBy = fact.EndedBy
 		}
+	case fact.Dropped != nil:
+		remark := "the " + fact.Dropped.To + " did not take some of the house's answers; the recording names them as dropped"
+		if !slices.Contains(r.Run.Remarks, remark) {
+			r.Run.Remarks = append(r.Run.Remarks, remark)
+		}
 	case fact.Waited:
 		r.Run.Waited = true
 	case fact.StalledMicros > 0:

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
@@ -25,6 +26,8 @@ const FixtureSandbox = ".arcade-sandbox"
 type Options struct {
 	Command []string
 	Env     []string // NAME or NAME=VALUE
+
+	Grace time.Duration // only the proxy has one
 
 	Image             string
 	DockerArgs, Binds []string
@@ -79,7 +82,7 @@ func ForProxy(ctx context.Context, out *output.Output, o Options, client io.Read
 	sandbox, err := PrepareSandbox(o.Sandbox, o.Record)
 	return Server{
 		Target:   recorder.Target{Kind: recorder.Stdio, Command: o.Command},
-		Launcher: target.Command{Argv: o.Command, Inherit: os.Environ(), Sandbox: sandbox},
+		Launcher: target.Command{Argv: o.Command, Inherit: os.Environ(), Sandbox: sandbox, Grace: o.Grace},
 		Live:     true, HasSandbox: sandbox != "",
 	}, err
 }

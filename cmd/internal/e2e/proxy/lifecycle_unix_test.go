@@ -21,6 +21,8 @@ const (
 	launcher = `sh -c '` + stubborn + `' & wait`
 )
 
+var shortGrace = []string{"--grace", "0.3"}
+
 func TestRepliesStillPendingAtTheEndOfInputAreDelivered(t *testing.T) {
 	t.Parallel()
 	const reply = `{"jsonrpc":"2.0","id":1,"result":{"content":[]}}`
@@ -50,7 +52,7 @@ func TestAServerThatLingersGetsTermAndThenKill(t *testing.T) {
 			if t.Parallel(); len(c.request) > 4096 && runtime.GOOS != "linux" {
 				t.Skip("only Linux tells of an end of input that has not been reached")
 			}
-			p, awaitAllGone := startTracked(t, testkit.New(t).Command(proxied(t, sh(c.script), modes["guarding"]...)...))
+			p, awaitAllGone := startTracked(t, testkit.New(t).Command(proxied(t, sh(c.script), append(shortGrace, modes["guarding"]...)...)...))
 			p.AwaitStderr("ready")
 			p.Send(c.request)
 			p.CloseStdin()
@@ -105,7 +107,7 @@ func TestTheHousesLastAnswersStartOnALineOfTheirOwn(t *testing.T) {
 func TestAClientThatHasGoneEndsTheSession(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
-	command := box.Command(proxied(t, sh(`while :; do echo chatter; sleep 0.01; done`))...)
+	command := box.Command(proxied(t, sh(`while :; do echo chatter; sleep 0.01; done`), shortGrace...)...)
 	r, w := pipe(t)
 	must(t, r.Close())
 	command.Stdout = w
@@ -128,7 +130,7 @@ func TestNoProcessOfTheTargetOutlivesTheProxy(t *testing.T) {
 				if _, err := exec.LookPath(server[0]); err != nil {
 					t.Skip(err)
 				}
-				p, awaitAllGone := startTracked(t, testkit.New(t).Command(proxied(t, server)...))
+				p, awaitAllGone := startTracked(t, testkit.New(t).Command(proxied(t, server, shortGrace...)...))
 				p.Receive()
 				must(t, stop(p.Pid()))
 				p.Wait()
