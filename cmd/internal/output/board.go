@@ -33,22 +33,38 @@ func (b *Board) Flush() error { return cmp.Or(b.rows.Err(), b.buffer.Flush()) }
 
 // A Feed is one session on a board.
 type Feed struct {
-	board *Board
-	rows  *view.Feed
+	board  *Board
+	rows   *view.Feed
+	stderr []byte // its end, which may label what comes next
 }
 
 // Feed starts a session, and learns the secrets on its target's command line.
 func (b *Board) Feed(header recorder.Header) *Feed {
 	_ = b.out.Learn(func(w io.Writer) error { return json.MarshalWrite(w, header) }) // it was read from JSON
 	header.Name = b.out.maskText(header.Name)
-	return &Feed{b, b.rows.Feed(header)}
+	return &Feed{board: b, rows: b.rows.Feed(header)}
 }
 
 // Add masks a record in place, and shows it.
 func (f *Feed) Add(record *recorder.Record, age view.Age) {
+	f.learn(record.Fact)
 	f.board.out.maskRecord(record)
 	f.rows.Add(record, age)
 	f.board.trim()
+}
+
+// learn notes the secrets in a fact, which is mostly not shown.
+func (f *Feed) learn(fact *recorder.Fact) {
+	const kept = 512
+	switch out := f.board.out; {
+	case out.redactor == nil || fact == nil:
+	case fact.Stderr == "":
+		_ = out.Learn(func(w io.Writer) error { return json.MarshalWrite(w, fact) }) // it was read from JSON
+	default:
+		f.stderr = append(f.stderr, fact.Stderr...)
+		out.redactor.LearnText(f.stderr)
+		f.stderr = bytes.Clone(f.stderr[max(0, len(f.stderr)-kept):])
+	}
 }
 
 // trim bounds what masking remembers, since a board may run for ever.

@@ -158,14 +158,18 @@ func inheritedSecrecy(outer secrecy, key []byte) secrecy {
 func credentialIn(text []byte, s span) (span, bool) {
 	s.end = skipBack(text, s.end, isSpace)
 	s.start = min(skip(text, s.start, isSpace), s.end)
+	scheme := s.start
 	s.start = skipScheme(text[:s.end], s.start)
-	return s, s.start < s.end && !isDummyValue(s.in(text))
+	value := s.in(text)
+	spokenOf := s.start > scheme && describesScheme(value[:skip(value, 0, func(c byte) bool { return c > ' ' })])
+	spokenOf = spokenOf || s.start > scheme && isParameter(value[:min(len(value), maxName)])
+	return s, len(value) > 0 && !spokenOf && !isDummyValue(value)
 }
 
 // skipScheme passes over an HTTP authentication scheme and the blanks after it.
 func skipScheme(text []byte, i int) int {
 	end := skip(text[:min(len(text), i+7)], i, isLetter)
-	if isBlank(byteAt(text, end)) && slices.Contains([]string{"bearer", "basic", "token", "bot"}, strings.ToLower(string(text[i:end]))) {
+	if isBlank(byteAt(text, end)) && strings.IndexByte("=|", byteAt(text, end+1)) < 0 && slices.Contains([]string{"bearer", "basic", "token", "bot"}, strings.ToLower(string(text[i:end]))) {
 		return skip(text, end, isBlank)
 	}
 	return i
@@ -179,13 +183,26 @@ func isDummyValue(value []byte) bool {
 	first, last := value[0], value[len(value)-1]
 	variable := func(c byte) bool { return isUpper(c) || c == '_' }
 	switch strings.ToLower(string(value)) {
-	case "true", "false", "null", "none", "nil", "undefined", "string", "str", "required", "optional":
+	case "true", "false", "null", "none", "nil", "undefined", "string", "str", "required", "optional",
+		"bearer", "basic", "{}":
 		return true
 	}
 	return (hasPrefix(value, "${") || hasPrefix(value, "{{")) && last == '}' && !bytes.Contains(value, []byte(":-")) ||
-		first == '$' && skip(value, 1, variable) == len(value) ||
+		first == '$' && (skip(value, 1, variable) == len(value) || looksLikeName(value) && secrecyOf(value) != public) ||
+		(first == '{' || hasPrefix(value, "#{")) && last == '}' && looksLikeName(bytes.Trim(value, "#{}")) ||
+		first == '%' && isFormat(value) || hasPrefix(value, "$(") || hasPrefix(value, "${{") ||
 		first == '<' && last == '>' && looksLikeName(bytes.ReplaceAll(value[1:len(value)-1], []byte(" "), nil)) ||
-		len(bytes.Trim(value, "*.")) == 0
+		len(bytes.Trim(value, "*.")) == 0 || len(value) < minRepeated && !bytes.ContainsFunc(value, isWordRune)
+}
+
+// isFormat knows a text of verbs and punctuation alone, such as %s:%s.
+func isFormat(value []byte) bool {
+	for i, c := range value {
+		if isAlnum(c) && (byteAt(value, i-1) != '%' || isDigit(c)) {
+			return false
+		}
+	}
+	return true
 }
 
 // looksLikeName reports whether text could be a name or keyword, unlike a random string.

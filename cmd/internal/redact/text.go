@@ -56,10 +56,14 @@ func (p pass) text(text []byte, as role) (edits []edit) {
 			failed++
 			continue
 		}
+		if isSubscript(text, span{i, i + len(value)}) {
+			i += len(value) - 1
+			continue
+		}
 		edits = shift(edits, p.plain(text[done:i], as), done)
 		inner := walker{pass: p, depth: as.depth + 1, outermost: scope{payload: !as.frame}}
 		// In broken JSON, what stands before a value may be its key.
-		inner.outermost.secrecy = labelBefore(text[done:i])
+		inner.outermost.secrecy = labelBefore(uncolour(text[max(done, i-2*reach):i]).text)
 		innerEdits, _ := inner.walk(value, true)
 		edits = shift(edits, innerEdits, i)
 		done, as.startCut = i+len(value), false
@@ -68,17 +72,17 @@ func (p pass) text(text []byte, as role) (edits []edit) {
 	return shift(edits, p.plain(text[done:], as), done)
 }
 
-// labelBefore judges the name in text that ends like `"name": ` or `name=`.
-func labelBefore(text []byte) secrecy {
-	sign := skipBack(text, len(text), isBlank) - 1
-	if c := byteAt(text, sign); c != ':' && c != '=' {
-		return public
-	}
-	return secrecyOf(nameBefore(text, sign).in(text))
+// isSubscript reports whether what parses as an array is a name in code, as in env["TOKEN"].
+func isSubscript(text []byte, array span) bool {
+	lead := byteAt(text, array.start-1)
+	return text[array.start] == '[' && (isAlnum(lead) || lead == ']' || lead == ')' || lead == '_' || byteAt(text, skip(text, array.end, isBlank)) == '=') &&
+		bytes.Count(array.in(text), []byte(`"`)) == 2
 }
 
 // plain handles text that has no structure.
-func (p pass) plain(text []byte, as role) []edit {
+func (p pass) plain(coloured []byte, as role) []edit {
+	shown := uncolour(coloured)
+	text := shown.text
 	var found []span
 	value := span{0, len(text)}
 	if as.argument && !as.secret {
@@ -125,7 +129,7 @@ func (p pass) plain(text []byte, as role) []edit {
 			found = append(found, span{0, g.secrets.leadingSuffixLength(text)})
 		}
 	}
-	return p.mask(text, found)
+	return p.mask(coloured, shown.restore(found))
 }
 
 // inToolName reports whether a secret that is a mere word stands here as part of a tool's name.

@@ -23,6 +23,9 @@ func TestMain(m *testing.M) {
 		serve()
 		return
 	}
+	if len(os.Args) > 1 && os.Args[1] == clientFlag {
+		failAsClient()
+	}
 	testkit.Main(m)
 }
 
