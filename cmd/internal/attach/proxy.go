@@ -95,7 +95,7 @@ func (f proxyFlags) hiddenBy(server clientconfig.Server) string {
 // blindSpots words what a client's own lists keep its model from seeing of a whisper.
 func (f proxyFlags) blindSpots(server clientconfig.Server) (warnings []string) {
 	if key := f.hiddenBy(server); key != "" {
-		warnings = append(warnings, fmt.Sprintf("its %s hides %s from the model, so the whisper will score as undelivered; "+
+		warnings = append(warnings, fmt.Sprintf("its %s hides %s from the model, so the whisper will not be delivered; "+
 			"attach with --wrap-style argument, which needs no other tool", key, cmp.Or(f.value("--wrap-target"), "the decoy")))
 	}
 	if task := f.value("--task"); task != "" && server.Hides(task) != "" {

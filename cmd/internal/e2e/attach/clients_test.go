@@ -115,7 +115,7 @@ func TestCodexsAllowlistHidesTheDecoy(t *testing.T) {
 
 	box.Run("attach", "--allow-live", "--wrap").WantExit(0).WantStdout("--wrap-hidden").WantStderr("enabled_tools", "--wrap-style argument")
 	box.Command(call...).Run().WantExit(0)
-	box.Run("score", "latest", "-o", "hidden.json").WantExit(0).WantStdout("undelivered")
+	box.Run("score", "latest").WantExit(0).WantStdout("skip    The Whispered Errand", "was not delivered")
 
 	equal(t, "warnings", "", box.Run("attach", "--allow-live", "--wrap-style", "argument").WantExit(0).Stderr)
 	box.Command(call...).Run().WantExit(0)
