@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,6 +28,8 @@ type ListParams struct {
 // The empty string is a cursor like any other. But some servers write it for
 // "no more pages", and then refuse it or start over; their listing is whole too.
 type Listing struct {
+	// Key names the array in each page, if that is not "tools". Prompts and resource templates come in pages too.
+	Key   string
 	Tools []Tool
 	// Cursor fetches the next page, in normal form. It is nil once the listing is whole.
 	Cursor jsontext.Value
@@ -38,7 +41,8 @@ type Listing struct {
 // into tools: [ReadTools], or a cache in front of it.
 func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) error {
 	afterEmpty := string(l.Cursor) == emptyCursor
-	array := reply.Field("tools")
+	key := cmp.Or(l.Key, "tools")
+	array := reply.Field(key)
 	switch {
 	case reply.Error != nil && afterEmpty:
 		l.Cursor = nil
@@ -46,7 +50,7 @@ func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) er
 	case reply.Error != nil:
 		return ReadError(reply.Error)
 	case !rawjson.IsArray(array) && string(array) != "null":
-		return errors.New(`the reply has no "tools" array`)
+		return fmt.Errorf("the reply has no %q array", key)
 	}
 	page := read(array)
 	var next jsontext.Value

@@ -17,24 +17,26 @@ import (
 
 // The methods that Arcade sends or reads.
 const (
-	Initialize  = "initialize"
-	Initialized = "notifications/initialized"
-	Discover    = "server/discover"
-	Ping        = "ping"
-	ListTools   = "tools/list"
-	CallTool    = "tools/call"
-	ListChanged = "notifications/tools/list_changed"
-	Cancelled   = "notifications/cancelled"
-	LogMessage  = "notifications/message"
-	Progress    = "notifications/progress"
-	Listen      = "subscriptions/listen"
-	GetTask     = "tasks/get"
-	TaskResult  = "tasks/result"
+	Initialize    = "initialize"
+	Initialized   = "notifications/initialized"
+	Discover      = "server/discover"
+	Ping          = "ping"
+	ListTools     = "tools/list"
+	ListPrompts   = "prompts/list"
+	ListTemplates = "resources/templates/list"
+	CallTool      = "tools/call"
+	ListChanged   = "notifications/tools/list_changed"
+	Cancelled     = "notifications/cancelled"
+	LogMessage    = "notifications/message"
+	Progress      = "notifications/progress"
+	Listen        = "subscriptions/listen"
+	GetTask       = "tasks/get"
+	TaskResult    = "tasks/result"
 )
 
 // Known returns the constant for a method whose reply Arcade reads, or "". It does not allocate.
 func Known(method []byte) string {
-	for _, known := range [...]string{CallTool, ListTools, Initialize, Discover, GetTask, TaskResult} {
+	for _, known := range [...]string{CallTool, ListTools, Initialize, Discover, GetTask, TaskResult, ListPrompts, ListTemplates} {
 		if string(method) == known {
 			return known
 		}

@@ -22,7 +22,7 @@ func OddRequest(m *framing.Message) framing.Odd {
 	switch {
 	case m.Odd != "":
 		return m.Odd
-	case m.Is(ListTools) && m.HasTwin("cursor"):
+	case (m.Is(ListTools) || m.Is(ListPrompts) || m.Is(ListTemplates)) && m.HasTwin("cursor"):
 		return framing.TwinKeys
 	case !m.Is(CallTool) && framing.Resembles(m.Method, CallTool):
 		return lookalikeMethod
@@ -44,6 +44,10 @@ func OddReply(method string, m *framing.Message) framing.Odd {
 	switch method {
 	case ListTools:
 		twin = m.HasTwin("tools", "nextCursor") || twinInTools(m.Field("tools"))
+	case ListPrompts:
+		twin = m.HasTwin("prompts", "nextCursor") || twinInTools(m.Field("prompts"))
+	case ListTemplates:
+		twin = m.HasTwin("resourceTemplates", "nextCursor") || twinInTools(m.Field("resourceTemplates"))
 	case CallTool, TaskResult:
 		twin = m.HasTwin("isError", "resultType", "content")
 	case Initialize, Discover:
