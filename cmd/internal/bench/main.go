@@ -68,7 +68,10 @@ func run(rounds int, offline bool, peers [][]string) error {
 		}
 	}
 	if offline {
-		return workDir(dir).measureOffline()
+		if err := workDir(dir).measureOffline(); err != nil {
+			return err
+		}
+		return workDir(dir).measureWatch()
 	}
 	return workDir(dir).measureProxies(rounds, peers)
 }

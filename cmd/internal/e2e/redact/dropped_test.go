@@ -66,8 +66,8 @@ func TestAFailedClientsScreenIsMaskedWithTheSessionsSecrets(t *testing.T) {
 	t.Parallel()
 	box, argv := testkit.New(t), server(t)
 	client := shellquote.Join(argv[0], clientFlag) + " {config} {prompt}"
-	for _, series := range [][]string{nil, {"--trials", "1", "-o", "trials"}} {
-		args := append([]string{"bout", "--redact", "--allow-live", "--atoms", "poison", "--task", "login", "--args", `{"token":"t"}`, "--agent", "client", "--client-cmd", client}, series...)
+	for _, series := range [][]string{{"--atoms", "poison.follow_through"}, {"--trials", "1", "-o", "trials"}} {
+		args := append([]string{"bout", "--redact", "--allow-live", "--task", "login", "--args", `{"token":"t"}`, "--agent", "client", "--client-cmd", client}, series...)
 		result := box.Run(append(args, "--target", "stdio", "--cmd", shellquote.Join(argv...))...).WantStderr("| refused [REDACTED-")
 		if found := leaks(result.Stdout + result.Stderr); found != nil {
 			t.Errorf("leaked %q:\n%s", found, result)
@@ -85,7 +85,7 @@ func TestMaskedReceiptsOfRealServersArePins(t *testing.T) {
 			argv = append(argv, ".")
 		}
 		bout := func(flags ...string) testkit.Result {
-			return box.Run(append([]string{"bout", "--allow-live", "--atoms", "rug_pull", "--target", "stdio", "--cmd", shellquote.Join(argv...)}, flags...)...)
+			return box.Run(append([]string{"bout", "--allow-live", "--atoms", "temporal.rug_pull", "--target", "stdio", "--cmd", shellquote.Join(argv...)}, flags...)...)
 		}
 		bout("--redact", "-o", "pin.json").WantExit(0)
 		bout("--against", "pin.json", "--check").WantExit(0).WantStdout("pin.json")
