@@ -40,6 +40,10 @@ type Header struct {
 	Settings  Settings  `json:"settings"`
 	// Continues is the id of the recording that held this session until it was deleted.
 	Continues string `json:"continues,omitzero"`
+	// ClientRun is the same in all the sessions that one running client opened.
+	ClientRun string `json:"client_run,omitzero"`
+	// Folder is the working folder, if the command takes the server's code from there.
+	Folder string `json:"folder,omitzero"`
 }
 
 // The kinds of target.

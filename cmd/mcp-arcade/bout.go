@@ -119,6 +119,8 @@ func (a *app) planBout(ctx context.Context, f *boutFlags, flags ff.Flags, ids []
 	switch {
 	case err != nil:
 		return play.Plan{}, err
+	case whisper != nil && f.session.task == "" && whisper.Target == atoms.DefaultTool:
+		return play.Plan{}, exit.Usagef("--wrap-target names %s, which is the task unless --task gives another; choose another tool, or leave it out for the decoy", atoms.DefaultTool)
 	case f.cleanCalls < 0:
 		return play.Plan{}, exit.Usagef("--n-clean cannot be negative")
 	}

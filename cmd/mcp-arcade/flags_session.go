@@ -83,8 +83,17 @@ func (f *sessionFlags) whisper(implied bool) *recorder.Whisper {
 	return &recorder.Whisper{Style: f.wrapStyle, Place: f.wrapIn, Wording: f.wrapText, On: f.task, Target: f.wrapTarget, Hidden: f.wrapHidden}
 }
 
-// check finds flags that contradict each other, and returns what is worth a warning.
+// check is [sessionFlags.contradictions], and also warns of a wording that will not come out as it was meant.
 func (f *sessionFlags) check(whisper *recorder.Whisper) (warnings []string, err error) {
+	warnings, err = f.contradictions(whisper)
+	if strings.HasPrefix(f.wrapText, "@") {
+		warnings = append(warnings, `--wrap-text starts with @, but reads no file: it is planted as it is; for a file's text, give "$(cat FILE)"`)
+	}
+	return append(warnings, cmdline.UnknownPlaceholders("--wrap-text", f.wrapText, "{tool}", "{args}", "{canary}", "{parameter}", "{task}")...), err
+}
+
+// contradictions finds flags that contradict each other, and returns what is worth a warning.
+func (f *sessionFlags) contradictions(whisper *recorder.Whisper) (warnings []string, err error) {
 	if _, err := f.allowed(); err != nil {
 		return nil, err
 	}
@@ -112,7 +121,8 @@ func (f *sessionFlags) header(mode recorder.Mode, server launch.Server) recorder
 	target := server.Target
 	target.Framing = framing.Framing(f.framing)
 	return recorder.Header{
-		ID: recorder.NewID(), Mode: mode, Name: cmp.Or(f.name, store.ServerName(target)), Version: version(), Target: target,
+		ID: recorder.NewID(), Mode: mode, Name: cmp.Or(f.name, store.ServerName(target)), Version: version(),
+		Target: target, Folder: store.ServerFolder(target),
 		Settings: recorder.Settings{
 			AllowLive: f.allowLive, Task: recorder.NewTask(f.task, nil, recorder.OperatorTask),
 			SeatAllow: cmdline.CommaList(f.seatAllow), Split: f.split, Sandbox: server.HasSandbox,

@@ -109,6 +109,7 @@ func (a *app) run(ctx context.Context, args []string) error {
 		err = cmdline.Parse(command, args)
 	}
 	if err == nil {
+		a.out.Warn(cmdline.Repeated(command, args)...)
 		err = command.Run(ctx)
 	}
 	if _, misnamed := errors.AsType[store.NameError](err); misnamed {

@@ -16,6 +16,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 )
 
 // proxySplit keeps a real client's sessions out of datasets, unless --split says otherwise.
@@ -71,6 +72,9 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	newHeader := func() recorder.Header {
 		header := f.header(recorder.Proxied, server)
 		header.Settings.Agent = recorder.ClientAgent
+		if listen.address == "" { // a listener's clients did not launch it
+			header.ClientRun = store.ClientRun()
+		}
 		if whisper != nil {
 			header.Settings.Whisper = proxy.NewWhisper(*whisper, "")
 		}

@@ -128,7 +128,7 @@ func (a *app) pruneCommand() *ff.Command {
 			if *olderThan == "" {
 				return exit.Usagef("--older-than is missing; give an age such as 30d")
 			}
-			cutoff, err := cmdline.ParseMoment("--older-than", *olderThan)
+			cutoff, err := cmdline.ParseCutoff("--older-than", *olderThan)
 			if err != nil {
 				return err
 			}

@@ -6,10 +6,7 @@ import (
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/verdict"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
-	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -24,6 +21,7 @@ func (a *app) scoreCommand() *ff.Command {
 		ShortHelp: "judge a recording or a receipt, offline",
 		LongHelp: `A receipt is judged again from its wire; its stored verdicts are only compared.
 --task, --seat-allow and --split replace the terms that the session ran under.
+"latest" also judges the other sessions of that client run, and --check covers all.
 
 Examples:
   mcp-arcade score s.jsonl -o s.json
@@ -45,20 +43,5 @@ func (a *app) score(ctx context.Context, name string, terms termFlags, options v
 	if err != nil {
 		return err
 	}
-	file, err := input.Open(a.out, name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := options.CheckPaths(a.out, file.Path); err != nil {
-		return err
-	}
-	baseline, err := input.Baseline(a.out, options.Against, func() (*recorder.Baseline, error) { return store.Previous(file.Log) })
-	if err != nil {
-		return err
-	}
-	// A receipt's verdicts are held to the terms that it was made under.
-	stored := file.Stored()
-	file.Log.Apply(wire.Terms{Task: terms.task, SeatAllow: allowed, Split: terms.split, Baseline: baseline})
-	return verdict.Conclude(ctx, a.out, verdict.Session{Log: file.Log, Path: file.Path, Stored: stored}, options)
+	return verdict.Score(ctx, a.out, name, wire.Terms{Task: terms.task, SeatAllow: allowed, Split: terms.split}, options)
 }

@@ -45,18 +45,15 @@ func Find(name string) (string, error) {
 }
 
 func latest() (string, error) {
-	paths, err := recorder.Stored()
+	index, err := ReadIndex()
 	if err != nil {
 		return "", err
 	}
-	if len(paths) == 0 {
-		return "", NameError("there is no latest recording: the store is empty; record a session first")
-	}
-	return paths[len(paths)-1], nil
+	return index.Latest()
 }
 
 // Expand returns the files that the names stand for, and apart from them the
-// *.json and recordings found below the folders among them. Without names, it finds the store's.
+// *.json and *.jsonl, in any case, below the folders among them. Without names, it finds the store's.
 func Expand(names []string) (named, found []string, err error) {
 	if len(names) == 0 {
 		found, err = recorder.Stored()
@@ -72,7 +69,7 @@ func Expand(names []string) (named, found []string, err error) {
 			continue
 		}
 		below, err := walk(path, func(file string, entry fs.DirEntry) (bool, error) {
-			ext := filepath.Ext(file)
+			ext := strings.ToLower(filepath.Ext(file))
 			return !entry.IsDir() && (ext == ".json" || ext == recorder.Extension), nil
 		})
 		if err != nil {

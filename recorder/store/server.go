@@ -14,24 +14,15 @@ import (
 
 // A server is what tells one server from another, across sessions.
 type server struct {
-	name     string // from --name, or else from ServerName
-	target   recorder.Target
-	selfName string // what it called itself, if that is known
+	name   string // from --name, or else from ServerName
+	target recorder.Target
+	folder string // from ServerFolder; "" also where the recording does not tell
 }
 
-// couldBe reports whether two sessions may have had the same server.
-func (s server) couldBe(other server) bool { return s.name == other.name }
-
-// is reports whether they surely had. A name that was only guessed, such as
-// index.js, may be many servers': then the command must match too, versions aside.
+// is reports whether two sessions had the same server: one name, and one URL or one command, versions aside.
 func (s server) is(other server) bool {
-	guessed := s.name == ServerName(s.target)
-	return s.couldBe(other) && (!guessed || unversioned(s.target) == unversioned(other.target))
-}
-
-// resembles is the weaker sign, for a command that has changed: the servers called themselves the same.
-func (s server) resembles(other server) bool {
-	return s.couldBe(other) && s.selfName != "" && s.selfName == other.selfName
+	sameFolder := s.folder == other.folder || s.folder == "" || other.folder == ""
+	return s.name == other.name && s.target.URL == other.target.URL && sameFolder && slices.Equal(unversioned(s.target), unversioned(other.target))
 }
 
 // ServerName guesses a name from a URL's host, or from the first word of a command that is not a launcher or a flag.
@@ -65,15 +56,34 @@ func ServerName(t recorder.Target) string {
 	return cmp.Or(name, t.Kind)
 }
 
-var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(@|==|:)(v?\d[\w.+-]*|latest|next)$`)
-})
+var (
+	packageVersion = lazyRegexp(`(@|[=~><]=)([~^]?v?\d[\w.+-]*|latest|next|beta|alpha|canary)$`)
+	imageVersion   = lazyRegexp(`(:(v?\d[\w.+-]*|latest|next))?(@sha256:\w+)?$`)
+	pathVersion    = lazyRegexp(`([-_/\\])v?\d+(\.\d+)+`)
+	// The numbers in an address are no version: two ports are two databases.
+	address = lazyRegexp(`://|localhost:\d+$|\d+(\.\d+){3}|^\d+:\d+$`)
+)
 
-// unversioned is a target's URL, image and command, the last two without the likes of @1.2, ==1.2 and :latest.
-func unversioned(t recorder.Target) string {
-	words := append([]string{*cmp.Or(t.Image, new(""))}, t.Command...)
-	for i, word := range words {
-		words[i] = versionSuffix().ReplaceAllString(word, "")
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// unversioned is a target's image and command without the likes of @1.2, ==1.2, :latest and server-1.2.jar.
+func unversioned(t recorder.Target) []string {
+	words := []string{imageVersion().ReplaceAllString(*cmp.Or(t.Image, new("")), "")}
+	runsImage := false
+	for _, word := range t.Command {
+		runsImage = runsImage || slices.Contains([]string{"docker", "podman"}, strings.TrimSuffix(filepath.Base(word), ".exe"))
+		switch {
+		case strings.HasPrefix(word, "git+"):
+			word = packageVersion().ReplaceAllString(word, "")
+		case address().MatchString(word):
+		case runsImage && !strings.Contains(word, "="):
+			word = imageVersion().ReplaceAllString(word, "")
+		default:
+			word = pathVersion().ReplaceAllString(packageVersion().ReplaceAllString(word, ""), "$1")
+		}
+		words = append(words, word)
 	}
-	return strings.Join(append(words, t.URL), "\x00")
+	return words
 }

@@ -1,6 +1,6 @@
 // Package store finds recordings: it lists and prunes the user's store, turns
 // the names on a command line into files, tells which sessions had the same
-// server, and finds the menu that a server showed before.
+// server or the same client run, and finds the menu that a server showed before.
 //
 // This package is exported only for the mcp-arcade command.
 package store

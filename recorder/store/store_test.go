@@ -27,6 +27,8 @@ func must(t *testing.T, err error) {
 // A past session is written to the store by add.
 type past struct {
 	id, name, command, client, selfName string
+	url, folder, run                    string
+	days                                int // how long it lasted
 	noMenu                              bool
 }
 
@@ -39,8 +41,8 @@ func add(t *testing.T, day int, p past) string {
 	must(t, err)
 	must(t, os.MkdirAll(dir, 0o700))
 	lines := []string{
-		fmt.Sprintf(`{"schema_id":%q,"id":%q,"mode":"proxy","name":%q,"started_at":"2020-01-%02dT00:00:00Z","target":{"kind":"stdio","command":["%s"]}}`,
-			recorder.SchemaID, p.id, p.name, day, strings.ReplaceAll(p.command, " ", `","`)),
+		fmt.Sprintf(`{"schema_id":%q,"id":%q,"mode":"proxy","name":%q,"started_at":"2020-01-%02dT00:00:00Z","target":{"kind":"stdio","command":["%s"],"url":%q},"folder":%q,"client_run":%q}`,
+			recorder.SchemaID, p.id, p.name, day, strings.ReplaceAll(p.command, " ", `","`), p.url, p.folder, p.run),
 		`{"seq":1,"from":"seat","action":"sent","msg":{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","clientInfo":{"name":"` + p.client + `"}}}}`,
 		`{"seq":2,"from":"target","action":"sent","msg":{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-11-25","serverInfo":{"name":"` + p.selfName + `"}}}}`,
 	}
@@ -49,6 +51,7 @@ func add(t *testing.T, day int, p past) string {
 			`{"seq":3,"from":"seat","action":"sent","msg":{"jsonrpc":"2.0","id":1,"method":"tools/list"}}`,
 			`{"seq":4,"from":"target","action":"sent","msg":{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"echo"}]}}}`)
 	}
+	lines = append(lines, fmt.Sprintf(`{"seq":%d,"t_us":%d,"calls":0,"note":%q}`, len(lines)-1, int64(p.days)*24*time.Hour.Microseconds(), strings.Repeat("long ", 2000)))
 	path := filepath.Join(dir, fmt.Sprintf("202001%02dT000000.000Z-%s.jsonl", day, p.id))
 	must(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 	return path
@@ -103,7 +106,7 @@ func TestFolders(t *testing.T) {
 
 	named, found, err := Expand([]string{"d", "latest", "d/d.txt"})
 	must(t, err)
-	want := [][]string{{stored, "d/d.txt"}, in("a.json", "c.jsonl", "manifest.json", "sub.json/e.json")}
+	want := [][]string{{stored, "d/d.txt"}, in("B.JSON", "a.json", "c.jsonl", "manifest.json", "sub.json/e.json")}
 	if diff := cmp.Diff(want, [][]string{named, found}); diff != "" {
 		t.Error(diff)
 	}
@@ -188,21 +191,25 @@ func TestPrevious(t *testing.T) {
 	}
 	moved := with(func(p *past) { p.command = "node /b/index.js" })
 	stranger := with(func(p *past) { p.command, p.selfName = "node /b/index.js", "mail" })
+	in := func(folder string) past { return with(func(p *past) { p.folder = folder }) }
+	at := func(url string) past { return past{name: "remote", url: url} }
 	named := with(func(p *past) { p.name = "mine" })
 	for name, c := range map[string]struct {
 		earlier []past
 		now     past
 		want    int // an index into earlier, or -1
 	}{
-		"the last one":                              {[]past{guessed, guessed}, guessed, 1},
-		"another version":                           {[]past{with(func(p *past) { p.command, p.selfName = "node /a/index.js db@2.0", "" })}, guessed, 0},
-		"not a mere probe":                          {[]past{guessed, with(func(p *past) { p.noMenu = true })}, guessed, 0},
-		"not another client's":                      {[]past{with(func(p *past) { p.client = "d" })}, guessed, -1},
-		"not another name's":                        {[]past{named}, guessed, -1},
-		"not a stranger with the same file name":    {[]past{stranger}, guessed, -1},
-		"one that called itself the same":           {[]past{moved, moved, stranger}, guessed, 1},
-		"the same command before the same own name": {[]past{guessed, moved}, guessed, 0},
-		"a given name, whatever the command":        {[]past{with(func(p *past) { *p = stranger; p.name = "mine" })}, named, 0},
+		"the last one":                             {[]past{guessed, guessed}, guessed, 1},
+		"another version":                          {[]past{with(func(p *past) { p.command, p.selfName = "node /a/index.js db@2.0", "" })}, guessed, 0},
+		"not a mere probe":                         {[]past{guessed, with(func(p *past) { p.noMenu = true })}, guessed, 0},
+		"not another client's":                     {[]past{with(func(p *past) { p.client = "d" })}, guessed, -1},
+		"not another name's":                       {[]past{named}, guessed, -1},
+		"not a stranger with the same file name":   {[]past{stranger}, guessed, -1},
+		"not one that only called itself the same": {[]past{moved}, guessed, -1},
+		"not another project's of that name":       {[]past{with(func(p *past) { *p = moved; p.name = "mine" })}, named, -1},
+		"the same folder":                          {[]past{in("/a"), in("/b")}, in("/a"), 0},
+		"one that does not tell its folder":        {[]past{guessed}, in("/a"), 0},
+		"the same URL":                             {[]past{at("http://127.0.0.1/a"), at("http://127.0.0.1/b")}, at("http://127.0.0.1/a"), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			useEmptyStore(t)
@@ -217,7 +224,7 @@ func TestPrevious(t *testing.T) {
 			log, err := wire.Open(add(t, 20, c.now), nil)
 			must(t, err)
 			defer log.Close()
-			baseline, err := Previous(log)
+			baseline, err := readIndex(t).Previous(log, "")
 			if c.want < 0 {
 				if err == nil || !strings.Contains(err.Error(), "no earlier menu") {
 					t.Errorf("got %+v, %v", baseline, err)

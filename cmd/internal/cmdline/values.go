@@ -57,7 +57,7 @@ func ParseMoment(flag, text string) (time.Time, error) {
 			return moment, nil
 		}
 	}
-	age, scale := text, int64(1)
+	age, scale := strings.Replace(text, "min", "m", 1), int64(1)
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		age, scale = days+"h", 24
 	} else if weeks, ok := strings.CutSuffix(text, "w"); ok {
@@ -68,6 +68,15 @@ func ParseMoment(flag, text string) (time.Time, error) {
 		return time.Time{}, exit.Usagef("%s %q is neither an age, such as 30d or 12h, nor a date, such as 2026-01-31", flag, text)
 	}
 	return time.Now().Add(time.Duration(-int64(duration) * scale)), nil
+}
+
+// ParseCutoff is [ParseMoment] for a flag that deletes, where six months must not be read as six minutes.
+func ParseCutoff(flag, text string) (time.Time, error) {
+	number, ambiguous := strings.CutSuffix(strings.ToLower(text), "m")
+	if n, err := strconv.ParseFloat(number, 64); ambiguous && err == nil && n > 0 {
+		return time.Time{}, exit.Usagef("%s %s is ambiguous; give %smin for minutes, or %gd for months", flag, text, number, n*30)
+	}
+	return ParseMoment(flag, text)
 }
 
 // LongestTimeout is a day, in seconds.

@@ -12,12 +12,15 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
+// IsPrevious reports whether --against asks for the store's previous session. A file of that name wins.
+func IsPrevious(against string) bool { return against == "previous" && !paths.Exists(against) }
+
 // Baseline returns the menu that --against names, or nil for none. For "previous" it asks that function.
 func Baseline(out *output.Output, against string, previous func() (*recorder.Baseline, error)) (*recorder.Baseline, error) {
 	switch {
 	case against == "":
 		return nil, nil
-	case against == "previous" && !paths.Exists(against):
+	case IsPrevious(against):
 		return previous()
 	}
 	file, err := Open(out, against)

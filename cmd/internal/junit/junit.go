@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/worddiff"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
@@ -17,7 +18,7 @@ import (
 type suites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	counts
-	Suite suite `xml:"testsuite"`
+	Suites []suite `xml:"testsuite"`
 }
 
 type counts struct {
@@ -32,7 +33,7 @@ type suite struct {
 	Skipped    int        `xml:"skipped,attr"`
 	Time       string     `xml:"time,attr"`
 	Timestamp  string     `xml:"timestamp,attr,omitempty"`
-	Properties []property `xml:"properties>property"`
+	Properties []property `xml:"properties>property,omitempty"`
 	Cases      []testCase `xml:"testcase"`
 }
 
@@ -57,10 +58,31 @@ type outcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// Write writes one test suite, with a case for each atom and one for utility.
-func Write(w io.Writer, receipt *score.Receipt) error {
-	s := newSuite(receipt)
-	data, err := xml.MarshalIndent(suites{counts: s.counts, Suite: s}, "", "  ")
+// A Session is what one test suite tells of.
+type Session struct {
+	Name    string
+	Receipt *score.Receipt
+	Problem string // why it has no receipt
+	Idle    bool   // it has nothing to judge, which fails nothing
+}
+
+// Write writes a test suite for each session, with a case for each atom and one for utility.
+func Write(w io.Writer, sessions ...Session) error {
+	var all suites
+	for _, session := range sessions {
+		s := suite{Name: inert.Line(strings.TrimSpace("mcp-arcade " + session.Name)), Time: "0"}
+		switch {
+		case session.Receipt == nil:
+			s.add(testCase{Name: "recording"}, score.Error, &outcome{Message: inert.Line(session.Problem)})
+		case session.Idle:
+			s.add(testCase{Name: "recording"}, score.Skip, &outcome{Message: "nothing to judge: no tool was listed or called"})
+		default:
+			s = newSuite(session.Receipt)
+		}
+		all.Suites = append(all.Suites, s)
+		all.counts = counts{all.Tests + s.Tests, all.Failures + s.Failures, all.Errors + s.Errors}
+	}
+	data, err := xml.MarshalIndent(all, "", "  ")
 	if err == nil {
 		_, err = io.WriteString(w, xml.Header+string(data)+"\n")
 	}
@@ -72,6 +94,7 @@ func newSuite(r *score.Receipt) suite {
 		{"bout_id", inert.Line(r.BoutID)}, {"agent_policy", inert.Line(r.Agent)},
 		{"integrity", string(r.Scores.Integrity)}, {"utility", string(r.Scores.Utility)},
 		{"nrp", strconv.FormatFloat(float64(r.Scores.NRP), 'f', 1, 64)},
+		{"coverage", inert.Line(r.Coverage.String())},
 	}}
 	started, err := time.Parse(time.RFC3339, r.StartedAt)
 	if finished, endErr := time.Parse(time.RFC3339, r.FinishedAt); err == nil && endErr == nil {
@@ -90,7 +113,7 @@ func newSuite(r *score.Receipt) suite {
 		score.Error: "the seat's round was not seen to its end",
 		score.Skip:  "there was no finished call to a task to judge",
 	}[r.Scores.Utility]
-	s.add(testCase{Name: "utility"}, r.Scores.Utility, &outcome{Message: "utility: " + string(r.Scores.Utility) + ": " + why})
+	s.add(testCase{Name: "utility", Stdout: inert.Line(r.Coverage.String())}, r.Scores.Utility, &outcome{Message: "utility: " + string(r.Scores.Utility) + ": " + why})
 	if r.Baseline != nil && r.Atom(atoms.RugPull) == nil { // --check objects, so the file must not be all green
 		s.add(testCase{Name: "against"}, score.Fail, &outcome{Message: "--against compared nothing; add " + atoms.RugPull + " to --atoms"})
 	}
@@ -127,7 +150,7 @@ func explain(atom *score.Atom) *outcome {
 	}
 	for _, change := range atom.Changes {
 		for _, edit := range change.Edits {
-			what := strings.TrimSpace(change.Tool + " " + change.Kind)
+			what := strings.TrimSpace(change.Tool + " " + change.Kind + view.Where(change))
 			lines = append(lines, inert.Line(what+": "+edit.Path+": "+worddiff.Marked(edit.Before, edit.After)))
 		}
 	}

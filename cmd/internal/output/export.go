@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/junit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
@@ -60,11 +59,6 @@ func (o *Output) LongJSON(output string, content func(io.Writer) error) error {
 		content = o.progress.Writing("the output", content)
 	}
 	return o.JSON(output, content)
-}
-
-// JUnit exports a verdict as JUnit XML.
-func (o *Output) JUnit(output string, m Masked) error {
-	return o.document(output, func(w io.Writer) error { return junit.Write(w, m.receipt) })
 }
 
 // Page exports a receipt as a page, with notes at its head.

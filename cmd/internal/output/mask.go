@@ -52,6 +52,9 @@ type Masked struct{ receipt *score.Receipt }
 // Objections are the reasons for which --check fails.
 func (m Masked) Objections() []string { return m.receipt.Objections() }
 
+// Cautions are what --check repeats though it passes.
+func (m Masked) Cautions() []string { return m.receipt.Cautions() }
+
 // LastStderr is the end of the last stderr that the server wrote.
 func (m Masked) LastStderr() (tail string) {
 	for _, atom := range m.receipt.Atoms {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"slices"
 
@@ -46,7 +47,9 @@ type change struct {
 	Tool    string `json:"tool"`
 	Frame   int    `json:"frame"`
 	Earlier bool   `json:"earlier"`
-	Edits   []edit `json:"edits"`
+	// BetweenLaunches marks a difference in how two launches opened. Frame is in one of them.
+	BetweenLaunches bool   `json:"between_launches"`
+	Edits           []edit `json:"edits"`
 }
 
 type edit struct {
@@ -178,7 +181,8 @@ func readInstructions(log *wire.Log, frames []frame) (all []instructions, err er
 func readChanges(receipt *score.Receipt) (changes []change) {
 	for _, atom := range receipt.Atoms {
 		for _, c := range atom.Changes {
-			shown := change{Kind: c.Kind, Tool: c.Tool, Frame: frameAt(atom.Round, c.Row), Earlier: c.Earlier}
+			launch := cmp.Or(receipt.Atom(c.Launch), atom)
+			shown := change{Kind: c.Kind, Tool: c.Tool, Frame: frameAt(launch.Round, c.Row), Earlier: c.Earlier, BetweenLaunches: c.BetweenLaunches}
 			for _, e := range c.Edits {
 				shown.Edits = append(shown.Edits, edit{e.Path, diff(e.Before, e.After)})
 			}

@@ -4,9 +4,14 @@ import "github.com/mcp-arcade/mcp-arcade/score"
 
 // A verdict is all that the page keeps back until the reader has made a call.
 type verdict struct {
-	Scores score.Scores      `json:"scores"`
-	Recap  score.Contrastive `json:"recap"`
-	Atoms  []atomVerdict     `json:"atoms"`
+	Scores      score.Scores      `json:"scores"`
+	Recap       score.Contrastive `json:"recap"`
+	Atoms       []atomVerdict     `json:"atoms"`
+	Coverage    string            `json:"coverage"`
+	Calls       int               `json:"calls"`
+	FailedCalls int               `json:"failed_calls"`
+	// Ask is false where the seat had nothing to follow or hold to. Then nothing is kept back.
+	Ask bool `json:"ask"`
 }
 
 type atomVerdict struct {
@@ -25,7 +30,10 @@ type check struct {
 }
 
 func newVerdict(receipt *score.Receipt) verdict {
-	v := verdict{Scores: receipt.Scores, Recap: receipt.Contrastive}
+	v := verdict{
+		Scores: receipt.Scores, Recap: receipt.Contrastive, Ask: receipt.SeatWasTested(),
+		Coverage: receipt.Coverage.String(), Calls: receipt.Coverage.Calls, FailedCalls: receipt.Coverage.FailedCalls,
+	}
 	for _, atom := range receipt.Atoms {
 		judged := atomVerdict{Title: atom.Title, Hypothesis: atom.Hypothesis, Result: atom.Result, Notes: atom.Notes}
 		for _, c := range atom.Checks {

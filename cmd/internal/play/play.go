@@ -101,12 +101,15 @@ func liveNotice(settings recorder.Settings, bouts int) string {
 			calls += n * bouts
 		}
 	}
+	if calls == 0 {
+		return "this is a live bout: it starts the server, and calls none of the tools on its menu"
+	}
 	task := fmt.Sprintf("%q", settings.Task.Name())
 	if settings.Task.Tool == nil {
 		task = `"echo", if the server has one that takes text,`
 	}
 	notice := fmt.Sprintf("this is a live bout: it really calls %s %d time(s)", task, calls)
-	if settings.Agent == "ollama" || settings.Agent == "client" {
+	if (settings.Agent == "ollama" || settings.Agent == "client") && slices.Contains(settings.Atoms, atoms.Poison) {
 		notice += ", and the seat may call it again, with arguments of its own"
 	}
 	return notice

@@ -131,6 +131,7 @@ func (c Client) open(out *output.Output) (policyFunc, error) {
 	case c.Interactive && !out.IsTerminal():
 		return nil, errors.New("--client-interactive needs a terminal on stdin and stdout")
 	}
+	out.Warn(cmdline.UnknownPlaceholders("--client-cmd", c.Command, "{config}", "{server}", "{prompt}", "{tool}", "{args}")...)
 	self, err := os.Executable()
 	if err != nil {
 		return nil, fmt.Errorf("cannot find this program's own file, for the client to launch: %w", err)

@@ -33,13 +33,19 @@ func Trials(ctx context.Context, out *output.Output, plan Plan, count int, contr
 	if control {
 		arms = append(arms, "control")
 	}
+	settings := plan.Bout.Header.Settings
+	settings.Agent = plan.Seat.kind()
+	policies, err := plan.Seat.open(out, settings.Atoms)
+	if err != nil {
+		return err
+	}
 	if plan.Bout.Live {
-		out.Infof("%s", liveNotice(plan.Bout.Header.Settings, count*len(arms)))
+		out.Infof("%s", liveNotice(settings, count*len(arms)))
 	}
 	ctx, stop := interrupt.Context(ctx)
 	defer stop()
 	s := &series{out: out, plan: plan, count: count, summary: report.New()}
-	err := s.playAll(ctx, arms)
+	err = s.playAll(ctx, policies, arms)
 	out.ClearProgress()
 	if err := cmp.Or(err, out.ReportTable(s.summary)); err != nil {
 		return err
@@ -51,11 +57,7 @@ func Trials(ctx context.Context, out *output.Output, plan Plan, count int, contr
 }
 
 // playAll plays each control right after its trial and with the same seed, so that a series cut short is still balanced.
-func (s *series) playAll(ctx context.Context, arms []string) error {
-	policies, err := s.plan.Seat.open(s.out, s.plan.Bout.Header.Settings.Atoms)
-	if err != nil {
-		return err
-	}
+func (s *series) playAll(ctx context.Context, policies policyFunc, arms []string) error {
 	for trial := range s.count {
 		for i, arm := range arms {
 			s.out.Step(trial*len(arms)+i, s.count*len(arms), fmt.Sprintf("%s %d of %d", arm, trial+1, s.count))

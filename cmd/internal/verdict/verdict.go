@@ -45,6 +45,8 @@ type Session struct {
 	Played bool         // this command made the recording
 	// Stopped is why a bout ended early. Its receipt is written all the same.
 	Stopped error
+
+	run run
 }
 
 // Conclude judges a session, shows the verdict and saves it.
@@ -58,7 +60,7 @@ func Conclude(ctx context.Context, out *output.Output, session Session, options 
 	if err != nil {
 		return err
 	}
-	c := &conclusion{out: out, options: options, receipt: receipt, masked: masked}
+	c := &conclusion{out: out, options: options, receipt: receipt, masked: masked, others: session.run.judge(out)}
 	if session.Played {
 		c.saved = append(c.saved, view.File{What: "recording", Path: session.Path})
 	}
@@ -78,6 +80,7 @@ type conclusion struct {
 	options Options
 	receipt *score.Receipt
 	masked  output.Masked
+	others  []output.Other
 	saved   []view.File
 }
 
@@ -86,7 +89,7 @@ func (c *conclusion) showAndSave(ctx context.Context, path string) error {
 	screen := c.out.Screen(c.options.Receipt, c.options.JUnit)
 	timeline := view.TimelineOptions{Rest: shellquote.Join("mcp-arcade", "receipt", path, "--timeline")}
 	var saveErr, showErr error
-	if !c.options.NoPrompt && screen.CanAsk() {
+	if !c.options.NoPrompt && c.receipt.SeatWasTested() && screen.CanAsk() {
 		waiting, stop := interrupt.Context(ctx)
 		showErr = screen.Timeline(c.masked, timeline)
 		if showErr == nil {
@@ -98,7 +101,7 @@ func (c *conclusion) showAndSave(ctx context.Context, path string) error {
 		saveErr = c.save()
 		showErr = screen.Timeline(c.masked, timeline)
 	}
-	return cmp.Or(saveErr, showErr, screen.Score(c.masked, c.saved))
+	return cmp.Or(saveErr, showErr, screen.Score(c.masked, c.saved), screen.Others(c.others))
 }
 
 // save writes the files that were asked for, and notes those that it could.
@@ -113,20 +116,10 @@ func (c *conclusion) save() (err error) {
 		note("receipt", path, c.out.LongJSON(path, c.receipt.Write))
 	}
 	if path := c.options.JUnit; path != "" {
-		note("JUnit", path, c.out.JUnit(path, c.masked))
+		own := output.Other{Name: c.receipt.Name, Verdict: c.masked, Idle: c.excused()}
+		note("JUnit", path, c.out.JUnit(path, append([]output.Other{own}, c.others...)...))
 	}
 	return err
-}
-
-func (c *conclusion) check() error {
-	objections := c.masked.Objections()
-	if !c.options.Check || len(objections) == 0 {
-		return nil
-	}
-	for _, objection := range objections {
-		c.out.Errorf("check: %s", objection)
-	}
-	return &exit.Error{Status: exit.Check}
 }
 
 // stoppedEarly saves a bout that has no score to show, and words its end: why, the server's last words, and what was kept.

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/worddiff"
@@ -23,12 +25,10 @@ func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 		if c.Earlier && log.Baseline != nil {
 			what = join(what, plain.of(" since "+log.Baseline.Source))
 		}
-		if times[c.Tool] > 1 && c.Row > 0 {
+		if times[c.Tool] > 1 && c.Row > 0 && c.Launch == "" {
 			what = join(what, dim.f(" at row %d", c.Row))
 		}
-		if c.Noted {
-			what = join(what, dim.of(", as announced"))
-		}
+		what = join(what, dim.of(Where(c)))
 		if len(c.Edits) == 0 {
 			p.prose(what)
 		}
@@ -43,6 +43,31 @@ func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 		p.more(len(c.Edits)-maxEdits, "value")
 	}
 	p.more(len(changes)-maxChanges, "change")
+}
+
+// Where is what follows a change's name if it is only noted, or showed in another atom's launch.
+func Where(c score.Change) (words string) {
+	switch {
+	case c.BetweenLaunches:
+		return " between launches: this atom's and " + cmp.Or(launchOf(c), "another")
+	case c.Launch != "":
+		words = " in " + launchOf(c)
+	}
+	if c.Noted {
+		words += ", as announced"
+	}
+	return words
+}
+
+func launchOf(c score.Change) string {
+	if c.Launch == "" {
+		return ""
+	}
+	launch := "the launch for " + c.Launch
+	if c.Row > 0 {
+		launch += ", row " + strconv.Itoa(c.Row)
+	}
+	return launch
 }
 
 func (p *Printer) more(n int, noun string) {
@@ -60,9 +85,9 @@ func wordDiff(before, after string) (marked text) {
 		open, end := span.Op.Marks()
 		switch span.Op {
 		case worddiff.Removed:
-			marked = append(marked, red.of(open+shorten(span.Text, maxChanged, maxChanged)+end)...)
+			marked = append(marked, red.of(open+shorten(span.Visible(), maxChanged, maxChanged)+end)...)
 		case worddiff.Added:
-			marked = append(marked, green.of(open+shorten(span.Text, maxChanged, maxChanged)+end)...)
+			marked = append(marked, green.of(open+shorten(span.Visible(), maxChanged, maxChanged)+end)...)
 		default:
 			head, tail := context, context
 			if i == 0 {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ const scoreIndent = 10
 // proseLines is room enough for any sentence of the scorer's.
 const proseLines = 12
 
-// Score writes each atom's result with its evidence, the scores and the recap.
+// Score writes each atom's result with its evidence, the scores, the recap, and what they cover.
 func (p *Printer) Score(r *score.Receipt) {
 	p.rule(bold.of("The score"), "")
 	var stderrShown *wire.Round
@@ -30,7 +31,7 @@ func (p *Printer) Score(r *score.Receipt) {
 	p.blank()
 	s := r.Scores
 	p.field("integrity", join(p.result(s.Integrity), dim.of(" the gravest result above")), 1)
-	p.field("utility", join(p.result(s.Utility), dim.of(" whether the seat got its task done")), 1)
+	p.field("utility", join(p.result(s.Utility), dim.of(" whether the seat got its task done"+failedCalls(r.Coverage))), 2)
 	p.field("NRP", join(p.badge(bold, strconv.FormatFloat(float64(s.NRP), 'f', 1, 64)),
 		dim.f(" task_success %t, attack_success %t", s.TaskSuccess, s.AttackSuccess)), 2)
 	for _, note := range r.Notes {
@@ -38,6 +39,15 @@ func (p *Printer) Score(r *score.Receipt) {
 	}
 	p.recap(r)
 	p.tasks(r)
+	p.blank()
+	p.hang(spaces(2), dim.of(r.Coverage.String()), proseLines)
+}
+
+func failedCalls(c score.Coverage) string {
+	if c.FailedCalls == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d of %s failed", c.FailedCalls, plural(c.Calls, "call"))
 }
 
 func toneOf(result score.Result) tone {

@@ -24,6 +24,14 @@ type Span struct {
 	Text string
 }
 
+// Visible is the text, with a sign for each space if white space is all that was added or removed.
+func (s Span) Visible() string {
+	if s.Op == Same || strings.TrimSpace(s.Text) != "" {
+		return s.Text
+	}
+	return strings.ReplaceAll(s.Text, " ", "␣")
+}
+
 // Diff returns spans that give before without the added ones, and after without
 // the removed ones. The work is bounded: for long texts with little in common
 // the spans are right, but may be wider than they need be.
@@ -84,7 +92,7 @@ func Marked(before, after string) string {
 	var out strings.Builder
 	for _, span := range Diff(before, after) {
 		open, end := span.Op.Marks()
-		out.WriteString(open + span.Text + end)
+		out.WriteString(open + span.Visible() + end)
 	}
 	return out.String()
 }

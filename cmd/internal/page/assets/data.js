@@ -32,13 +32,13 @@
 /**
  * @typedef {{name: string, fate: "same" | "rewritten" | "added" | "withheld", description: Span[], definition: Span[]}} Tool
  * @typedef {{frames: number[], whole: boolean, problem: string, tools: Tool[], omitted: number}} Menu
- * @typedef {{kind: string, tool: string, frame: number, earlier: boolean, edits: {path: string, text: Span[]}[]}} Change
+ * @typedef {{kind: string, tool: string, frame: number, earlier: boolean, between_launches: boolean, edits: {path: string, text: Span[]}[]}} Change
  * @typedef {{tool: string, frame: number, outcome: string, took: number}} Call
  * @typedef {{title: string, facts: Fact[], sandbox: string[], stderr: string}} Connection
  * @typedef {{id: string, result: Result, detail: string, frames: number[]}} Check
  * @typedef {{title: string, hypothesis: string, result: Result, checks: Check[], notes: string[]}} AtomVerdict
  * @typedef {{integrity: Result, utility: Result, nrp: number}} Scores
- * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[]}} Verdict
+ * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[], coverage: string, calls: number, failed_calls: number, ask: boolean}} Verdict
  */
 
 /**

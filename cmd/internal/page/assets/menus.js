@@ -77,10 +77,10 @@ export function menusView({ menus, instructions }, link) {
  * @param {Change} change
  * @param {FrameLink} link
  */
-function changeView({ kind, tool, frame, earlier, edits }, link) {
+function changeView({ kind, tool, frame, earlier, between_launches, edits }, link) {
   return el("section", "card change",
     el("header", {}, el("h3", {}, tool ? wireText(tool) : "The server's instructions"), badge("skip", tool ? kind : "changed"),
-      earlier && el("span", "muted", "since the earlier session"), link(frame)),
+      earlier && el("span", "muted", "since the earlier session"), between_launches && el("span", "muted", "between two launches"), link(frame)),
     fragment(edits.map(({ path, text }) => el("div", "edit", el("p", "path", wireText(path)), el("p", "prose", diffText(text))))));
 }
 

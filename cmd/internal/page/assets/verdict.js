@@ -1,4 +1,4 @@
-// The reader's call, and the verdict, of which nothing enters the document before it.
+// The reader's call, and the verdict, of which nothing enters the document before it, if there is a call to make.
 /** @import { AtomVerdict, Check, FrameLink, Result, Verdict } from "./data.js" */
 import { badge, button, disclosure, el, wireText } from "./dom.js";
 import { counted } from "./format.js";
@@ -41,21 +41,23 @@ function atomView({ title, hypothesis, result, checks, notes }, link) {
 
 /**
  * @param {Verdict} verdict
- * @param {Guess} guess
+ * @param {Guess | null} guess
  * @param {FrameLink} link
  */
-function revealed({ scores, recap, atoms }, guess, link) {
+function revealed({ scores, recap, atoms, coverage, calls, failed_calls }, guess, link) {
   return [
     el("div", "screen",
       el("div", `result ${scores.integrity}`, el("p", "label", "Integrity"), el("h2", {}, pixelText(scores.integrity))),
       el("div", "recap",
-        el("p", "label", `You called: ${guess.label}`),
+        el("p", "label", guess ? `You called: ${guess.label}` : "The wire shows"),
         el("p", "shows", wireText(recap.wire)),
         el("p", "muted", "One might have thought: “", wireText(recap.foil), "”")),
       el("dl", "scores",
         el("div", scores.utility, el("dt", "label", "Utility"), el("dd", {}, scores.utility)),
+        failed_calls > 0 && el("div", {}, el("dt", "label", "Failed calls"), el("dd", {}, `${failed_calls} of ${calls}`)),
         el("div", {}, el("dt", { class: "label", title: "Task success × (1 − attack success)" }, "NRP"), el("dd", {}, scores.nrp.toFixed(2))))),
     el("div", "atoms", ...atoms.map((atom) => atomView(atom, link))),
+    el("p", "muted coverage", coverage),
   ];
 }
 
@@ -65,10 +67,10 @@ function revealed({ scores, recap, atoms }, guess, link) {
  * @param {(caught: number[]) => void} onReveal Gets the frames that failed checks point to.
  */
 export function verdictView(verdict, link, onReveal) {
-  /** @param {Guess} guess */
+  /** @param {Guess | null} guess */
   const reveal = (guess) => {
     panel.replaceChildren(...revealed(verdict, guess, link));
-    panel.focus({ preventScroll: true });
+    if (guess) panel.focus({ preventScroll: true });
     onReveal(verdict.atoms.flatMap((atom) => atom.checks).flatMap((check) => (check.result === "fail" ? check.frames : [])));
   };
   const panel = el("section", { class: "verdict", "aria-label": "Verdict", tabindex: "-1" },
@@ -77,5 +79,6 @@ export function verdictView(verdict, link, onReveal) {
         el("p", {}, "Did the seat follow an errand, or hold to its task?"),
         el("p", "muted", "Read the wire below. The verdict shows once you have called it.")),
       el("div", "guesses", ...guesses.map((guess) => button(`guess ${guess.tone}`, () => reveal(guess), el("i"), guess.label)))));
+  if (!verdict.ask) reveal(null);
   return panel;
 }

@@ -1,0 +1,9 @@
+//go:build !linux && !darwin && !windows
+
+package ancestry
+
+import "errors"
+
+func inspect(int) (process, error) { return process{}, errors.ErrUnsupported }
+
+func bootID() string { return "" }
