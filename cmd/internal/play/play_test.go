@@ -73,6 +73,7 @@ func TestAFailedClientsScreenIsMasked(t *testing.T) {
 	out, printed := outputtest.New(t)
 	out.Redact()
 	Client{}.showScreen(out, &launched.Failure{Screen: "API_KEY=hunter42hunter42"})
+	out.Finish(nil) // a screen waits for the recording's secrets, or for the end
 	if _, stderr := printed(); !strings.Contains(stderr, "  | API_KEY=[REDACTED-1]") {
 		t.Errorf("got %q", stderr)
 	}

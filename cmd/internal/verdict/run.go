@@ -41,6 +41,9 @@ func (r run) judgeOne(out *output.Output, sibling store.Sibling, other *output.O
 		return err
 	}
 	defer log.Close()
+	if err := out.LearnFile(sibling.Path); err != nil {
+		return err
+	}
 	var terms wire.Terms
 	if sibling.SameServer {
 		terms = r.terms
