@@ -76,9 +76,7 @@ func (b *bridge) Attach(gate *proxy.Gate, deliver func(proxy.Outgoing)) {
 func (b *bridge) end() {
 	defer close(b.ended)
 	defer b.client.Close()
-	b.mu.Lock() // from here on, Send starts no worker
-	last := b.session
-	b.mu.Unlock()
+	b.currentSession() // waits for a Send that is under way; no later one starts a worker
 	idle := make(chan struct{})
 	go func() {
 		b.workers.Wait()
@@ -88,7 +86,7 @@ func (b *bridge) end() {
 	case <-idle:
 	case <-b.killed.Done():
 	}
-	b.endSession(b.killed, last)
+	b.endSession(b.killed, b.currentSession())
 }
 
 // CloseWrite lets the open requests finish.

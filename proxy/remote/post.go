@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -80,7 +79,7 @@ func (b *bridge) readBody(e *exchange, response *http.Response) error {
 	body, status := buffer.Bytes(), response.StatusCode
 	switch {
 	case len(bytes.TrimSpace(body)) == 0:
-	case e.ids != nil && upstream.MediaType(response.Header) == upstream.JSON, isRPC(body):
+	case isRPC(body):
 		b.receive(message(recorder.TargetSide, body, status), e)
 	case status != http.StatusAccepted: // which often says "Accepted"
 		b.recordUnheard(body, status)
@@ -106,13 +105,14 @@ func isRPC(body []byte) bool {
 
 // recordUnheard records what the server sent that is no message, such as an error page.
 func (b *bridge) recordUnheard(body []byte, status int) {
-	if len(body) == 0 {
-		return
+	if len(body) > 0 {
+		_ = b.gate.RecordOwn(message(recorder.TargetSide, b.scrubbed(body), status))
 	}
-	if rawjson.Valid(body) {
-		body = b.client.ScrubJSON(body)
-	}
-	_ = b.gate.RecordOwn(message(recorder.TargetSide, []byte(b.client.Scrub(string(body))), status))
+}
+
+// scrubbed is for what is no message, and so need not stay JSON.
+func (b *bridge) scrubbed(body []byte) []byte {
+	return []byte(b.client.Scrub(string(b.client.ScrubJSON(body))))
 }
 
 func awaitReply(e *exchange, s *session) error {

@@ -19,17 +19,51 @@ func message(from recorder.Side, body []byte, status int) proxy.Message {
 func (b *bridge) receive(said proxy.Message, carrier *exchange) {
 	var m framing.Message
 	m.Parse(said.Body)
-	if m.Error != nil { // an error may quote the request that it refuses
+	switch {
+	case m.Error != nil: // an error may quote the request that it refuses
 		said.Body = rawjson.Replace(said.Body, m.Error, b.client.ScrubJSON(m.Error))
 		m.Parse(said.Body)
+	case m.Kind != framing.Junk:
+	case !isRPC(said.Body):
+		said.Body = b.scrubbed(said.Body)
+	case !b.gate.Guarding() && (carrier == nil || carrier.message.Odd != framing.Batch):
+		b.unpack(said, &m, carrier)
+		return
+	default:
+		said.Body = b.scrubErrors(said.Body, &m)
 	}
+	b.pass(said, &m, carrier)
+}
+
+// unpack relays the messages in a batch, or behind a byte order mark, one by one.
+// Clients that read those over HTTP drop them on stdio, and would wait for good.
+func (b *bridge) unpack(said proxy.Message, whole *framing.Message, carrier *exchange) {
+	_ = b.gate.RecordOwn(message(recorder.TargetSide, b.scrubErrors(said.Body, whole), said.Status))
+	for part := range whole.Readings() {
+		if part.Kind != framing.Junk {
+			b.receive(message(recorder.TargetSide, part.Raw, said.Status), carrier)
+		}
+	}
+}
+
+// scrubErrors scrubs the errors among several messages. whole is the body, parsed.
+func (b *bridge) scrubErrors(body []byte, whole *framing.Message) []byte {
+	for part := range whole.Readings() {
+		if clean := b.client.ScrubJSON(part.Error); !bytes.Equal(clean, part.Error) {
+			return b.scrubbed(body)
+		}
+	}
+	return body
+}
+
+func (b *bridge) pass(said proxy.Message, m *framing.Message, carrier *exchange) {
 	b.relaying.Lock()
 	defer b.relaying.Unlock()
 	var settled []*exchange
 	// The client may use an id again as soon as it has the reply, and may hang up
 	// then: so the table changes before the delivery, and a shutdown's count after it.
 	defer func() { b.markAnswered(settled) }()
-	if e := b.settle(&m, carrier); e != nil {
+	if e := b.settle(m, carrier); e != nil {
 		settled = append(settled, e)
 		if e.own {
 			_ = b.gate.RecordOwn(said)
@@ -37,18 +71,15 @@ func (b *bridge) receive(said proxy.Message, carrier *exchange) {
 		}
 	}
 	out, _ := b.gate.Pass(said) // on an error the gate ends the session
-	if m.Kind != framing.Reply {
-		settled = append(settled, b.settleAll(out.ToSeat, &m, carrier)...)
+	if m.Kind == framing.Junk {
+		settled = b.settleAll(out.ToSeat, carrier)
 	}
 	b.deliver(out)
 }
 
 // settleAll finds the replies that the gate made of something else: those in a
 // watched batch, and the house's errors for those that it withheld.
-func (b *bridge) settleAll(toClient [][]byte, original *framing.Message, carrier *exchange) (settled []*exchange) {
-	if original.Kind != framing.Junk {
-		return nil
-	}
+func (b *bridge) settleAll(toClient [][]byte, carrier *exchange) (settled []*exchange) {
 	for _, body := range toClient {
 		var whole framing.Message
 		whole.Parse(body)

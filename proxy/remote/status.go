@@ -126,10 +126,7 @@ func (b *bridge) afterColon(body []byte) string {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return ""
 	}
-	if rawjson.Valid(body) {
-		body = b.client.ScrubJSON(body)
-	}
-	return ": " + b.quote(errorText(body))
+	return ": " + b.quote(errorText(b.client.ScrubJSON(body)))
 }
 
 // quote makes a server's words fit for an error of ours.

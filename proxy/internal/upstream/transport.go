@@ -33,7 +33,8 @@ func newTransport(address *url.URL) (*http.Transport, error) {
 		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: probeAfter, Interval: probeAfter / 3, Count: 3},
 	}
 	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, TLSHandshakeTimeout: connectWait,
+		Proxy: http.ProxyFromEnvironment, OnProxyConnectResponse: checkTunnel,
+		DialContext: dialer.DialContext, TLSHandshakeTimeout: connectWait,
 		ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{SendPingTimeout: 2 * probeAfter, PingTimeout: probeAfter},
 		MaxIdleConnsPerHost: 64, IdleConnTimeout: 50 * time.Second,
 		MaxResponseHeaderBytes: MaxHeaderBytes, DisableCompression: true,
@@ -44,6 +45,13 @@ func newTransport(address *url.URL) (*http.Transport, error) {
 	roots, err := trustedRoots()
 	transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	return transport, err
+}
+
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusOK {
+		return nil
+	}
+	return &net.OpError{Op: "proxyconnect", Net: "tcp", Err: errors.New("the proxy that HTTPS_PROXY names answered " + Status(response.StatusCode))}
 }
 
 // trustedRoots is nil for the system's own. Go reads SSL_CERT_FILE only on some
