@@ -1,0 +1,154 @@
+package login
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/testdata/issuer"
+)
+
+// Each test here is named for a way in which another bridge has failed its users.
+
+func TestSeveralProcessesDoNotSpendOneRefreshToken(t *testing.T) {
+	const count = 10
+	u := newUser(t)
+	u.login()
+	var bridges []*testkit.Process
+	for range count {
+		bridges = append(bridges, u.bridge())
+	}
+	for _, bridge := range bridges {
+		u.ask(bridge, 1, "initialize", result)
+	}
+	for round := 1; round <= 3; round++ {
+		// No bridge is refused until all have sent the old token, so all of them want to refresh.
+		var arrived atomic.Int32
+		all := make(chan struct{})
+		u.Expire()
+		u.Do(func() {
+			u.Intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+				if r.URL.Path == "/mcp" && arrived.Add(1) == count {
+					close(all)
+				}
+				select {
+				case <-all:
+				case <-t.Context().Done():
+				}
+				return false
+			}
+		})
+		for _, bridge := range bridges {
+			bridge.Send(request(1+round, "tools/call"))
+		}
+		for _, bridge := range bridges {
+			if reply := bridge.Receive(); !strings.Contains(reply, result) {
+				t.Fatal(reply)
+			}
+		}
+		if n := u.Count("refresh_token"); n != round {
+			t.Fatalf("%d refreshes after %d expiries", n, round)
+		}
+	}
+}
+
+func TestParallelLoginsDoNotShareAVerifierOrAPort(t *testing.T) {
+	u := newUser(t)
+	u.login() // both will want this login's port
+	var logins []*testkit.Process
+	var links []string
+	for i := range 2 {
+		logins = append(logins, u.Arcade("login", "--allow-live", "--no-browser", u.Server).Start())
+		links = append(links, link(logins[i]))
+	}
+	for i, login := range logins {
+		if status, err := issuer.Browse(links[i]); status != http.StatusOK {
+			t.Fatal(status, err)
+		}
+		login.Wait().WantExit(0).WantStderr("logged in")
+	}
+	u.ask(u.bridge(), 1, "initialize", result)
+}
+
+func TestLoginDoesNotOutlastInitialize(t *testing.T) {
+	u := newUser(t)
+	bridge := u.bridge()
+	u.ask(bridge, 1, "initialize", "mcp-arcade login --allow-live")
+
+	login := u.Arcade("login", "--allow-live", "--no-browser", u.Server).Start()
+	page := link(login)
+	u.ask(bridge, 2, "initialize", `"error"`) // answered while the user is still in the browser
+	if status, err := issuer.Browse(page); status != http.StatusOK {
+		t.Fatal(status, err)
+	}
+	login.Wait().WantExit(0)
+	u.ask(bridge, 3, "initialize", `"name":"guarded"`)
+	end(bridge)
+	if u.Exists("browser.log") {
+		t.Error("a browser was opened")
+	}
+}
+
+func TestTokensAreNotPrintedToStderr(t *testing.T) {
+	const secret = "the-secret-of-my-client"
+	u := newUser(t)
+	u.Secrets = []string{secret}
+	u.Clients["mine"] = issuer.Client{Secret: secret, Method: "client_secret_basic"}
+	u.Needs["tools/call"] = "write"
+	u.Setenv("MY_SECRET", secret)
+	seen := []testkit.Result{u.login("--client-id", "mine", "--client-secret-env", "MY_SECRET")}
+
+	// The server and the issuer repeat what they were sent in each refusal.
+	bridge := u.bridge()
+	u.ask(bridge, 1, "initialize", result)
+	u.Expire()
+	u.ask(bridge, 2, "ping", result)
+	u.ask(bridge, 3, "tools/call", "more scopes")
+	u.Do(func() {
+		u.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path == "/mcp" {
+				http.Error(w, "never "+r.Header.Get("Authorization"), http.StatusUnauthorized)
+			}
+			return r.URL.Path == "/mcp"
+		}
+	})
+	u.ask(bridge, 4, "ping", "even renewed")
+	u.Do(func() { u.Intercept = nil })
+	u.RevokeAll()
+	u.ask(bridge, 5, "ping", "invalid_grant")
+	u.Do(func() { clear(u.Clients) })
+	seen = append(seen, end(bridge), u.Run("logout", "--allow-live", u.Server).WantExit(0).WantStderr("not revoked", "invalid_client"))
+
+	for _, result := range seen {
+		u.WantNoSecrets(t, result.Stdout+result.Stderr)
+	}
+	for _, content := range files(t, u.State) { // the recording, and what logout left
+		u.WantNoSecrets(t, content)
+	}
+	u.WantNoSecrets(t, u.Read("browser.log"))
+}
+
+func TestTheOpenerRunsNoCommands(t *testing.T) {
+	u := newUser(t)
+	for _, endpoint := range []string{"a:$(touch ran)", "file://localhost/ran", "ssh://127.0.0.1/ran", "--ran", "http://example.invalid/ran", "https://$(ran).invalid/"} {
+		u.Do(func() { u.Listed["authorization_endpoint"] = endpoint })
+		u.Run("login", "--allow-live", u.Server).WantExit(1)
+		if u.Exists("browser.log") {
+			t.Fatalf("%s was opened", endpoint)
+		}
+	}
+
+	u.Do(func() {
+		u.Listed["authorization_endpoint"] = u.Issuer + "/authorize?x=$(touch ran);`touch ran`|'\"<>^!\u202e"
+	})
+	u.Setenv("BROWSER", "no-such-browser"+string(filepath.ListSeparator)+"consenting-browser '$(touch ran)' %s")
+	u.login()
+	arguments, _, _ := strings.Cut(u.Read("browser.log"), "\n")
+	opened, literal := strings.CutPrefix(arguments, "$(touch ran) ")
+	if !literal || strings.ContainsAny(opened, " $();`|'\"<>^!\u202e") || u.Exists("ran") {
+		t.Errorf("the browser got %s", arguments)
+	}
+}
