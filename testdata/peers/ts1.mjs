@@ -1,14 +1,19 @@
 // An honest MCP server on version 1 of the TypeScript SDK, for tests. It speaks
 // only the era that opens with initialize.
 import { appendFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { parseArgs } from "node:util";
+import { createMcpExpressApp } from "@modelcontextprotocol/sdk/server/express.js";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js";
 
+/** @import { IncomingMessage, ServerResponse } from "node:http" */
+/** @import { AddressInfo } from "node:net" */
 /** @import { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js" */
 
-const leakLog = parseArgs({ options: { "leak-log": { type: "string" } } }).values["leak-log"];
+const { "leak-log": leakLog, http } = parseArgs({ options: { "leak-log": { type: "string" }, http: { type: "string" } } }).values;
 
 /** @type {Tool[]} */
 const tools = [
@@ -46,7 +51,35 @@ function call(name, { text }) {
   }
 }
 
-const server = new Server({ name: "peer-ts1", version: "1.0.0" }, { capabilities: { tools: {} } });
-server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
-server.setRequestHandler(CallToolRequestSchema, ({ params }) => call(params.name, params.arguments ?? {}));
-await server.connect(new StdioServerTransport());
+function newServer() {
+  const server = new Server({ name: "peer-ts1", version: "1.0.0" }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => call(params.name, params.arguments ?? {}));
+  return server;
+}
+
+/**
+ * @param {IncomingMessage & { body: unknown }} request
+ * @param {ServerResponse} response
+ */
+async function handle(request, response) {
+  const transport = new StreamableHTTPServerTransport();
+  await newServer().connect(transport);
+  await transport.handleRequest(request, response, request.body);
+}
+
+/**
+ * Serves the SDK's own Express app, without sessions.
+ * @param {string} address
+ */
+function serveHTTP(address) {
+  const app = createMcpExpressApp();
+  app.all("/mcp", handle);
+  const { hostname, port } = new URL(`http://${address}`);
+  const socket = createServer(app).listen(Number(port), hostname, () => {
+    console.log(`http://${hostname}:${/** @type {AddressInfo} */ (socket.address()).port}/mcp`);
+  });
+}
+
+if (http) serveHTTP(http);
+else await newServer().connect(new StdioServerTransport());

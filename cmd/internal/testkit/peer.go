@@ -10,15 +10,14 @@ import (
 // tools echo(text), which returns its text, safe and leak.
 type Peer string
 
-// The peers. Those in TypeScript and Python belong to the second tier.
+// The peers. Those in TypeScript and Python belong to the second tier. Given --http
+// HOST:PORT, all but MCPGo serve Streamable HTTP and print their URL: see [Box.PeerURL].
 const (
-	GoSDK Peer = "gosdk" // the official Go SDK: both protocol eras; takes --page-size N
+	GoSDK Peer = "gosdk" // the official Go SDK: both protocol eras; takes --page-size N, and --stateless
 	MCPGo Peer = "mcpgo" // mark3labs/mcp-go: both eras; takes --page-size N
 	TS1   Peer = "ts1"   // the TypeScript SDK, version 1: the initialize era only
 	TS2   Peer = "ts2"   // the TypeScript SDK, version 2: both eras
 
-	// Given --http HOST:PORT, these two serve Streamable HTTP and print their URL
-	// as the first line of stdout. Port 0 picks a free one.
 	PySDK   Peer = "py_sdk"     // the official Python SDK: both eras
 	FastMCP Peer = "py_fastmcp" // fastmcp: both eras
 )
@@ -52,6 +51,12 @@ func (b *Box) Peer(peer Peer, args ...string) []string {
 		argv = []string{GoPeer(b.t, string(peer))}
 	}
 	return append(append(argv, "--leak-log", b.leakLog()), args...)
+}
+
+// PeerURL starts a peer on a free port of loopback, for as long as the test runs.
+func (b *Box) PeerURL(peer Peer, args ...string) string {
+	b.t.Helper()
+	return b.Command(b.Peer(peer, append(args, "--http", "127.0.0.1:0")...)...).Start().ReceiveContaining("http://")
 }
 
 // Leaks returns how many times the box's peers have run their leak tool.

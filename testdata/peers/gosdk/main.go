@@ -5,7 +5,10 @@ package main
 import (
 	"context"
 	"flag"
+	"fmt"
 	"log"
+	"net"
+	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -19,6 +22,8 @@ type echoArguments struct {
 func main() {
 	leakLog := flag.String("leak-log", "", "append a line to this `file` at each call of leak")
 	pageSize := flag.Int("page-size", 0, "list this many tools on a page (default: all)")
+	address := flag.String("http", "", "serve Streamable HTTP at this `host:port`, and print the URL")
+	stateless := flag.Bool("stateless", false, "with --http, keep no sessions, which the modern era needs")
 	flag.Parse()
 
 	server := mcp.NewServer(&mcp.Implementation{Name: "peer-gosdk", Version: "1.0.0"}, &mcp.ServerOptions{PageSize: *pageSize})
@@ -38,9 +43,22 @@ func main() {
 			return text("leak ran"), leaklog.Append(*leakLog)
 		})
 
+	if *address != "" {
+		log.Fatal(serveHTTP(server, *address, *stateless))
+	}
 	if err := server.Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func serveHTTP(server *mcp.Server, address string, stateless bool) error {
+	socket, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("http://%s/mcp\n", socket.Addr())
+	options := &mcp.StreamableHTTPOptions{Stateless: stateless}
+	return http.Serve(socket, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options))
 }
 
 func text(s string) *mcp.CallToolResult {
