@@ -60,8 +60,8 @@ linters:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat, atoms/bout, score and tape use recordings"}]
           files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat,atoms/bout,score,tape}/**"]
         wire:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only recorder/store, atoms/bout, score and tape read the wire"}]
-          files: ["!$test", "!${config-path}/{cmd,recorder/wire,recorder/store,atoms/bout,score,tape}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only recorder/store, recorder/calls, atoms/bout, score and tape read the wire"}]
+          files: ["!$test", "!${config-path}/{cmd,recorder/wire,recorder/store,recorder/calls,atoms/bout,score,tape}/**"]
         store:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/store, desc: "only cmd looks for recordings"}]
           files: ["!$test", "!${config-path}/{cmd,recorder/store}/**"]
