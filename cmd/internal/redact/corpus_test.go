@@ -150,7 +150,7 @@ func TestRealCode(t *testing.T) {
 			}
 			t.Log(&n)
 			// Both leave room for another version's files.
-			if n.masked > n.lines/200 || n.leaked > n.planted/5 {
+			if n.masked > n.lines/200 || n.leaked > n.planted/20 {
 				t.Error("that is too many")
 			}
 		})
