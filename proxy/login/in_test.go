@@ -3,6 +3,8 @@ package login
 import (
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -160,6 +162,21 @@ func TestAForgottenClientIsReplacedAtTheNextTry(t *testing.T) {
 	r.wantCall(For(r.url), "ping") // a failed login leaves the old one
 	r.in(Options{})
 	r.wantCount("/register", 2)
+}
+
+func TestALoginTrustsTheCertificatesThatTheBridgeDoes(t *testing.T) {
+	r := newRig(t)
+	r.World = issuer.StartTLS(t)
+	r.url = r.Server
+	r.wantError(r.try(Options{}), "certificate")
+	path := filepath.Join(t.TempDir(), "issuer.pem")
+	if err := os.WriteFile(path, r.Certificate, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("NODE_EXTRA_CA_CERTS", path)
+	r.in(Options{})
+	r.Expire()
+	r.wantCall(For(r.url), "ping")
 }
 
 func TestNoLoginOverPlainHTTP(t *testing.T) {

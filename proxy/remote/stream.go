@@ -160,9 +160,11 @@ func (b *bridge) readNews(s *session, tried func()) {
 				failures = 0
 			}
 		}
+		_, needsLogin := errors.AsType[*upstream.LoginError](cause)
 		switch {
 		case s.ctx.Err() != nil:
 			return
+		case needsLogin && wasOpen: // the user may log in again
 		case errors.Is(cause, upstream.ErrTooLarge):
 			_, _ = b.gate.Fail(nil, cause.Error())
 			st.lastID = "" // or the same event would come again

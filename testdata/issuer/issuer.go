@@ -7,8 +7,10 @@ package issuer
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
@@ -28,6 +30,7 @@ type grant struct{ client, challenge, redirect, scope string }
 // A World is the two servers. Change its fields before the first request, or within [World.Do].
 type World struct {
 	Server, Issuer string // the MCP endpoint, and the issuer's identifier
+	Certificate    []byte // of both, in PEM
 
 	Described map[string]any // the protected resource metadata
 	Listed    map[string]any // the issuer's metadata
@@ -43,14 +46,21 @@ type World struct {
 	Counts  map[string]int // requests by path, and token requests by grant type
 	Secrets []string       // every code, verifier, token and secret so far
 
+	newServer              func(http.Handler) *httptest.Server
 	mu                     sync.Mutex
 	codes, access, refresh map[string]grant
 }
 
 // Start starts both servers until the test ends.
-func Start(t testing.TB) *World {
+func Start(t testing.TB) *World { return start(t, httptest.NewServer) }
+
+// StartTLS is Start with https, under [World.Certificate].
+func StartTLS(t testing.TB) *World { return start(t, httptest.NewTLSServer) }
+
+func start(t testing.TB, newServer func(http.Handler) *httptest.Server) *World {
 	w := &World{
-		Clients: map[string]Client{}, Lifetime: 3600, Needs: map[string]string{}, Counts: map[string]int{},
+		newServer: newServer,
+		Clients:   map[string]Client{}, Lifetime: 3600, Needs: map[string]string{}, Counts: map[string]int{},
 		codes: map[string]grant{}, access: map[string]grant{}, refresh: map[string]grant{},
 	}
 	origin := w.serve(t, map[string]http.HandlerFunc{"/mcp": w.mcp, "/.well-known/oauth-protected-resource/mcp": func(out http.ResponseWriter, _ *http.Request) { reply(out, 200, w.Described) }})
@@ -71,7 +81,7 @@ func Start(t testing.TB) *World {
 }
 
 func (w *World) serve(t testing.TB, routes map[string]http.HandlerFunc) string {
-	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+	server := w.newServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		var intercept func(http.ResponseWriter, *http.Request) bool
 		w.Do(func() { intercept = w.Intercept; w.Counts[r.URL.Path]++ })
 		if intercept != nil && intercept(out, r) {
@@ -84,6 +94,9 @@ func (w *World) serve(t testing.TB, routes map[string]http.HandlerFunc) string {
 		http.NotFound(out, r)
 	}))
 	t.Cleanup(server.Close)
+	if certificate := server.Certificate(); certificate != nil {
+		w.Certificate = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})
+	}
 	return server.URL
 }
 
@@ -282,7 +295,8 @@ func (w *World) mcp(out http.ResponseWriter, r *http.Request) {
 
 // Browse follows a link and its redirects, as a browser with a consenting user does, and returns the last status.
 func Browse(link string) (int, error) {
-	response, err := http.Get(link)
+	browser := http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	response, err := browser.Get(link)
 	if err != nil {
 		return 0, err
 	}

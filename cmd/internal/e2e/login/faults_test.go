@@ -1,8 +1,10 @@
 package login
 
 import (
+	"io"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,6 +14,36 @@ import (
 )
 
 // Each test here is named for a way in which another bridge has failed its users.
+
+func TestALoopbackProxyIsNotTakenForTheProtectedResource(t *testing.T) {
+	u := newUser(t)
+	u.login()
+	listener := u.Arcade("proxy", "--allow-live", "--url", u.Server, "--listen", "127.0.0.1:0").Start()
+	address := regexp.MustCompile(`listening on (\S+)`).FindStringSubmatch(listener.AwaitStderr("listening on "))[1]
+	post := func(address, want string) {
+		t.Helper()
+		response, err := http.Post(address, "application/json", strings.NewReader(request(1, "initialize")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		body, _ := io.ReadAll(response.Body)
+		if response.StatusCode == http.StatusUnauthorized || response.Header.Get("WWW-Authenticate") != "" {
+			t.Errorf("the client is told to log in itself: %s, %v", response.Status, response.Header)
+		}
+		if !strings.Contains(response.Status+string(body), want) {
+			t.Errorf("want %s in %s: %s", want, response.Status, body)
+		}
+		u.WantNoSecrets(t, string(body))
+	}
+	post(strings.Join(strings.Split(address, "/")[:3], "/")+"/mcp", "404") // without the secret path
+	u.Expire()
+	post(address, result)
+	u.RevokeAll()
+	post(address, "mcp-arcade login --allow-live")
+	u.login()
+	post(address, result)
+}
 
 func TestSeveralProcessesDoNotSpendOneRefreshToken(t *testing.T) {
 	const count = 10

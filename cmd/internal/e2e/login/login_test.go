@@ -1,11 +1,14 @@
 package login
 
 import (
+	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/testdata/issuer"
@@ -28,6 +31,49 @@ func TestLoginsArePrivateAndFollowTheHome(t *testing.T) {
 	}
 	u.Run("logout", "--home", home, u.Server).WantExit(0).WantStderr("logged out")
 	u.ask(bridge, 3, "ping", "needs a login")
+}
+
+func TestABoutUsesTheLogin(t *testing.T) {
+	u := newUser(t)
+	bout := []string{"bout", "--target", "http", "--allow-live", "--url", u.Server, "--task", "read", "--atoms", "inspect.tools_list", "-o", "r.json"}
+	if got := u.Run(bout...); !strings.Contains(got.Stdout+got.Stderr, "mcp-arcade login") || u.Exists("r.json") && u.Receipt("r.json").Results() == "pass" {
+		t.Error(got)
+	}
+	u.login()
+	if got := u.Run(bout...).WantExit(0); u.Receipt("r.json").Results() != "pass" {
+		t.Error(got)
+	}
+	u.WantNoSecrets(t, u.Read("r.json"))
+}
+
+func TestTheServersOwnStreamComesBackAfterALogin(t *testing.T) {
+	u := newUser(t)
+	u.login()
+	var opened atomic.Int32
+	refused := make(chan struct{}, 100)
+	stream := func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method != http.MethodGet || r.URL.Path != "/mcp" {
+			return false
+		}
+		if opened.Load() == 1 && u.Count("authorization_code") == 1 {
+			refused <- struct{}{}
+			return false
+		}
+		if opened.Add(1) == 1 {
+			u.RevokeAll()
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "data: {\"jsonrpc\":\"2.0\",\"method\":\"news/%d\"}\n\n", opened.Load())
+		return true
+	}
+	u.Do(func() { u.Intercept = stream })
+	bridge := u.bridge()
+	u.ask(bridge, 1, "initialize", result)
+	bridge.Send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	bridge.ReceiveContaining("news/1")
+	<-refused
+	u.login()
+	bridge.ReceiveContaining("news/2")
 }
 
 func TestAURLFromAVariableStaysSecret(t *testing.T) {
