@@ -17,12 +17,14 @@ type attachFlags struct {
 	*configFlags
 	proxy *sessionFlags
 	// words are the proxy's flags as they go into a config, without --name and --allow-live.
-	words []string
+	words  []string
+	remote bool
 }
 
 func (a *app) attachCommand() *ff.Command {
 	flags, theirs := ff.NewFlagSet("attach"), ff.NewFlagSet("proxy")
 	f := &attachFlags{configFlags: addConfigFlags(flags), proxy: addProxyFlags(theirs)}
+	flags.BoolVar(&f.remote, 0, "remote", "also turn remote entries into bridges; the client's own logins do not carry over")
 	_ = theirs.WalkFlags(func(flag ff.Flag) error {
 		name, _ := flag.GetLongName()
 		usage := flag.GetUsage()
@@ -37,10 +39,10 @@ func (a *app) attachCommand() *ff.Command {
 	})
 	return &ff.Command{
 		Name:      "attach",
-		Usage:     "mcp-arcade attach --allow-live [--client NAME | --config FILE]\n      [--server NAME] [proxy flags]",
+		Usage:     "mcp-arcade attach --allow-live [--client NAME | --config FILE]\n      [--server NAME] [--remote] [proxy flags]",
 		ShortHelp: "put the proxy in front of the servers in a client's config",
 		LongHelp: `With no flags, it lists the configs that it finds and what is attached. It
-changes only command and args, and keeps a backup; detach undoes it.
+changes only how a server is started, and keeps a backup; detach undoes it.
 
 Examples:
   mcp-arcade attach
@@ -63,7 +65,7 @@ Examples:
 			if err != nil {
 				return err
 			}
-			return attach.Attach(ctx, a.out, f.selection, attach.Proxy{Name: f.proxy.name, Flags: f.words}, f.dryRun, warnings)
+			return attach.Attach(ctx, a.out, f.selection, attach.Proxy{Name: f.proxy.name, Flags: f.words, Remote: f.remote}, f.dryRun, warnings)
 		},
 	}
 }

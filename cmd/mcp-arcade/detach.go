@@ -16,7 +16,7 @@ func (a *app) detachCommand() *ff.Command {
 		Name:      "detach",
 		Usage:     "mcp-arcade detach [--client NAME | --config FILE] [--server NAME]",
 		ShortHelp: "take the proxy out of a client's config",
-		LongHelp: `It restores each entry's own command and args, and keeps every other edit made
+		LongHelp: `It restores each entry's own command or URL, and keeps every other edit made
 since attach.
 
 Examples:

@@ -24,16 +24,19 @@ func Attach(ctx context.Context, out *output.Output, selection Selection, wanted
 		return refuseBroken(out, err)
 	}
 	defer unlock()
-	var skipped []string
+	var skipped, advice []string
 	attachable, home := false, movedHome()
 	for _, c := range configs {
 		c.readLayers()
 		proxies := map[int]clientconfig.Proxy{}
 		for i, server := range selection.selected(c) {
-			if server.Skip != "" {
-				c.report(server, "skipped: "+server.Skip)
-				skipped = append(skipped, fmt.Sprintf("; %q: %s", server.Name, server.Skip))
+			if reason := wanted.skips(server); reason != "" {
+				c.report(server, "skipped: "+reason)
+				skipped = append(skipped, fmt.Sprintf("; %q: %s", server.Name, reason))
 				continue
+			}
+			if server.Remote != nil {
+				advice = append(advice, loginAdvice(server))
 			}
 			proxy := wanted.inFrontOf(server, self, home)
 			proxies[i], attachable = proxy, true
@@ -50,16 +53,22 @@ func Attach(ctx context.Context, out *output.Output, selection Selection, wanted
 		}
 	}
 	if !attachable && skipped == nil {
-		return errors.New("found no stdio server to attach; " + sought)
+		return errors.New("found no server to attach; " + sought)
 	} else if !attachable {
-		return errors.New("found no stdio server to attach" + strings.Join(skipped, ""))
+		return errors.New("found no server to attach" + strings.Join(skipped, ""))
 	}
 	out.Warn(warnings...)
-	return saveConfigs(out, configs, dryRun, saveWithBackup)
+	if err := saveConfigs(out, configs, dryRun, saveWithBackup); err != nil {
+		return err
+	}
+	say(out, "%s", strings.Join(advice, ""))
+	return nil
 }
 
 func changeOf(server clientconfig.Server, proxy clientconfig.Proxy) string {
 	switch {
+	case server.Remote != nil:
+		return "attached as a bridge"
 	case server.Proxy == nil:
 		return "attached"
 	case proxy.Equal(server.Proxy):
@@ -97,7 +106,10 @@ func Detach(out *output.Output, selection Selection, dryRun bool) error {
 			case server.Proxy != nil:
 				attached = append(attached, i)
 				c.report(server, "detached")
-			case server.Skip != "":
+				if added := server.Additions(); added != nil {
+					out.Warnf("%q in %s loses %s, since a remote entry has no environment", server.Name, c.Path, strings.Join(added, ", "))
+				}
+			case server.Skip != "" && server.Remote == nil:
 				c.report(server, "skipped: "+server.Skip)
 			default:
 				c.report(server, "not attached")

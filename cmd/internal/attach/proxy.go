@@ -15,8 +15,9 @@ import (
 
 // A Proxy is what is to stand in front of the servers.
 type Proxy struct {
-	Name  string   // or "" for each server's own
-	Flags []string // as they go into a config, without --name and --allow-live
+	Name   string   // or "" for each server's own
+	Flags  []string // as they go into a config, without --name and --allow-live
+	Remote bool     // turn remote entries into bridges
 }
 
 // HasVariable reports whether a value holds something for the client to fill in, like ${workspaceFolder}.

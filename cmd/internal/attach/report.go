@@ -96,7 +96,11 @@ func statusOf(server clientconfig.Server, home string) string {
 	case server.Proxy == nil:
 		return "not attached"
 	}
-	status := "attached" + flagsOf(*server.Proxy, server.Name, home)
+	status := "attached"
+	if server.Bridged {
+		status += " as a bridge"
+	}
+	status += flagsOf(*server.Proxy, server.Name, home)
 	if _, err := exec.LookPath(server.Proxy.Path); err != nil && !HasVariable(server.Proxy.Path) {
 		status += ", but " + server.Proxy.Path + " is missing: attach again, or detach"
 	} else if server.Trouble != "" {

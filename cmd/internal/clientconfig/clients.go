@@ -1,7 +1,7 @@
 // Package clientconfig finds the configuration files of MCP clients and puts
 // the proxy in front of the servers that they list, or takes it out again.
 //
-// Every edit is a splice: no byte outside an entry's command and args changes,
+// Every edit is a splice: no byte changes but those that say how to reach a server,
 // and an attached entry holds all that is needed to restore it. That form is
 // stored in users' files, so every release must be able to detach it;
 // docs/attach.md describes it and testdata pins it.

@@ -42,34 +42,35 @@ func parseConfig(path string, text []byte) (*Config, error) {
 // Servers lists the entries in the file's order. Attach and Detach take an index into it.
 func (c *Config) Servers() []Server { return slices.Clone(c.servers) }
 
-// Attach puts a proxy in front of each of some servers, in place of any other.
-// However many they are, it passes over the text at most twice.
+// Attach puts a proxy in front of each of some servers, in place of any other, and
+// turns a remote one into a bridge. How often it parses the text does not depend on their number.
 func (c *Config) Attach(proxies map[int]Proxy) error {
-	var changing []int
+	var changing, wrapped, remote []int
 	for _, i := range slices.Sorted(maps.Keys(proxies)) {
-		if s := c.servers[i]; s.Skip != "" {
+		switch s := c.servers[i]; {
+		case s.Remote != nil:
+			remote = append(remote, i)
+		case s.Skip != "":
 			return fmt.Errorf("cannot attach %q: %s", s.Name, s.Skip)
-		} else if !proxies[i].Equal(s.Proxy) {
+		case proxies[i].Equal(s.Proxy):
+		case s.Bridged:
 			changing = append(changing, i)
+		default:
+			changing, wrapped = append(changing, i), append(wrapped, i)
 		}
 	}
 	next := *c
-	if err := next.Detach(changing); err != nil {
+	if err := next.Detach(wrapped); err != nil {
 		return err
 	}
-	var edits []edit
-	for _, i := range changing {
-		s := next.servers[i]
-		if s.Proxy != nil {
-			return fmt.Errorf("%q in %s runs one proxy inside another: detach it first", s.Name, c.path)
-		}
-		edits = append(edits, next.text.wrap(s, proxies[i], c.lang)...)
-	}
-	if err := next.edit(edits); err != nil {
+	if err := next.wrap(changing, proxies); err != nil {
 		return err
 	}
-	for _, i := range changing {
-		if got, p := next.servers[i], proxies[i]; !p.Equal(got.Proxy) || !slices.Equal(got.Command, c.servers[i].Command) {
+	if err := next.bridge(remote, proxies); err != nil {
+		return err
+	}
+	for i, p := range proxies {
+		if got := next.servers[i]; !p.Equal(got.Proxy) || !slices.Equal(got.Command, c.servers[i].Command) {
 			return fmt.Errorf("not attaching %q in %s: with the flags %q it could not be detached", got.Name, c.path, p.Flags)
 		}
 	}
@@ -77,30 +78,87 @@ func (c *Config) Attach(proxies map[int]Proxy) error {
 	return nil
 }
 
-// Detach takes the proxy away from those of some servers that have one.
-func (c *Config) Detach(servers []int) error {
+// wrap gives their proxies to local servers that have none, and to bridges.
+func (c *Config) wrap(servers []int, proxies map[int]Proxy) error {
 	var edits []edit
 	for _, i := range servers {
-		if s := c.servers[i]; s.Proxy != nil {
-			edits = append(edits, c.text.unwrap(s)...)
+		switch s := c.servers[i]; {
+		case s.Bridged:
+			edits = append(edits, c.text.rebridge(s, proxies[i])...)
+		case s.Proxy != nil:
+			return fmt.Errorf("%q in %s runs one proxy inside another: detach it first", s.Name, c.path)
+		default:
+			edits = append(edits, c.text.wrap(s, proxies[i], c.lang)...)
 		}
 	}
 	return c.edit(edits)
 }
 
-// edit applies edits, unless the result would not parse as the same servers.
+// bridge converts remote servers, and makes sure that detaching them would bring back every byte.
+func (c *Config) bridge(servers []int, proxies map[int]Proxy) error {
+	before := c.text
+	var edits []edit
+	for _, i := range servers {
+		more, err := c.text.bridge(c.servers[i], proxies[i], c.lang)
+		if err != nil {
+			return fmt.Errorf("not attaching %q in %s: %w", c.servers[i].Name, c.path, err)
+		}
+		edits = append(edits, more...)
+	}
+	if err := c.edit(edits); err != nil {
+		return err
+	}
+	if undone := *c; undone.Detach(servers) != nil || !bytes.Equal(undone.text, before) {
+		return fmt.Errorf("not attaching in %s: a remote entry is laid out so that detach could not restore it; select the others with --server", c.path)
+	}
+	return nil
+}
+
+// Detach takes the proxy away from those of some servers that have one.
+func (c *Config) Detach(servers []int) error {
+	var edits []edit
+	var bridges []int
+	for _, i := range servers {
+		if s := c.servers[i]; s.Bridged {
+			more, err := c.text.unbridge(s, c.lang)
+			if err != nil {
+				return fmt.Errorf("cannot detach %q in %s: %w; copy the entry from a backup, or select the others with --server", s.Name, c.path, err)
+			}
+			edits, bridges = append(edits, more...), append(bridges, i)
+		} else if s.Proxy != nil {
+			edits = append(edits, c.text.unwrap(s)...)
+		}
+	}
+	next := *c
+	if err := next.edit(edits); err != nil {
+		return err
+	}
+	// Nobody reads a note in review, so it may not bring a command into the file.
+	for _, i := range bridges {
+		if s := next.servers[i]; s.command != nil || urlOf(s.body) == nil {
+			return fmt.Errorf("not detaching %q in %s: its %s does not describe a remote entry", s.Name, c.path, noteVariable)
+		}
+	}
+	*c = next
+	return nil
+}
+
+// edit applies edits, unless the result would not parse as the same keys and servers.
 func (c *Config) edit(edits []edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	text := c.text.apply(edits)
+	text, err := c.text.apply(edits)
+	if err != nil {
+		return fmt.Errorf("not editing %s: %w", c.path, err)
+	}
 	root, err := c.lang.parse(text)
 	if err != nil {
 		return fmt.Errorf("not editing %s: the result would not parse: %w", c.path, err)
 	}
 	servers := serversIn(root, c.path)
-	if !slices.EqualFunc(servers, c.servers, func(a, b Server) bool { return a.Name == b.Name }) {
-		return fmt.Errorf("not editing %s: the result would list other servers", c.path)
+	if !slices.EqualFunc(servers, c.servers, func(a, b Server) bool { return a.Name == b.Name }) || !slices.Equal(keysOf(root), c.settings.keys) {
+		return fmt.Errorf("not editing %s: more than its entries would change", c.path)
 	}
 	c.text, c.servers = text, servers
 	return nil

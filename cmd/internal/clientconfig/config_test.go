@@ -3,6 +3,7 @@ package clientconfig
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,9 @@ import (
 )
 
 const self = "/opt/mcp-arcade"
+
+// bridging is a flag with which attachAll converts remote entries too.
+const bridging = "--wrap"
 
 type failer interface {
 	Helper()
@@ -30,7 +34,7 @@ func attachAll(t failer, name, text string, flags ...string) string {
 	c := mustParse(t, name, text)
 	proxies := map[int]Proxy{}
 	for i, s := range c.Servers() {
-		if s.Skip == "" {
+		if s.Skip == "" || s.Remote != nil && slices.Contains(flags, bridging) {
 			proxies[i] = Proxy{Path: self, Flags: append([]string{"--name", s.Name}, flags...)}
 		}
 	}

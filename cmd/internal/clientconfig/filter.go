@@ -58,7 +58,7 @@ func rulesFilter(root *node, server string) filter {
 	tools, permission := root.member("tools"), root.member("permission")
 	return func(tool string) (key string) {
 		name := strings.Map(func(r rune) rune {
-			if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
+			if r == '-' || isWordRune(r) {
 				return r
 			}
 			return '_'

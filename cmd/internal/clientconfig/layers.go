@@ -5,14 +5,15 @@ import (
 	"slices"
 )
 
-// settings are what a file says that bears on the servers of other files.
+// settings are what is kept of a file beside its servers.
 type settings struct {
+	keys     []string // at its top level
 	projects []string // the folders that Codex knows
 	rules    *node    // opencode's rules for tools, as a file with nothing else
 }
 
 func settingsIn(root *node, lang syntax) settings {
-	s := settings{rules: &node{kind: objectKind}}
+	s := settings{keys: keysOf(root), rules: &node{kind: objectKind}}
 	for _, member := range root.members() {
 		switch {
 		case member.name == "tools" || member.name == "permission":
@@ -24,6 +25,13 @@ func settingsIn(root *node, lang syntax) settings {
 		}
 	}
 	return s
+}
+
+func keysOf(n *node) (keys []string) {
+	for _, member := range n.children {
+		keys = append(keys, member.name)
+	}
+	return keys
 }
 
 // ReadLayers notes what other files say of a config's servers. Codex and opencode merge
@@ -70,6 +78,9 @@ func (c *Config) layer(other *Config) {
 			continue
 		}
 		s.filters = append(s.filters, twin.filters...)
+		if slices.ContainsFunc(twin.body.children, func(n *node) bool { return isRemoteKey(n.name) || s.dialect.isBridgeKey(n.name) }) {
+			s.unbridgeable(other.path + " also says how to reach it, which the client would merge with a bridge")
+		}
 		if s.dialect != codexDialect {
 			continue
 		}

@@ -15,6 +15,8 @@ type Server struct {
 	Proxy    *Proxy   // nil unless the entry is attached
 	Skip     string   // why the entry cannot be attached, if so
 	Trouble  string   // why an entry that is attached should not be, if so
+	Remote   *Remote  // set beside Skip, for a remote entry that a bridge can stand in for
+	Bridged  bool     // it is attached, as such a bridge
 	Disabled bool     // the client does not start it
 	OwnStore bool     // its environment says where recordings go
 
@@ -24,7 +26,7 @@ type Server struct {
 	command *node
 	args    *node // nil when the entry has none
 	joined  bool  // the command is the first item of args
-	own     int   // when attached, the index in args of the server's own command
+	own     int   // when attached, the index in args of the first word that is about the server
 	filters []filter
 }
 
@@ -34,9 +36,13 @@ type Proxy struct {
 	Flags []string // every word between "proxy" and "--", but for --allow-live
 }
 
+func (p Proxy) opening() []string {
+	return slices.Concat([]string{"proxy"}, p.Flags, []string{"--allow-live"})
+}
+
 // words returns the arguments that go before the server's own command.
 func (p Proxy) words() []string {
-	return slices.Concat([]string{"proxy"}, p.Flags, []string{"--allow-live", "--"})
+	return append(p.opening(), "--")
 }
 
 // Equal reports whether an entry with the other proxy, which may be nil, would stay as it is.
@@ -57,10 +63,10 @@ func readServer(entry *node, d dialect) Server {
 	if d == opencodeDialect && s.command.is(arrayKind) && len(s.command.children) > 0 {
 		s.command, s.args, s.joined = s.command.children[0], s.command, true
 	}
-	s.OwnStore = s.body.member(d.envKey()).member("MCP_ARCADE_HOME") != nil
+	s.OwnStore = s.env().member("MCP_ARCADE_HOME") != nil
 	switch {
 	case s.command == nil && isRemote(s.body):
-		s.Skip = remote
+		s.readRemote()
 	case s.command == nil:
 		s.Skip = "it has no command"
 	case s.command.kind != stringKind || s.command.text == "":
@@ -79,11 +85,14 @@ func readServer(entry *node, d dialect) Server {
 		s.Skip = "it already runs the proxy, with --image, and its command is not for this machine"
 		return s
 	}
+	if s.readBridge() {
+		return s
+	}
 	s.readProxy()
 	switch {
 	case s.Proxy != nil:
 	case isRemote(s.body):
-		s.Skip = remote
+		s.readRemote()
 	case isArcade(s.Command[0]) && slices.Contains(s.Command, "proxy"):
 		s.Skip = `it already runs the proxy, but not as "proxy ... --allow-live -- COMMAND"`
 	case d == gooseDialect && !s.command.quoted && (s.args == nil || !s.args.block) && strings.ContainsAny(s.command.text, ",[]{}?"):
@@ -96,18 +105,12 @@ func readServer(entry *node, d dialect) Server {
 	return s
 }
 
-const remote = "it is remote, and only stdio servers can be proxied"
+func (s Server) env() *node { return s.body.member(s.dialect.envKey()) }
 
 func notString(n *node) bool { return n.kind != stringKind }
 
 func isRemote(entry *node) bool {
-	if t := entry.member("type"); t != nil && t.text == "stdio" {
-		return false
-	}
-	return slices.ContainsFunc([]string{"url", "serverUrl", "httpUrl", "uri"}, func(key string) bool {
-		url := entry.member(key)
-		return url != nil && url.text != ""
-	})
+	return entry.member("type").value() != "stdio" && urlOf(entry) != nil
 }
 
 // readProxy recognises an attached entry and moves the proxy out of Command.

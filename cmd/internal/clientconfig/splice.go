@@ -3,6 +3,7 @@ package clientconfig
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,16 +32,19 @@ func insert(at int, text string) edit { return edit{span{at, at}, text} }
 
 func (src source) at(s span) string { return string(src[s.start:s.end]) }
 
-// apply returns a copy of src with the edits, which must not overlap.
-func (src source) apply(edits []edit) source {
+// apply returns a copy of src with the edits.
+func (src source) apply(edits []edit) (source, error) {
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	out := make(source, 0, len(src))
 	done := 0
 	for _, e := range edits {
+		if e.start < done {
+			return nil, errors.New("an entry is laid out in a way that cannot be edited")
+		}
 		out = append(append(out, src[done:e.start]...), e.text...)
 		done = e.end
 	}
-	return append(out, src[done:]...)
+	return append(out, src[done:]...), nil
 }
 
 // wrap puts p in front of a server that has no proxy. The server's command
@@ -234,4 +238,8 @@ func quote(s string) string {
 		}
 	}
 	return b.String() + `"`
+}
+
+func isWordRune(r rune) bool {
+	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -24,23 +25,59 @@ func parseTOML(text []byte) (*node, error) {
 	}
 	root := &node{kind: objectKind}
 	table := root
+	var header []string // the table's whole key
 	var p unstable.Parser
 	p.Reset(text)
-	for p.NextExpression() {
-		switch expr := p.Expression(); expr.Kind {
+	for prevEnd := 0; p.NextExpression(); {
+		expr := p.Expression()
+		names, spans := keyOf(expr)
+		line := part{prevEnd: prevEnd, start: spans[0].start, end: source(text).endOfLine(spans[len(spans)-1].end), ownLine: true}
+		switch expr.Kind {
 		case unstable.Table:
-			table = root
-			for key := expr.Key(); key.Next(); {
-				table = table.ensureMember(string(key.Node().Data))
+			table, header = root, names
+			for _, name := range names {
+				table = table.ensureMember(name)
 			}
+			line.start, line.table = bytes.LastIndexByte(text[:line.start], '['), true
+			line.key = line.start
+			root.notePart(names, line)
 		case unstable.ArrayTable:
-			table = &node{kind: objectKind} // no client keeps servers in one
-		case unstable.KeyValue:
-			addPair(text, table, expr).ownLine = true
+			table, header = &node{kind: objectKind}, []string{""} // no client keeps servers in one
 		default:
+			pair := addPair(text, table, expr)
+			pair.ownLine, line.end = true, source(text).endOfLine(pair.end)
+			line.key = spans[min(max(entryDepth-len(header), 0), len(spans)-1)].start
+			if len(header) > entryDepth {
+				parts := root.member(header[0]).member(header[1]).parts
+				parts[len(parts)-1].end = line.end
+			} else {
+				root.notePart(slices.Concat(header, names), line)
+			}
 		}
+		prevEnd = line.end
 	}
 	return root, p.Error()
+}
+
+// entryDepth is how many parts of a key name an entry, as in mcp_servers.NAME.
+const entryDepth = 2
+
+func keyOf(expr *unstable.Node) (names []string, spans []span) {
+	for key := expr.Key(); key.Next(); {
+		names, spans = append(names, string(key.Node().Data)), append(spans, spanOf(key.Node()))
+	}
+	return names, spans
+}
+
+// notePart gives a line to the entry that its whole key leads into, if there is one.
+func (n *node) notePart(key []string, p part) {
+	if len(key) <= entryDepth {
+		return
+	}
+	if entry := n.member(key[0]).member(key[1]); entry != nil {
+		p.name, p.id = key[entryDepth], strings.Join(key[entryDepth:], ".")
+		entry.parts = append(entry.parts, p)
+	}
 }
 
 // ensureMember returns the named member, which starts as an empty table.
@@ -79,6 +116,10 @@ func addPair(text []byte, table *node, pair *unstable.Node) *node {
 		prevEnd := 0
 		for pairs := value.Children(); pairs.Next(); {
 			child := addPair(text, n, pairs.Node())
+			names, spans := keyOf(pairs.Node())
+			n.parts = append(n.parts, part{
+				name: names[0], id: strings.Join(names, "."), prevEnd: prevEnd, start: spans[0].start, key: spans[0].start, end: child.end,
+			})
 			child.prevEnd, prevEnd = prevEnd, child.end
 		}
 	default:

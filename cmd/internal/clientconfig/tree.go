@@ -37,6 +37,7 @@ type node struct {
 	children []*node          // an array's items or an object's members
 	quoted   bool             // a YAML string in quotes
 	block    bool             // a YAML list with a dash before each item
+	parts    []part           // of a TOML table
 	byName   map[string]*node // the members of a large object
 
 	// The rest describes a member.
