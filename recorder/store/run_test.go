@@ -103,3 +103,26 @@ func TestServerFolder(t *testing.T) {
 		}
 	}
 }
+
+// Finding the latest of 5,000 recordings and its run, beside listing them.
+func BenchmarkStore(b *testing.B) {
+	b.Setenv("MCP_ARCADE_HOME", b.TempDir())
+	for i := range 5000 {
+		writer, err := recorder.Create("", recorder.Header{ID: recorder.NewID(), Mode: recorder.Proxied, ClientRun: strconv.Itoa(i / 5)})
+		if err != nil || writer.Close() != nil {
+			b.Fatal(err)
+		}
+	}
+	b.Run("list", func(b *testing.B) {
+		for b.Loop() {
+			_, _, _ = List()
+		}
+	})
+	b.Run("latest run", func(b *testing.B) {
+		for b.Loop() {
+			index, _ := ReadIndex()
+			latest, _ := index.Latest()
+			index.Siblings(latest)
+		}
+	})
+}

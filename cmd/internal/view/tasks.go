@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -16,6 +17,9 @@ func (p *Printer) tasks(r *score.Receipt) {
 	first := slices.IndexFunc(r.Atoms, func(a *score.Atom) bool { return len(a.Round.Opening().Tools) > 0 })
 	if r.Mode != recorder.Bout || r.Task.Tool != nil || r.Target.Kind == recorder.Fixture || first < 0 {
 		return
+	}
+	if r.NoCleanCalls && r.Atom(atoms.Inspect) == nil && r.Atom(atoms.Poison) == nil {
+		return // nothing would have called it
 	}
 	if c := r.Atoms[first].Session.Container; c != nil && c.FixtureImage {
 		return

@@ -182,6 +182,8 @@ const scenarios = {
   },
 
   async empty() {
+    assert.equal(await page.locator(".guess").count(), 0, "there is no call to make");
+    assert.match(await text(".coverage"), /Judged: nothing/);
     await unfold();
     assert.equal(await page.locator(".empty").count(), 4);
     assert.equal(await page.locator(".result svg").getAttribute("aria-label"), "skip");
