@@ -251,7 +251,7 @@ func (c *Client) roundTrip(ctx context.Context, request Request, token string) (
 	for _, cookie := range c.jar.Cookies(r.URL) {
 		r.AddCookie(cookie)
 	}
-	response, err := c.transport.RoundTrip(r)
+	response, err := c.sendOnce(r)
 	if err != nil {
 		return nil, err
 	}

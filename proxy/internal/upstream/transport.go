@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -45,6 +46,29 @@ func newTransport(address *url.URL) (*http.Transport, error) {
 	roots, err := trustedRoots()
 	transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	return transport, err
+}
+
+// sendOnce sends a request again only if an HTTP/2 server says that it never began on it.
+// Given a way to rewind the body, Go would do that after any reset for a protocol error too.
+func (c *Client) sendOnce(r *http.Request) (*http.Response, error) {
+	const tries = 3
+	if r.URL.Scheme != "https" {
+		return c.transport.RoundTrip(r)
+	}
+	for try := 1; ; try++ {
+		once := *r
+		once.GetBody = nil
+		once.Body, _ = r.GetBody() // it reads from memory
+		response, err := c.transport.RoundTrip(&once)
+		if err == nil || try == tries || !neverBegun(err) {
+			return response, err
+		}
+	}
+}
+
+// neverBegun goes by the text, for net/http exports neither error.
+func neverBegun(err error) bool {
+	return strings.Contains(err.Error(), "; REFUSED_STREAM; received from peer") || strings.Contains(err.Error(), "graceful shutdown GOAWAY")
 }
 
 func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
