@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 )
@@ -160,6 +161,27 @@ func TestASubscriptionEndsInEitherWay(t *testing.T) {
 		c.next(`"id":2`)
 		c.finishClean()
 	}
+}
+
+func TestNoCallOvertakesASubscription(t *testing.T) {
+	t.Parallel()
+	const acknowledged = `{"jsonrpc":"2.0","method":"notifications/subscriptions/acknowledged"}`
+	var subscribed atomic.Bool
+	server := startScripted(t, visitRules{
+		"subscriptions/listen": func(v visit) {
+			time.Sleep(20 * time.Millisecond) // a call that did not wait would be here by now
+			subscribed.Store(true)
+			v.stream("data: " + acknowledged + "\n\n")
+			<-v.request.Context().Done()
+		},
+		"tools/call": func(v visit) {
+			v.answer(200, "application/json", v.result(fmt.Sprintf(`{"heard":%v}`, subscribed.Load())))
+		},
+	})
+	c := startBridge(t, server.remote())
+	c.send(`{"jsonrpc":"2.0","id":1,"method":"subscriptions/listen","params":{`+modernMeta+`}}`, modernCall(2, "echo", "{}"))
+	wantTexts(t, c.next()+c.next(), acknowledged, `"heard":true`)
+	c.finishClean()
 }
 
 func TestTheOldTransportIsTriedOnlyWhereItCouldBe(t *testing.T) {

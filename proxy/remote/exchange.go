@@ -104,14 +104,14 @@ func (b *bridge) start(e *exchange) {
 	})
 }
 
-// takeTurn returns what a message must wait for. Requests run side by side, but none
-// overtakes initialize or a notification. A reply never waits: initialize may hang on it.
+// takeTurn returns what a message must wait for. Requests run side by side, but none overtakes
+// initialize, a notification or a subscription. A reply never waits: initialize may hang on it.
 func (b *bridge) takeTurn(e *exchange) <-chan struct{} {
 	turn := b.turn
 	switch {
 	case e.message.Kind == framing.Reply:
 		return closed()
-	case e.isInitialize(), e.message.Kind == framing.Notification && !e.message.Is(mcp.Cancelled):
+	case e.isInitialize(), e.message.Is(mcp.Listen), e.message.Kind == framing.Notification && !e.message.Is(mcp.Cancelled):
 		next := make(chan struct{})
 		b.turn, e.release = next, sync.OnceFunc(func() { close(next) })
 	}
@@ -142,6 +142,11 @@ func (b *bridge) relay(e *exchange, turn <-chan struct{}) error {
 		return b.initialize(e)
 	case e.ids == nil:
 		return b.notify(e)
+	}
+	if e.message.Is(mcp.Listen) { // a change that the next call causes may be announced only there
+		defer time.AfterFunc(newsWait, e.release).Stop()
+	}
+	switch {
 	case !b.takeSlot(e):
 		return errEnded
 	case e.modern != "":

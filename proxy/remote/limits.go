@@ -15,7 +15,7 @@ const (
 // The bridge's waits.
 const (
 	orderWait   = 2 * time.Second        // for the server to accept a notification, before the next message goes anyway
-	newsWait    = 500 * time.Millisecond // likewise, for the stream of news to open
+	newsWait    = 500 * time.Millisecond // likewise, for the stream of news, or a subscription, to open
 	cancelWait  = 100 * time.Millisecond // for a request to arrive, before its cancellation is sent
 	lingerWait  = 2 * time.Second        // for a stream to end, once nothing on it is due
 	shortWait   = 5 * time.Second        // for an error's body, and for the first event of HTTP+SSE

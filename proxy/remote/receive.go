@@ -57,6 +57,9 @@ func (b *bridge) scrubErrors(body []byte, whole *framing.Message) []byte {
 }
 
 func (b *bridge) pass(said proxy.Message, m *framing.Message, carrier *exchange) {
+	if carrier != nil && carrier.message.Is(mcp.Listen) {
+		carrier.release() // its first message is the acknowledgement
+	}
 	b.relaying.Lock()
 	defer b.relaying.Unlock()
 	var settled []*exchange

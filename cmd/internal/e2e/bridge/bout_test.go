@@ -34,7 +34,7 @@ func TestAnHonestServerPassesOnEveryTransport(t *testing.T) {
 			if got != "pass pass pass pass" {
 				t.Errorf("got %s:\n%s", got, run)
 			}
-			run.WantExit(0).WantStdout("http · "+url, "not a fresh process")
+			run.WantExit(0).WantStdout("http · "+url, "the server is remote")
 			wantIn(t, box.Read("r.json"), `"kind": "http"`, `"url": "`+url+`"`, "no sandbox, stderr or exit status", "files cannot be seen")
 			box.Run("tape", "r.json").WantExit(0).WantStdout(`"target_kind": "stdio"`)
 		})
