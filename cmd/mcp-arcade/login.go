@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/peterbourgon/ff/v4"
@@ -30,7 +31,7 @@ func (a *app) loginCommand() *ff.Command {
 	flags.StringVar(&f.ClientID, 0, "client-id", "", "the `ID` of a client that you registered with the issuer")
 	flags.StringVar(&f.secretVariable, 0, "client-secret-env", "", "the `VARIABLE` that holds that client's secret")
 	flags.StringVar(&f.ClientMetadataURL, 0, "client-metadata-url", "", "the https `URL` of a client ID metadata document that you host")
-	flags.IntVar(&f.CallbackPort, 0, "callback-port", 0, "have the browser sent back to 127.0.0.1:`PORT`/callback")
+	flags.Func(0, "callback-port", f.setPort, "have the browser sent back to 127.0.0.1:`PORT`/callback")
 	addLoginPlaceFlags(flags, &f.urlVariable)
 	return &ff.Command{
 		Name:      "login",
@@ -68,7 +69,16 @@ func (a *app) login(ctx context.Context, f loginFlags, args []string) error {
 	return err
 }
 
-func (f loginFlags) check() error {
+func (f *loginFlags) setPort(text string) error {
+	port, err := strconv.ParseUint(text, 10, 16)
+	if err != nil || port == 0 {
+		return errors.New("a port is a number from 1 to 65535")
+	}
+	f.CallbackPort = int(port)
+	return nil
+}
+
+func (f *loginFlags) check() error {
 	document, err := url.Parse(f.ClientMetadataURL)
 	switch {
 	case f.secretVariable != "" && f.ClientID == "":
@@ -77,8 +87,6 @@ func (f loginFlags) check() error {
 		return exit.Usagef("the variable that --client-secret-env names is empty or not set; give its name, not its value")
 	case f.ClientMetadataURL != "" && (err != nil || document.Scheme != "https" || len(document.Path) < 2):
 		return exit.Usagef("--client-metadata-url must be an https address with a path")
-	case f.CallbackPort < 0 || f.CallbackPort > 65535:
-		return exit.Usagef("--callback-port must be from 1 to 65535")
 	case !f.allowLive:
 		return errors.New("not logging in: add --allow-live to contact the server and its login service")
 	}
