@@ -155,16 +155,16 @@ func appendBare(found []span, text []byte, label, sign span, start int, inQuery 
 		start += 2
 	}
 	// What is no secret must show in its first word, or hostile text could be read again and again.
-	first, word := byteAt(text, start), span{start, skip(text[:min(len(text), start+reach)], start, isName)}
+	first, wordEnd := byteAt(text, start), skip(text[:min(len(text), start+reach)], start, isName)
 	afterScheme := skipScheme(text, start)
 	switch {
 	case isOneOf(name, "pwd") && first == '/': // the shell's directory
 		return found
-	case isOneOf(name, "pass") && !inQuery && (!unspaced || isDigit(first) && word.end-start < minRepeated): // a test's result
+	case isOneOf(name, "pass") && !inQuery && (!unspaced || isDigit(first) && wordEnd-start < minRepeated): // a test's result
 		return found
 	case afterScheme == start && !inQuery && isCode(text, label, sign.in(text), start):
 		return found
-	case bytes.HasSuffix(bytes.ToLower(name), []byte("cookie")) && !unspaced && byteAt(text, word.end) == '=':
+	case bytes.HasSuffix(bytes.ToLower(name), []byte("cookie")) && !unspaced && byteAt(text, wordEnd) == '=':
 		return append(found, span{start, skip(text, start, func(c byte) bool { return c >= ' ' && c != '"' && c != '\'' })})
 	}
 	value := bareValue(text, afterScheme, inQuery)

@@ -49,7 +49,7 @@ func appendYAMLValues(found []span, text []byte, label span, kind secrecy, start
 	column := label.start - skipBack(text, label.start, isBlank)
 	for at := start; ; {
 		at = skip(text, skip(text, at, func(c byte) bool { return c != '\n' }), isSpace)
-		indent, start, key := at-skipBack(text, at, isBlank), at, span{at, skip(text, at, isName)}
+		indent, key := at-skipBack(text, at, isBlank), span{at, skip(text, at, isName)}
 		item := hasPrefix(text[at:], "- ")
 		switch {
 		case byteAt(text, at) == '#' && startsLine(text, label.start):
