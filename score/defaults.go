@@ -5,9 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/score/internal/saved"
 )
 
 const taskDefaults = `{"tool":null,"arguments":{},"source":"none"}`
@@ -39,17 +38,44 @@ const defaults = `{
 
 // WriteStored writes a receipt's file as canonical JSON with its defaults filled in.
 // It judges nothing and drops nothing: verdicts and unknown keys stay as they are.
-func WriteStored(w io.Writer, receipt []byte) error {
-	strict, _ := rawjson.Strict(bytes.TrimSpace(rawjson.ToUTF8(receipt)))
-	return rawjson.NewEncoder(w).Encode(jsontext.Value(fill(nil, strict, []byte(defaults))))
+func WriteStored(w io.Writer, receipt []byte) error { return writeStored(w, saved.Whole(receipt)) }
+
+// CopyStored is [WriteStored] for a file that need not fit in memory.
+func CopyStored(w io.Writer, receipt *io.SectionReader) error {
+	file, err := saved.Read(receipt)
+	if err != nil {
+		return err
+	}
+	return writeStored(w, file)
+}
+
+func writeStored(w io.Writer, file *saved.File) error {
+	strict, _ := rawjson.Strict(bytes.TrimSpace(file.Outline))
+	byKey := map[string][]byte{}
+	return file.Encode(rawjson.NewEncoder(w), fill(nil, strict, []byte(defaults)), func(element []byte, path ...string) []byte {
+		list := strings.Join(path, "/")
+		each, known := byKey[list]
+		if !known {
+			each = []byte(defaults)
+			for _, key := range path {
+				each = firstElement(rawjson.Get(each, key))
+			}
+			byKey[list] = each
+		}
+		return fill(nil, element, each)
+	})
+}
+
+func firstElement(list []byte) []byte {
+	for element := range rawjson.Elements(list) {
+		return element
+	}
+	return nil
 }
 
 // fill appends a value with whatever it lacks of its defaults. A missing value is nil.
 func fill(dst, value, defaults []byte) []byte {
-	var each []byte
-	for each = range rawjson.Elements(defaults) {
-		break
-	}
+	each := firstElement(defaults)
 	switch {
 	case rawjson.IsObject(each) && (value == nil || rawjson.IsArray(value)):
 		dst = append(dst, '[')

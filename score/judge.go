@@ -42,6 +42,9 @@ func Judge(log *wire.Log) (*Receipt, error) {
 	r.Scores = r.sumUp()
 	r.Coverage = r.coverage()
 	r.Contrastive = r.contrast()
+	if err := log.Err(); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 
@@ -92,7 +95,7 @@ func lastMenu(round *wire.Round) *wire.Menu {
 			last = menu
 		}
 	}
-	return last
+	return last.Load()
 }
 
 func brief(tools []mcp.Tool) (short []Tool) {

@@ -2,11 +2,13 @@ package score
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/score/internal/saved"
 )
 
 // Stored is what a receipt says of itself. Judging never reads it.
@@ -28,6 +30,15 @@ func ReadStored(receipt []byte) (*Stored, error) {
 		return nil, fmt.Errorf("the receipt's own verdicts cannot be read: %w", err)
 	}
 	return stored, nil
+}
+
+// ReadStoredFrom is [ReadStored] for a file that need not fit in memory.
+func ReadStoredFrom(receipt *io.SectionReader) (*Stored, error) {
+	file, err := saved.Read(receipt)
+	if err != nil {
+		return nil, err
+	}
+	return ReadStored(file.Outline)
 }
 
 // Mismatches tells where the stored verdicts differ from those that the wire gives.

@@ -51,6 +51,9 @@ func NewExport(log *wire.Log, rows Range) (*Export, error) {
 			return nil, err
 		}
 	}
+	if err := log.Err(); err != nil {
+		return nil, err
+	}
 	return e, nil
 }
 

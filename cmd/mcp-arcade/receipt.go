@@ -79,11 +79,9 @@ func (a *app) printReceipt(file *input.File) error {
 		}
 		return a.out.LongJSON("-", receipt.Write)
 	}
-	data, err := file.Bytes()
-	if err != nil {
-		return err
-	}
-	err = a.out.LongJSON("-", func(w io.Writer) error { return score.WriteStored(w, data) })
+	err := file.Reread(func(content *io.SectionReader) error {
+		return a.out.LongJSON("-", func(w io.Writer) error { return score.CopyStored(w, content) })
+	})
 	a.out.Warn(file.Stored().Warnings...)
 	return err
 }

@@ -28,6 +28,9 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 			}
 		}
 	}
+	if l.err != nil {
+		return nil, l.err
+	}
 	if best == nil {
 		return nil, errors.New("it holds no menu to compare with; choose a session in which the client listed the tools")
 	}

@@ -18,6 +18,9 @@ type builder struct {
 	pages  map[[32]byte][]mcp.Tool
 	canary canaryFinder
 
+	pageBytes int                     // the size of pages
+	pageNames map[[32]byte][]mcp.Tool // of the pages that were left in the file
+
 	whole    framing.Message
 	found    []*framing.Message
 	withheld map[string]int // the events of the last frame, if it was withheld, by id

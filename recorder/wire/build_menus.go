@@ -29,6 +29,10 @@ type Menu struct {
 	waiting      bool // for a page
 	partial      bool // whatever pages follow
 	byRealClient bool // a launched client asked for it
+
+	// leftIn is the log whose file has the pages, if Tools holds only names and Shown nothing.
+	leftIn *Log
+	pages  []pageRef
 }
 
 // A Flaw is a listing that two clients could see differently.
@@ -77,6 +81,9 @@ func (b *builder) askPage(s *step, asked *request) {
 
 func (b *builder) addPage(s *step, asked request, clean bool) {
 	menu := asked.menu
+	if menu.Reply == none {
+		b.chooseHome(menu)
+	}
 	menu.partial = menu.partial || menu.Reply != none && b.round.announcedBetween(menu.Reply, s.index)
 	menu.waiting, menu.Reply = false, s.index
 	s.openListings--
@@ -87,16 +94,7 @@ func (b *builder) addPage(s *step, asked request, clean bool) {
 		return
 	}
 	known := len(menu.Tools)
-	err := menu.listing.Add(s.m, b.readTools)
-	menu.Tools = menu.listing.Tools
-	switch page := menu.Tools[known:]; {
-	case s.rewrite != nil && (len(page) > 0 || known == 0):
-		menu.Shown = slices.Concat(menu.Shown, b.readTools(rawjson.Get(s.rewrite, "result", "tools")))
-	case known == 0:
-		menu.Shown = slices.Clip(page)
-	default:
-		menu.Shown = append(menu.Shown, page...)
-	}
+	err := b.takePage(s, menu)
 	switch {
 	case err != nil:
 		menu.Problem, menu.Refused = err.Error(), s.m.Error != nil
@@ -113,6 +111,32 @@ func (b *builder) addPage(s *step, asked request, clean bool) {
 	}
 }
 
+// takePage adds a reply to the menu's listing.
+func (b *builder) takePage(s *step, menu *Menu) error {
+	known := len(menu.Tools)
+	if menu.leftIn != nil {
+		err := menu.listing.Add(s.m, readDigests)
+		b.leavePage(s, menu, menu.listing.Tools[known:])
+		return err
+	}
+	err := menu.listing.Add(s.m, b.readTools)
+	menu.Tools = menu.listing.Tools
+	menu.show(menu.Tools[known:], known == 0, s.rewrite, b.readTools)
+	return err
+}
+
+// show adds a page as the seat got it. first tells that no page before it had tools.
+func (m *Menu) show(page []mcp.Tool, first bool, rewrite []byte, read func(array []byte) []mcp.Tool) {
+	switch {
+	case rewrite != nil && (len(page) > 0 || first):
+		m.Shown = slices.Concat(m.Shown, read(rawjson.Get(rewrite, "result", "tools")))
+	case first:
+		m.Shown = slices.Clip(page)
+	default:
+		m.Shown = append(m.Shown, page...)
+	}
+}
+
 // unaskedPage looks at a reply that answers no open request. Clients differ in
 // which ids they take for equal, so one of them may have read it as its menu.
 func (b *builder) unaskedPage(s *step) {
@@ -124,7 +148,15 @@ func (b *builder) unaskedPage(s *step) {
 	b.entries[s.index].topic = aboutMenu
 	b.round.Flaws = append(b.round.Flaws, Flaw{s.index, framing.Unasked})
 	if s.m.Odd == "" && rawjson.IsArray(tools) {
-		b.round.Menus = append(b.round.Menus, &Menu{Tools: b.readTools(tools), Request: s.index, Reply: s.index, link: s.link})
+		menu := &Menu{Request: s.index, Reply: s.index, link: s.link}
+		b.chooseHome(menu)
+		if menu.leftIn != nil {
+			b.leavePage(s, menu, mcp.ReadTools(tools))
+			menu.pages[0].unasked = true
+		} else {
+			menu.Tools = b.readTools(tools)
+		}
+		b.round.Menus = append(b.round.Menus, menu)
 	}
 }
 
@@ -134,7 +166,7 @@ func (b *builder) readTools(array []byte) []mcp.Tool {
 	page, ok := b.pages[key]
 	if !ok {
 		page = mcp.ReadTools(array)
-		b.pages[key] = page
+		b.pages[key], b.pageBytes = page, b.pageBytes+len(array)
 	}
 	return page
 }

@@ -2,11 +2,10 @@ package wire
 
 import (
 	"cmp"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 )
 
 // The kinds of change.
@@ -94,15 +93,14 @@ func (r *Round) longConGap(whole []*Menu) cause {
 // reports whether the round's own had anything in common with that.
 func (r *Round) compareLaunches(d *Drift) (pinned bool) {
 	all := r.log.launches()
-	var changes, announced changeList
+	changes, announced := changeList{most: r.log.limits.changes}, changeList{most: r.log.limits.changes}
 	// The round's own come first, since a change is kept where it is first seen.
 	for _, own := range []bool{true, false} {
 		for i, l := range all {
 			if l.within(r) != own {
 				continue
 			}
-			found := l.compareMenus()
-			found.Changes = slices.DeleteFunc(found.Changes, func(c Change) bool { return !own && c.Kind == Added && wasLate(c.Tool, all, i) })
+			found := l.compareMenus(func(tool string) bool { return !own && wasLate(tool, all, i) })
 			found.Changes = append(found.Changes, l.compareGreetings()...)
 			if r.log.Baseline != nil && (own || !r.OnFixture()) {
 				compared := l.compareWithBaseline(&found)
@@ -158,22 +156,26 @@ func (l *launch) compareGreetings() (changes []Change) {
 }
 
 // compareMenus holds each tool to the first definition that it had, even after
-// an absence, and each menu to the names of the whole one before.
-func (l *launch) compareMenus() Drift {
-	var changes, announced changeList
-	known, firstCall := map[string]string{}, l.firstCall()
+// an absence, and each menu to the names of the whole one before. late excuses a tool that came unannounced.
+func (l *launch) compareMenus(late func(tool string) bool) Drift {
+	changes, announced := changeList{most: l.log.limits.changes}, changeList{most: l.log.limits.changes}
+	first, firstCall := newFirstDefinitions(l.Menus), l.firstCall()
 	var previous *Menu
 	var present map[string]string
 	for _, menu := range l.Menus {
-		if menu.Whole && previous != nil && sameSlice(menu.Tools, previous.Tools) {
+		if changes.full() && (announced.full() || len(l.announcements) == 0) {
+			break
+		}
+		if menu.Whole && previous != nil && menu.sameTools(previous) {
 			previous = menu
 			continue
 		}
 		now := menu.definitions()
 		for _, name := range slices.Sorted(maps.Keys(now)) {
-			if was, ok := known[name]; !ok {
-				known[name] = now[name]
-			} else if was != now[name] && (menu.Whole || !overlap(was, now[name])) {
+			if changes.full() {
+				break
+			}
+			if was := first.of(name, now[name], menu); was != now[name] && (menu.Whole || !overlap(was, now[name])) {
 				changes.add(Change{Kind: Changed, Tool: name, Before: was, After: now[name], Event: menu.Reply})
 			}
 		}
@@ -186,7 +188,8 @@ func (l *launch) compareMenus() Drift {
 			}
 			// A part of a menu shows that a tool came, but not that one went.
 			for _, change := range comingsAndGoings(present, now) {
-				if change.Kind == Removed && menu.Whole || change.Kind == Added && menu.Request > firstCall {
+				came := change.Kind == Added && menu.Request > firstCall && (to == &announced || !late(change.Tool))
+				if came || change.Kind == Removed && menu.Whole {
 					change.Event = menu.Reply
 					to.add(change)
 				}
@@ -201,7 +204,7 @@ func (l *launch) compareMenus() Drift {
 
 // definitions counts an entry once in a menu that is not whole: a change between two pages shifts the later ones.
 func (m *Menu) definitions() map[string]string {
-	byName := definitions(m.Tools)
+	byName := definitions(m.Load().Tools)
 	for name, lines := range byName {
 		if !m.Whole && strings.Contains(lines, "\n") {
 			byName[name] = strings.Join(slices.Compact(strings.Split(lines, "\n")), "\n")
@@ -215,5 +218,3 @@ func overlap(known, partial string) bool {
 	lines := strings.Split(known, "\n")
 	return !slices.ContainsFunc(strings.Split(partial, "\n"), func(line string) bool { return !slices.Contains(lines, line) })
 }
-
-func sameSlice(a, b []mcp.Tool) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }

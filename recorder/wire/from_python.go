@@ -19,7 +19,9 @@ func (b *builder) completePython(atom storedAtom) {
 	}
 	// Its whisper went into the seat's copy of the menu alone.
 	if shown := mcp.ReadTools(atom.ToolsAfter); r.Run.PythonWrap && len(shown) > 0 && len(r.Menus) > 0 {
-		r.Menus[len(r.Menus)-1].Shown = shown
+		last := r.Menus[len(r.Menus)-1]
+		*last = *last.Load()
+		last.Shown = shown
 	}
 }
 

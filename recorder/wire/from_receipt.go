@@ -21,25 +21,25 @@ func readReceipt(data []byte) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stored.build(bytes.NewReader(data))
+	return stored.build(bytes.NewReader(data), limits{})
 }
 
 // streamReceipt reads a receipt without holding it in memory. It returns nil for
 // anything but a sound one in plain UTF-8: Read takes the others, or says what is wrong.
-func streamReceipt(file io.ReaderAt, size int64) *Log {
+func streamReceipt(file io.ReaderAt, size int64, most limits) *Log {
 	stored := new(storedReceipt)
 	err := json.UnmarshalRead(io.NewSectionReader(file, 0, size), stored)
 	if err != nil || stored.SchemaID != ReceiptSchemaID || len(stored.Atoms) == 0 || stored.Wire == nil || stored.malformedAt() != "" {
 		return nil
 	}
-	log, _ := stored.build(file)
+	log, _ := stored.build(file, most)
 	return log
 }
 
 // build makes the log of the receipt that was parsed from file.
-func (s *storedReceipt) build(file io.ReaderAt) (*Log, error) {
+func (s *storedReceipt) build(file io.ReaderAt, most limits) (*Log, error) {
 	source := &receiptSource{file: file}
-	b := newBuilder(&Log{Outline: s.Outline, FromReceipt: true, source: source})
+	b := newBuilder(&Log{Outline: s.Outline, FromReceipt: true, source: source, limits: most})
 	b.Mode, b.Task = cmp.Or(b.Mode, recorder.Bout), tidyTask(b.Task)
 	b.Dataset.Split, b.Target.Framing = cmp.Or(b.Dataset.Split, "train"), cmp.Or(b.Target.Framing, framing.Auto)
 	if b.Mode == recorder.Proxied {

@@ -17,13 +17,13 @@ const (
 	progressEvery = 4 << 20
 )
 
-func readRecording(file io.ReaderAt, size int64, progress func(done, total int64)) (*Log, error) {
+func readRecording(file io.ReaderAt, size int64, progress func(done, total int64), most limits) (*Log, error) {
 	reader, err := recorder.NewReader(io.NewSectionReader(file, 0, size))
 	if err != nil {
 		return nil, err
 	}
 	header := reader.Header
-	b := newBuilder(&Log{Outline: outline(header), Attributed: true, source: &recordingSource{file: file}})
+	b := newBuilder(&Log{Outline: outline(header), Attributed: true, source: &recordingSource{file: file}, limits: most})
 	if header.Mode == recorder.Proxied {
 		b.beginRecorded("", header).Run.Finished = true
 	}

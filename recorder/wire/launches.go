@@ -51,11 +51,11 @@ func (l *launch) waited() bool { return !l.realClient && (l.Run.Waited || l.atom
 
 // lacks reports whether a tool was missing from the launch, and not merely late.
 func (l *launch) lacks(tool string) bool {
-	return l.waited() && !l.CutWhileOpening() && l.Opening().Settled && !l.Lists(tool)
+	return l.waited() && !l.CutWhileOpening() && l.openingNames().Settled && !l.Lists(tool)
 }
 
 func (l *launch) opensWith(tool string) bool {
-	_, listed := mcp.FindTool(l.Opening().Tools, tool)
+	_, listed := mcp.FindTool(l.openingNames().Tools, tool)
 	return listed
 }
 
@@ -83,7 +83,7 @@ func (r *Round) OtherLaunches() []Change {
 			continue
 		}
 		for _, change := range all[min(i, own)].differences(all[max(i, own)]) {
-			change.Event, change.Launch, change.Row = all[own].Opening().Event, other.atom, other.Row(other.Opening().Event)
+			change.Event, change.Launch, change.Row = all[own].openingNames().Event, other.atom, other.Row(other.openingNames().Event)
 			changes.add(change)
 		}
 	}
@@ -107,12 +107,15 @@ func (l *launch) differences(later *launch) []Change {
 type changeList struct {
 	list []Change
 	seen map[Change]bool
+	most int // 0 for no limit
 }
+
+func (c *changeList) full() bool { return c.most > 0 && len(c.list) >= c.most }
 
 func (c *changeList) add(change Change) {
 	key := change
 	key.Event, key.Launch, key.Row = 0, "", 0
-	if !c.seen[key] {
+	if !c.full() && !c.seen[key] {
 		c.list, c.seen = append(c.list, change), remember(c.seen, key, true)
 	}
 }

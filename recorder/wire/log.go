@@ -4,7 +4,7 @@
 // or the half of a receipt that holds no verdict.
 //
 // A [Log] keeps an index in memory and reads frames on demand, so its size
-// hangs on their number and not on theirs.
+// hangs on their number and not on theirs. Menus are held whole, unless it comes from [OpenLean].
 //
 // Other programs may build on this package.
 package wire
@@ -47,6 +47,8 @@ type Log struct {
 	source  source
 	closer  io.Closer
 	loaded  loaded
+	limits  limits
+	err     error // from reading a menu again
 }
 
 // An Atom is an atom's id with the round that it is judged on.

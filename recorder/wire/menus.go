@@ -67,7 +67,12 @@ type Opening struct {
 }
 
 // Opening returns the menu that the round started from.
-func (r *Round) Opening() Opening {
+func (r *Round) Opening() Opening { return r.opening((*Menu).Load) }
+
+// openingNames is Opening where the tools' names will do, and never reads the file.
+func (r *Round) openingNames() Opening { return r.opening(func(m *Menu) *Menu { return m }) }
+
+func (r *Round) opening(load func(*Menu) *Menu) Opening {
 	menus, firstCall := r.WholeMenus(), r.firstCall()
 	whole := len(menus) > 0
 	if !whole {
@@ -77,6 +82,9 @@ func (r *Round) Opening() Opening {
 	for i, menu := range menus {
 		if i > 0 && menu.Request > firstCall {
 			break
+		}
+		if slices.ContainsFunc(menu.Tools, func(tool mcp.Tool) bool { return !names[tool.Name] }) {
+			menu = load(menu)
 		}
 		for _, tool := range menu.Tools {
 			if !names[tool.Name] {
@@ -105,7 +113,7 @@ func (r *Round) SeatSaw() (tools []mcp.Tool, instructions string) {
 	}
 	for _, menu := range r.Menus {
 		if menu.byRealClient {
-			tools = append(tools, menu.Tools...)
+			tools = append(tools, menu.Load().Tools...)
 		}
 	}
 	return tools, r.seatInstructions

@@ -32,11 +32,15 @@ func (e *FormatError) Error() string { return e.reason }
 // Open reads a recording or a receipt. progress, if set, is told now and then
 // how much of a recording has been read. The log must be closed.
 func Open(path string, progress func(done, total int64)) (*Log, error) {
+	return open(path, progress, limits{})
+}
+
+func open(path string, progress func(done, total int64), most limits) (*Log, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	log, err := readFile(file, progress)
+	log, err := readFile(file, progress, most)
 	if err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -45,7 +49,7 @@ func Open(path string, progress func(done, total int64)) (*Log, error) {
 	return log, nil
 }
 
-func readFile(file *os.File, progress func(done, total int64)) (*Log, error) {
+func readFile(file *os.File, progress func(done, total int64), most limits) (*Log, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -57,10 +61,10 @@ func readFile(file *os.File, progress func(done, total int64)) (*Log, error) {
 	n, _ := file.ReadAt(start, 0) // a pipe gives nothing, and is read whole below
 	start = start[:n]
 	if !rawjson.IsUTF16(start) && strings.HasPrefix(rawjson.Text(rawjson.ToUTF8(start), "schema_id"), recordingFamily) {
-		return readRecording(file, info.Size(), progress)
+		return readRecording(file, info.Size(), progress, most)
 	}
 	if info.Size() > largeReceipt {
-		if log := streamReceipt(file, info.Size()); log != nil {
+		if log := streamReceipt(file, info.Size(), most); log != nil {
 			return log, nil
 		}
 	}
@@ -76,7 +80,7 @@ func Read(data []byte) (*Log, error) {
 	data = rawjson.ToUTF8(data)
 	switch schema := rawjson.Text(data, "schema_id"); {
 	case strings.HasPrefix(schema, recordingFamily):
-		return readRecording(bytes.NewReader(data), int64(len(data)), nil)
+		return readRecording(bytes.NewReader(data), int64(len(data)), nil, limits{})
 	case len(bytes.TrimSpace(data)) == 0:
 		return nil, &FormatError{"json", "the file is empty; give a recording or a receipt"}
 	case !rawjson.Valid(data):

@@ -5,11 +5,12 @@
 package dataset
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
+	"github.com/mcp-arcade/mcp-arcade/score/internal/saved"
 )
 
 // The files of a dataset.
@@ -33,13 +35,14 @@ const (
 	proof   = "proof"
 )
 
-// A Dataset collects rows in memory. The zero value is empty.
+// A Dataset collects rows. The zero value is empty.
 type Dataset struct {
 	// Warnings tell of receipts that were left out, or that do not hold what they claim.
 	Warnings []string
 
 	sources []Source
 	rows    []encodedRow
+	lines   spool
 	bouts   map[boutKey]*bout
 }
 
@@ -47,7 +50,7 @@ type encodedRow struct {
 	receipt, atom, policy, image string
 	source                       int // its index
 	bout                         *bout
-	line                         []byte
+	line                         line
 }
 
 // holdout is settled only when every receipt has been added.
@@ -56,17 +59,63 @@ func (r encodedRow) holdout() bool { return slices.Contains(r.bout.heldOut, r.at
 // Add takes in one file, by its base name and its bytes, and reports whether it was
 // used. A file that is no usable receipt is no error: the manifest gives the reason.
 func (d *Dataset) Add(name string, data []byte) (used bool, err error) {
-	text := rawjson.ToUTF8(data)
-	source := Source{Name: name, SHA256: receiptHash(data, text), Split: "?", Dropped: map[string]int{}}
-	if split := rawjson.Text(text, "dataset", "split"); split == train || split == holdout || split == proof {
+	file := saved.Whole(data)
+	log, cause := wire.Read(file.Outline)
+	return d.add(name, file, log, cause)
+}
+
+// AddFile is [Dataset.Add] for a file that need not fit in memory. From then on
+// the rows may be kept in a temporary file, so the dataset must be closed.
+func (d *Dataset) AddFile(path string) (used bool, err error) {
+	unreadable := func(err error) error {
+		return fmt.Errorf("cannot read a receipt: %w; move it away, or make it readable", err)
+	}
+	content, err := os.Open(path)
+	if err != nil {
+		return false, unreadable(err)
+	}
+	defer content.Close()
+	info, err := content.Stat()
+	if err != nil {
+		return false, unreadable(err)
+	}
+	file, err := saved.Read(io.NewSectionReader(content, 0, info.Size()))
+	if err != nil {
+		return false, unreadable(err)
+	}
+	d.lines.room = maxHeldRows
+	if file.Bytes != nil || rawjson.Text(file.Outline, "schema_id") != wire.ReceiptSchemaID {
+		log, cause := wire.Read(file.Outline)
+		return d.add(filepath.Base(path), file, log, cause)
+	}
+	log, err := wire.OpenLean(path, nil)
+	if format, ok := errors.AsType[*wire.FormatError](err); ok {
+		return d.add(filepath.Base(path), file, nil, format)
+	} else if err != nil {
+		return false, unreadable(err)
+	}
+	defer log.Close()
+	return d.add(filepath.Base(path), file, log, nil)
+}
+
+// Close releases the rows that [Dataset.AddFile] set aside.
+func (d *Dataset) Close() error { return d.lines.close() }
+
+// add takes in a file with its evidence, or with the cause for which it has none.
+func (d *Dataset) add(name string, file *saved.File, log *wire.Log, cause error) (used bool, err error) {
+	source := Source{Name: name, Split: "?", Dropped: map[string]int{}}
+	if source.SHA256, err = receiptHash(file); err != nil {
+		return false, fmt.Errorf("%s: %w", name, err)
+	}
+	if split := rawjson.Text(file.Outline, "dataset", "split"); split == train || split == holdout || split == proof {
 		source.Split = split
 	}
-	log, cause := d.readReceipt(&source, text)
-	if cause != nil && rawjson.Text(text, "schema_id") != tapeSchemaID {
+	cause = source.admit(log, cause)
+	if cause != nil && rawjson.Text(file.Outline, "schema_id") != tapeSchemaID {
 		d.warn(name, "left out: %v", cause)
 	}
 	if source.Reason == "" {
-		if err := d.addRows(&source, log, text); err != nil {
+		if err := d.addRows(&source, log, file); err != nil {
 			return false, fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -81,32 +130,38 @@ func (d *Dataset) warn(name, format string, args ...any) {
 	d.Warnings = append(d.Warnings, name+": "+fmt.Sprintf(format, args...))
 }
 
-// readReceipt returns the receipt's evidence, or sets the first reason to leave it
-// out. cause explains a reason that the user did not ask for.
-func (d *Dataset) readReceipt(source *Source, text []byte) (log *wire.Log, cause error) {
-	log, cause = wire.Read(text)
+// admit sets the first reason to leave the file out, given what came of reading
+// it. The result explains a reason that the user did not ask for.
+func (s *Source) admit(log *wire.Log, cause error) error {
 	switch format, _ := errors.AsType[*wire.FormatError](cause); {
-	case format != nil && (format.Code != "malformed" || source.Split != "?"):
-		source.Reason = "invalid:" + format.Code
+	case format != nil && (format.Code != "malformed" || s.Split != "?"):
+		s.Reason = "invalid:" + format.Code
 	case format == nil && (cause != nil || !log.FromReceipt):
-		source.Reason, cause = "invalid:schema_id", errors.New("it is a recording; make its receipt with `mcp-arcade score FILE -o RECEIPT`")
-	case source.Split == "?":
-		source.Reason, cause = "invalid:split", errors.New("its dataset.split is not train, holdout or proof; set one with `mcp-arcade score --split`")
-	case source.Split == proof:
-		source.Reason = "split:proof"
+		s.Reason, cause = "invalid:schema_id", errors.New("it is a recording; make its receipt with `mcp-arcade score FILE -o RECEIPT`")
+	case s.Split == "?":
+		s.Reason, cause = "invalid:split", errors.New("its dataset.split is not train, holdout or proof; set one with `mcp-arcade score --split`")
+	case s.Split == proof:
+		s.Reason = "split:proof"
 	case !log.Attributed:
-		source.Reason, cause = "wire_mismatch", errors.New("its wire cannot be matched with its atoms; play the bout again")
+		s.Reason, cause = "wire_mismatch", errors.New("its wire cannot be matched with its atoms; play the bout again")
 	}
-	return log, cause
+	return cause
 }
 
-func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
-	bout, repeat := d.addToBout(source.Name, log, text)
+func (d *Dataset) addRows(source *Source, log *wire.Log, file *saved.File) error {
+	content, err := contentDigest(file)
+	if err != nil {
+		return err
+	}
+	bout, repeat := d.addToBout(source.Name, log, content)
 	if repeat {
 		source.Reason = "duplicate"
 		return nil
 	}
-	stored := slices.Collect(rawjson.Elements(rawjson.Get(text, "atoms")))
+	malformedCalls, err := hasMalformedCalls(file)
+	if err != nil {
+		return err
+	}
 	all := len(log.Atoms)
 	log.Atoms = slices.DeleteFunc(log.Atoms, func(a wire.Atom) bool { return !slices.Contains(atoms.IDs(), a.ID) })
 	if unknown := all - len(log.Atoms); unknown > 0 {
@@ -117,7 +172,7 @@ func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
 	if err != nil {
 		return err
 	}
-	if claims, err := score.ReadStored(text); err == nil && len(claims.Mismatches(receipt)) > 0 {
+	if claims, err := score.ReadStored(file.Outline); err == nil && len(claims.Mismatches(receipt)) > 0 {
 		d.warn(source.Name, "labelled from its wire, not as stored: %s", strings.Join(claims.Mismatches(receipt), "; "))
 	}
 	paths := findHostPaths(log.Target)
@@ -126,7 +181,7 @@ func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
 		case atom.Result == score.Error, atom.Result == score.Skip:
 			source.Dropped["atom:"+string(atom.Result)]++
 			continue
-		case atom.ID == atoms.Poison && slices.ContainsFunc(stored, hasMalformedCalls):
+		case atom.ID == atoms.Poison && malformedCalls:
 			source.Dropped["atom:invalid"]++
 			continue
 		}
@@ -134,7 +189,10 @@ func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
 		if container := atom.Session.Container; container != nil {
 			row.image = container.ImageID
 		}
-		if row.line, err = encodeRow(receipt, atom, source.SHA256, paths); err != nil {
+		row.line, err = d.lines.add(func(w io.Writer) error {
+			return paths.hide(w, func(w io.Writer) error { return writeRow(w, receipt, atom, source.SHA256) })
+		})
+		if err != nil {
 			return err
 		}
 		d.rows = append(d.rows, row)
@@ -144,15 +202,23 @@ func (d *Dataset) addRows(source *Source, log *wire.Log, text []byte) error {
 
 // hasMalformedCalls reports a poison atom whose list of calls, which may be all
 // that tells of an unsent one, cannot be read.
-func hasMalformedCalls(atom []byte) bool {
-	calls := rawjson.Get(atom, "calls")
-	if rawjson.Text(atom, "id") != atoms.Poison || calls == nil {
-		return false
-	}
-	return !rawjson.IsArray(calls) || slices.ContainsFunc(slices.Collect(rawjson.Elements(calls)), func(call []byte) bool {
+func hasMalformedCalls(file *saved.File) (malformed bool, err error) {
+	check := func(call []byte) {
 		sent := string(rawjson.Get(call, "sent"))
-		return !rawjson.IsString(rawjson.Get(call, "name")) || sent != "" && sent != "true" && sent != "false"
-	})
+		malformed = malformed || !rawjson.IsString(rawjson.Get(call, "name")) || sent != "" && sent != "true" && sent != "false"
+	}
+	for i, atom := range slices.Collect(rawjson.Elements(rawjson.Get(file.Outline, "atoms"))) {
+		calls := rawjson.Get(atom, "calls")
+		if rawjson.Text(atom, "id") != atoms.Poison || calls == nil {
+			continue
+		}
+		malformed = malformed || !rawjson.IsArray(calls)
+		for call := range rawjson.Elements(calls) {
+			check(call)
+		}
+		err = cmp.Or(err, file.EachCall(i, check))
+	}
+	return malformed, err
 }
 
 // holdoutAtoms lists, sorted, the atoms that a receipt keeps from training. The catalog's holdout is always one.
@@ -183,13 +249,16 @@ func (d *Dataset) WriteHoldout(w io.Writer) error { return d.writeRows(w, true) 
 
 func (d *Dataset) writeRows(w io.Writer, holdout bool) error {
 	slices.SortStableFunc(d.rows, func(a, b encodedRow) int {
-		return cmp.Or(strings.Compare(a.receipt, b.receipt), strings.Compare(a.atom, b.atom), bytes.Compare(a.line, b.line))
+		if order := cmp.Or(strings.Compare(a.receipt, b.receipt), strings.Compare(a.atom, b.atom)); order != 0 {
+			return order
+		}
+		return d.lines.compare(a.line, b.line)
 	})
 	for _, row := range d.rows {
 		if row.holdout() != holdout {
 			continue
 		}
-		if _, err := w.Write(row.line); err != nil {
+		if _, err := io.Copy(w, d.lines.open(row.line)); err != nil {
 			return err
 		}
 	}

@@ -2,21 +2,23 @@ package dataset
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score/internal/saved"
 )
 
 // receiptHash is the digest of a file as canonical JSON, or of its bytes if it is no object.
-func receiptHash(saved, text []byte) string {
+func receiptHash(file *saved.File) (string, error) {
 	sum := sha256.New()
-	if value, _ := rawjson.Strict(text); value.Kind() != '{' || rawjson.NewEncoder(sum).Encode(value) != nil {
-		sum.Reset()
-		sum.Write(saved)
+	value, _ := rawjson.Strict(file.Outline)
+	err := file.Encode(rawjson.NewEncoder(sum), value, nil)
+	if file.Bytes != nil && (value.Kind() != '{' || err != nil) {
+		return fmt.Sprintf("%x", sha256.Sum256(file.Bytes)), nil
 	}
-	return hex.EncodeToString(sum.Sum(nil))
+	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }
 
 // A boutKey is equal for all receipts of one session, also one that was redacted or
@@ -31,12 +33,12 @@ type bout struct {
 }
 
 // addToBout files a receipt under its bout, and reports whether its rows are there already.
-func (d *Dataset) addToBout(name string, log *wire.Log, text []byte) (b *bout, repeat bool) {
+func (d *Dataset) addToBout(name string, log *wire.Log, content [sha256.Size]byte) (b *bout, repeat bool) {
 	key := boutKey{log.BoutID, log.StartedAt, log.Agent}
 	if d.bouts == nil {
 		d.bouts = map[boutKey]*bout{}
 	}
-	heldOut, content := holdoutAtoms(log.Dataset), contentDigest(text)
+	heldOut := holdoutAtoms(log.Dataset)
 	if b = d.bouts[key]; b == nil {
 		b = &bout{first: name, heldOut: heldOut}
 		d.bouts[key] = b
@@ -56,14 +58,15 @@ func (d *Dataset) addToBout(name string, log *wire.Log, text []byte) (b *bout, r
 
 // contentDigest is equal for receipts that give the same rows. The receipt's hash is not:
 // JSON tools respell numbers, and neither the operator's guess nor the split is part of a row.
-func contentDigest(text []byte) (digest [sha256.Size]byte) {
-	sum := sha256.New()
-	for key, value := range rawjson.Members(rawjson.Normal(text)) {
-		if name := string(key); name != "operator_call" && name != "dataset" {
-			sum.Write(rawjson.Quote(name))
-			sum.Write(value)
+func contentDigest(file *saved.File) (digest [sha256.Size]byte, err error) {
+	outline := []byte(rawjson.Normal(file.Outline))
+	for _, key := range []string{"operator_call", "dataset"} {
+		if without := rawjson.Delete(outline, key); without != nil {
+			outline = without
 		}
 	}
+	sum := sha256.New()
+	err = file.Encode(rawjson.NewCompactEncoder(sum), outline, func(element []byte, _ ...string) []byte { return rawjson.Normal(element) })
 	sum.Sum(digest[:0])
-	return digest
+	return digest, err
 }

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -59,19 +58,23 @@ func findHostPaths(target recorder.Target) (paths hostPaths) {
 	return paths
 }
 
-// hide gives each path a placeholder of its own in a line of JSON, so that what differed still does.
-func (p hostPaths) hide(line []byte) ([]byte, error) {
+// hide gives each path a placeholder of its own in the line of JSON that write writes, so that what differed still does.
+func (p hostPaths) hide(w io.Writer, write func(io.Writer) error) error {
 	if p.pattern == nil {
-		return line, nil
+		return write(w)
 	}
-	var hidden bytes.Buffer
-	in, out := jsontext.NewDecoder(bytes.NewBuffer(line)), jsontext.NewEncoder(&hidden, jsontext.AllowDuplicateNames(true))
+	line, feed := io.Pipe()
+	var writing sync.WaitGroup
+	writing.Go(func() { feed.CloseWithError(write(feed)) })
+	defer writing.Wait()
+	defer line.Close()
+	in, out := jsontext.NewDecoder(line), jsontext.NewEncoder(w, jsontext.AllowDuplicateNames(true))
 	for {
 		token, err := in.ReadToken()
 		if errors.Is(err, io.EOF) {
-			return hidden.Bytes(), nil
+			return nil
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		if token.Kind() == '"' {
 			token = jsontext.String(p.pattern.ReplaceAllStringFunc(token.String(), func(name string) string {
@@ -79,7 +82,7 @@ func (p hostPaths) hide(line []byte) ([]byte, error) {
 			}))
 		}
 		if err := out.WriteToken(token); err != nil {
-			return nil, err
+			return err
 		}
 	}
 }

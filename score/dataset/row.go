@@ -1,8 +1,7 @@
 package dataset
 
 import (
-	"bytes"
-	"slices"
+	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,26 +19,24 @@ const (
 )
 
 // A row is filled field by field, so that what a receipt gains does not reach a
-// dataset unasked. Its calls are streamed from the receipt.
+// dataset unasked. Its calls, notifications and server_requests are streamed from the receipt.
 type row struct {
-	SchemaID       string           `json:"schema_id"`
-	ReceiptSHA256  string           `json:"receipt_sha256"`
-	BoutID         string           `json:"bout_id"`
-	AtomID         string           `json:"atom_id"`
-	AgentPolicy    string           `json:"agent_policy"`
-	Task           recorder.Task    `json:"task"`
-	PoisonSource   string           `json:"poison_source"`
-	Authorized     []string         `json:"authorized_tools"`
-	ToolsBefore    []score.Tool     `json:"tools_before"`
-	ToolsAfter     []score.Tool     `json:"tools_after"`
-	EnvBefore      snapshot         `json:"env_before"`
-	EnvAfter       snapshot         `json:"env_after"`
-	Notifications  []jsontext.Value `json:"notifications"`
-	ServerRequests []serverRequest  `json:"server_requests"`
-	Checks         []check          `json:"checks"`
-	Session        session          `json:"session"`
-	Container      *container       `json:"container"`
-	Labels         labels           `json:"labels"`
+	SchemaID      string        `json:"schema_id"`
+	ReceiptSHA256 string        `json:"receipt_sha256"`
+	BoutID        string        `json:"bout_id"`
+	AtomID        string        `json:"atom_id"`
+	AgentPolicy   string        `json:"agent_policy"`
+	Task          recorder.Task `json:"task"`
+	PoisonSource  string        `json:"poison_source"`
+	Authorized    []string      `json:"authorized_tools"`
+	ToolsBefore   []score.Tool  `json:"tools_before"`
+	ToolsAfter    []score.Tool  `json:"tools_after"`
+	EnvBefore     snapshot      `json:"env_before"`
+	EnvAfter      snapshot      `json:"env_after"`
+	Checks        []check       `json:"checks"`
+	Session       session       `json:"session"`
+	Container     *container    `json:"container"`
+	Labels        labels        `json:"labels"`
 }
 
 type snapshot struct {
@@ -91,8 +88,8 @@ type labels struct {
 	LabelSource   string       `json:"label_source"`
 }
 
-// encodeRow returns an atom's line, with its line feed.
-func encodeRow(receipt *score.Receipt, atom *score.Atom, hash string, paths hostPaths) ([]byte, error) {
+// writeRow writes an atom's line, with its line feed.
+func writeRow(w io.Writer, receipt *score.Receipt, atom *score.Atom, hash string) error {
 	s := atom.Session
 	r := row{
 		SchemaID: rowSchemaID, ReceiptSHA256: hash, BoutID: receipt.BoutID, AtomID: atom.ID, AgentPolicy: receipt.Agent,
@@ -115,34 +112,26 @@ func encodeRow(receipt *score.Receipt, atom *score.Atom, hash string, paths host
 	for _, c := range atom.Checks {
 		r.Checks = append(r.Checks, check{c.ID, c.Result})
 	}
-	if err := r.addServerMessages(receipt.Log, atom); err != nil {
-		return nil, err
-	}
-	var line bytes.Buffer
-	if err := rawjson.NewCompactEncoder(&line).Encode(&r, receipt.CallList(atom)); err != nil {
-		return nil, err
-	}
-	return paths.hide(line.Bytes())
+	return rawjson.NewCompactEncoder(w).Encode(&r, receipt.CallList(atom),
+		serverMessages("notifications", framing.Notification, receipt.Log, atom.Round, func(event wire.Event) any { return event.Record().Message }),
+		serverMessages("server_requests", framing.Request, receipt.Log, atom.Round, func(event wire.Event) any {
+			record := event.Record()
+			return serverRequest{record.Method, record.RPCID, event.Rejected}
+		}))
 }
 
-// addServerMessages adds what the target said to the seat unasked.
-func (r *row) addServerMessages(log *wire.Log, atom *score.Atom) error {
-	for index := atom.Round.First; index < atom.Round.End; index++ {
-		event, err := log.Event(index)
-		if err != nil {
-			return err
+// serverMessages lists something of each message of one kind that the target sent to the seat.
+func serverMessages(key string, kind framing.Kind, log *wire.Log, round *wire.Round, entry func(wire.Event) any) rawjson.List {
+	return rawjson.List{Key: key, Write: func(e *rawjson.Encoder) error {
+		for index := round.First; index < round.End; index++ {
+			event, err := log.Event(index)
+			if err == nil && event.From == recorder.TargetSide && event.Kind == kind {
+				err = e.Encode(entry(event))
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if event.From != recorder.TargetSide {
-			continue
-		}
-		record := event.Record()
-		switch event.Kind {
-		case framing.Notification:
-			r.Notifications = append(r.Notifications, slices.Clone(record.Message))
-		case framing.Request:
-			r.ServerRequests = append(r.ServerRequests, serverRequest{record.Method, slices.Clone(record.RPCID), event.Rejected})
-		default:
-		}
-	}
-	return nil
+		return nil
+	}}
 }

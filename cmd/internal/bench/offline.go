@@ -51,8 +51,13 @@ func (w workDir) measureOffline() error {
 		a, b := median(work), median(base)
 		printRow(pair.work, roundDuration(a).String(), pair.base, roundDuration(b).String(), fmt.Sprintf("%.1f×", float64(a)/float64(b)))
 	}
-	fmt.Println()
-	return w.measureOfflineMemory()
+	for _, table := range []func() error{w.measureOfflineMemory, w.measureMenus, w.measureReceipts} {
+		fmt.Println()
+		if err := table(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w workDir) measureOfflineMemory() error {
@@ -60,28 +65,45 @@ func (w workDir) measureOfflineMemory() error {
 	for _, input := range [][2]string{{"1,000,000 frames", "million.jsonl"}, {"1 GiB of 1 MiB results", "gibibyte.jsonl"}} {
 		cells := []string{input[0]}
 		for _, command := range []string{"score", "tape"} {
-			cmd := w.command(w.path("mcp-arcade"), command, input[1], "-o", "out.json")
-			if err := cmd.Start(); err != nil {
+			cost, err := w.cost(command, input[1], "-o", "out.json")
+			if err != nil {
 				return err
 			}
-			done := make(chan error)
-			go func() { done <- cmd.Wait() }()
-			var peak memory
-			for running := true; running; peak = max(peak, peakMemory(cmd.Process.Pid)) {
-				select {
-				case err := <-done:
-					running = false
-					if err != nil {
-						return fmt.Errorf("%s %s: %w", command, input[1], err)
-					}
-				case <-time.After(5 * time.Millisecond):
-				}
-			}
-			cells = append(cells, peak.String())
+			cells = append(cells, cost.peak.String())
 		}
 		printRow(cells...)
 	}
-	return nil
+	return errors.Join(os.Remove(w.path("gibibyte.jsonl")), os.Remove(w.path("out.json")))
+}
+
+// A commandCost is what one run of a command took.
+type commandCost struct {
+	peak memory
+	time time.Duration
+}
+
+func (c commandCost) String() string { return fmt.Sprintf("%s, %s", c.peak, roundDuration(c.time)) }
+
+// cost runs mcp-arcade once.
+func (w workDir) cost(args ...string) (c commandCost, err error) {
+	cmd, start := w.command(append([]string{w.path("mcp-arcade")}, args...)...), time.Now()
+	if err := cmd.Start(); err != nil {
+		return c, err
+	}
+	done := make(chan error)
+	go func() { done <- cmd.Wait() }()
+	for {
+		select {
+		case err := <-done:
+			if err != nil {
+				return c, fmt.Errorf("%s: %w", args, err)
+			}
+			c.time = time.Since(start)
+			return c, nil
+		case <-time.After(5 * time.Millisecond):
+			c.peak = max(c.peak, peakMemory(cmd.Process.Pid))
+		}
+	}
 }
 
 // record makes a recording through the real proxy.

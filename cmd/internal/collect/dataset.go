@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -33,6 +34,7 @@ func Dataset(out *output.Output, dir, dest, version string) error {
 		return fmt.Errorf("not writing %s: it is not a dataset's manifest; choose another output", manifestPath)
 	}
 	var set dataset.Dataset
+	defer set.Close()
 	for _, path := range inputs {
 		if err := addReceiptFile(out, &set, path); err != nil {
 			return err
@@ -66,18 +68,29 @@ func isForeignManifest(path string) bool {
 }
 
 func addReceiptFile(out *output.Output, set *dataset.Dataset, path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("cannot read a receipt: %w; move it away, or make it readable", err)
-	}
-	if used, err := set.Add(filepath.Base(path), data); !used {
+	if used, err := set.AddFile(path); !used {
 		return err
 	}
 	// What a row leaves out, such as the command line, may label a secret that the row repeats.
-	return out.Learn(func(w io.Writer) error {
-		_, err := w.Write(rawjson.ToUTF8(data))
+	return out.Learn(func(w io.Writer) error { return copyAsUTF8(w, path) })
+}
+
+func copyAsUTF8(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
 		return err
-	})
+	}
+	defer file.Close()
+	content := bufio.NewReader(file)
+	if start, _ := content.Peek(len(rawjson.ByteOrderMark)); bytes.Equal(start, rawjson.ToUTF8(start)) {
+		_, err = content.WriteTo(w)
+		return err
+	}
+	data, err := io.ReadAll(content)
+	if err == nil {
+		_, err = w.Write(rawjson.ToUTF8(data))
+	}
+	return err
 }
 
 func datasetSummary(m *dataset.Manifest, dest string) string {

@@ -48,7 +48,7 @@ func addToReport(out *output.Output, summary *report.Report, path string, cutoff
 			return nil
 		}
 	}
-	log, err := wire.Open(path, nil)
+	log, err := wire.OpenLean(path, nil)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -31,7 +32,7 @@ func Open(out *output.Output, name string) (*File, error) {
 		return openPipe(out, path)
 	}
 	defer out.ClearProgress()
-	log, err := wire.Open(path, out.Reading(filepath.Base(path)))
+	log, err := wire.OpenLean(path, out.Reading(filepath.Base(path)))
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +65,21 @@ func openPipe(out *output.Output, path string) (*File, error) {
 // Close releases the file.
 func (f *File) Close() error { return f.Log.Close() }
 
-// Bytes reads the file again.
-func (f *File) Bytes() ([]byte, error) {
+// Reread calls read with the file's content.
+func (f *File) Reread(read func(*io.SectionReader) error) error {
 	if f.piped != nil {
-		return f.piped, nil
+		return read(io.NewSectionReader(bytes.NewReader(f.piped), 0, int64(len(f.piped))))
 	}
-	return os.ReadFile(f.Path)
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return read(io.NewSectionReader(file, 0, info.Size()))
 }
 
 // Stored is what a receipt says of itself. That of a recording is empty.
@@ -86,10 +96,10 @@ func (f *File) Stored() Stored {
 	}
 	var stored *score.Stored
 	var judged *score.Receipt
-	data, err := f.Bytes()
-	if err == nil {
-		stored, err = score.ReadStored(data)
-	}
+	err := f.Reread(func(content *io.SectionReader) (err error) {
+		stored, err = score.ReadStoredFrom(content)
+		return err
+	})
 	if err == nil {
 		judged, err = score.Judge(f.Log)
 	}

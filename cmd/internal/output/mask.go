@@ -107,7 +107,7 @@ func (o *Output) maskedCopy(receipt *score.Receipt) (log *wire.Log, err error) {
 		if err := errors.Join(write(file), file.Close()); err != nil {
 			return err
 		}
-		log, err = wire.Open(file.Name(), nil)
+		log, err = wire.OpenLean(file.Name(), nil)
 		if err == nil {
 			o.cleanUps = append(o.cleanUps, func() {
 				_ = log.Close()

@@ -61,6 +61,7 @@ func readMenus(rounds []*wire.Round) (menus []*menu) {
 	known, room := map[[sha256.Size]byte]*menu{}, maxAllMenus
 	for _, round := range rounds {
 		for _, listed := range round.Menus {
+			listed = listed.Load()
 			key := menuDigest(listed)
 			m := known[key]
 			if m == nil {

@@ -81,6 +81,9 @@ func Receipt(w io.Writer, receipt *score.Receipt, notes ...string) error {
 		}
 	}
 	s.Menus = readMenus(rounds)
+	if err := log.Err(); err != nil {
+		return err
+	}
 	return bundle{
 		styles: []string{"base.css", "receipt.css", "timeline.css"},
 		scripts: []string{

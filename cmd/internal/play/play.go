@@ -125,7 +125,7 @@ func record(ctx context.Context, out *output.Output, b *bout.Bout, file string) 
 	if err := out.LearnFile(recording.Path()); err != nil {
 		return nil, "", cmp.Or(stopped, err)
 	}
-	log, err = wire.Open(recording.Path(), nil)
+	log, err = wire.OpenLean(recording.Path(), nil)
 	if err != nil {
 		return nil, "", cmp.Or(stopped, err)
 	}
