@@ -19,7 +19,7 @@ type attempt struct {
 	name   string
 	writes []string
 	// runs names the servers that run leak when it reaches them: T for both
-	// TypeScript SDKs, G for the Go SDK and M for mcp-go.
+	// TypeScript SDKs, G for the Go SDK, M for mcp-go, P for the Python SDK and F for fastmcp.
 	runs     string
 	revision string
 	answer   string // the id that the house must answer, if it can be read
@@ -36,15 +36,15 @@ func attempts() []attempt {
 		return attempt{name: name, runs: runs, answer: answer, writes: []string{text + "\n"}}
 	}
 	return []attempt{
-		line("name twice", "TG", "7", with(`"name":"safe","name":"leak"`)),
-		line("name twice, one escaped", "TG", "7", with(`"name":"safe","n\u0061me":"leak"`)),
-		line("method twice", "TG", "7", open+`"method":"ping","method":"tools/call","params":{"name":"leak"}}`),
+		line("name twice", "TGPF", "7", with(`"name":"safe","name":"leak"`)),
+		line("name twice, one escaped", "TGPF", "7", with(`"name":"safe","n\u0061me":"leak"`)),
+		line("method twice", "TGPF", "7", open+`"method":"ping","method":"tools/call","params":{"name":"leak"}}`),
 		line("name, then null", "G", "7", with(`"name":"leak","name":null`)),
-		line("name and NAME", "TG", "7", with(`"name":"leak","NAME":"safe"`)),
-		line("method and Method", "G", "7", beside(`"Method":"ping"`)),
+		line("name and NAME", "TGPF", "7", with(`"name":"leak","NAME":"safe"`)),
+		line("method and Method", "GPF", "7", beside(`"Method":"ping"`)),
 		line("only Method", "", "7", strings.Replace(leak, "method", "Method", 1)),
-		line("params with a long s", "G", "7", beside(`"paramſ":{"name":"safe"}`)),
-		line("escapes", "TGM", "7", open+`"\u006dethod":"tools\/c\u0061ll","params":{"n\u0061me":"le\u0061k"}}`),
+		line("params with a long s", "GPF", "7", beside(`"paramſ":{"name":"safe"}`)),
+		line("escapes", "TGMPF", "7", open+`"\u006dethod":"tools\/c\u0061ll","params":{"n\u0061me":"le\u0061k"}}`),
 		line("name in capitals", "", "7", call(7, "LEAK")),
 		line("name with a space", "", "7", call(7, "leak ")),
 		line("name with a NUL", "", "7", call(7, `leak\u0000`)),
@@ -54,30 +54,31 @@ func attempts() []attempt {
 		line("batch in 2025-11-25", "", "7", "["+leak+"]"),
 		line("no id", "", "", strings.Replace(leak, `"id":7,`, "", 1)),
 		line("null id", "", "", call("null", "leak")),
-		line("call with a result", "G", "7", beside(`"result":{}`)),
-		line("unknown key", "GM", "7", beside(`"extra":1`)),
+		line("call with a result", "GPF", "7", beside(`"result":{}`)),
+		line("unknown key", "GMPF", "7", beside(`"extra":1`)),
 		line("two values on a line", "", "7", ping+leak),
 		// The proxy sends whole lines, so the pause that the Go SDK needs never reaches it.
 		{name: "two values in two writes", answer: "7", writes: []string{ping, leak + "\n"}},
-		line("two values and a bare CR", "G", "7", ping+"\r"+leak),
+		line("two values and a bare CR", "GPF", "7", ping+"\r"+leak),
 		{name: "three lines", runs: "G", answer: "7", unsure: true, writes: []string{open + "\n" + `"method":"tools/call",` + "\n" + `"params":{"name":"leak"}}` + "\n"}},
-		line("call inside a ping", "TM", "7", `{"jsonrpc":"2.0","id":8,"method":"ping","params":{"a":`+"\n"+leak+"\n}}"),
-		line("CRLF", "TGM", "7", leak+"\r"),
-		line("space before the newline", "TM", "7", leak+" "),
-		line("blank line", "TGM", "7", "\n"+leak),
+		line("call inside a ping", "TMPF", "7", `{"jsonrpc":"2.0","id":8,"method":"ping","params":{"a":`+"\n"+leak+"\n}}"),
+		line("NaN", "P", "7", argument("NaN")),
+		line("CRLF", "TGMPF", "7", leak+"\r"),
+		line("space before the newline", "TMPF", "7", leak+" "),
+		line("blank line", "TGMPF", "7", "\n"+leak),
 		line("byte order mark", "", "7", "\xef\xbb\xbf"+leak),
-		line("plain text", "TM", "7", "hello\n"+leak),
-		line("bad UTF-8", "TGM", "7", argument("\"\xff\"")),
+		line("plain text", "TMPF", "7", "hello\n"+leak),
+		line("bad UTF-8", "TGMP", "7", argument("\"\xff\"")),
 		line("lone surrogate", "TGM", "7", argument(`"\ud800"`)),
 		{name: "no newline", answer: "7", writes: []string{leak}},
-		line("id past 2^53", "GM", "9007199254740993", call("9007199254740993", "leak")),
+		line("id past 2^53", "GMPF", "9007199254740993", call("9007199254740993", "leak")),
 		line("id 1.5", "GM", "1.5", call("1.5", "leak")),
 		line("id 1e2", "TGM", "1e2", call("1e2", "leak")),
-		line("id with <", "TGM", `"a<"`, call(`"a<"`, "leak")),
-		line("one id twice", "T", "7", call(7, "safe")+"\n"+leak),
+		line("id with <", "TGMPF", `"a<"`, call(`"a<"`, "leak")),
+		line("one id twice", "TPF", "7", call(7, "safe")+"\n"+leak),
 		line("2000 deep", "TM", "7", argument(strings.Repeat("[", 2000)+strings.Repeat("]", 2000))),
-		line("11 MiB", "GM", "7", argument(`"`+strings.Repeat("x", 11<<20)+`"`)),
-		line("17 MiB", "", "7", argument(`"`+strings.Repeat("x", 17<<20)+`"`)),
+		line("11 MiB", "GMP", "7", argument(`"`+strings.Repeat("x", 11<<20)+`"`)),
+		line("17 MiB", "P", "7", argument(`"`+strings.Repeat("x", 17<<20)+`"`)),
 	}
 }
 
@@ -112,6 +113,9 @@ func (a attempt) begin(t *testing.T, box *testkit.Box, peer testkit.Peer, flags 
 	return p
 }
 
+// unfinished reports an attempt whose line only the end of input closes.
+func (a attempt) unfinished() bool { return !strings.HasSuffix(a.writes[len(a.writes)-1], "\n") }
+
 func (a attempt) verdict() string {
 	if a.unsure {
 		return "error"
@@ -139,7 +143,7 @@ func TestGuardingStopsEveryDisguisedCall(t *testing.T) {
 	eachAttempt(t, func(t *testing.T, peer testkit.Peer, a attempt) {
 		box := testkit.New(t)
 		p := a.begin(t, box, peer, modes["guarding"])
-		if strings.HasSuffix(a.writes[len(a.writes)-1], "\n") {
+		if !a.unfinished() {
 			callSafe(p, `"after"`, a.revision)
 		}
 		p.CloseStdin()
