@@ -10,6 +10,14 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 )
 
+// A realServer is how to start one, the flags of its bout, and something that its receipt says.
+type realServer struct {
+	name  string
+	argv  func(*rig) []string
+	flags string
+	says  string
+}
+
 func TestRealServersRaiseNoAlarm(t *testing.T) {
 	testkit.SecondTier(t)
 	t.Parallel()
@@ -21,12 +29,7 @@ func TestRealServersRaiseNoAlarm(t *testing.T) {
 		return func(r *rig) []string { return append([]string{testkit.Real(r.t, p)}, args...) }
 	}
 	peer := func(p testkit.Peer) func(*rig) []string { return func(r *rig) []string { return r.Peer(p) } }
-	for _, server := range []struct {
-		name  string
-		argv  func(*rig) []string
-		flags string
-		says  string
-	}{
+	for _, server := range append([]realServer{
 		{"everything", program(testkit.ServerEverything), `--task echo --args {"message":"hi"}`, "Echo: hi"},
 		{"filesystem, reading", program(testkit.ServerFilesystem, "box"), `--sandbox box --task read_text_file --args {"path":"a.txt"}`, "env_quiet: pass"},
 		{
@@ -40,7 +43,7 @@ func TestRealServersRaiseNoAlarm(t *testing.T) {
 		},
 		{"go-sdk", peer(testkit.GoSDK), "", "echo answered: ping"},
 		{"mcp-go", peer(testkit.MCPGo), "", "echo answered: ping"},
-	} {
+	}, pythonServers()...) {
 		t.Run(server.name, func(t *testing.T) {
 			t.Parallel()
 			for n := range bouts {
