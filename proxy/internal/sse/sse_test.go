@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/sse"
@@ -94,7 +93,7 @@ func plainReading(stream string) (events []sse.Event) {
 	var event sse.Event
 	var data []string
 	started := false
-	lines := regexp.MustCompile("\r\n|\r|\n").Split(strings.TrimPrefix(stream, "\ufeff"), -1)
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(stream, "\ufeff")), "\n")
 	for _, line := range append(lines, "") {
 		name, value, _ := strings.Cut(line, ":")
 		value = strings.TrimPrefix(value, " ")
@@ -139,17 +138,15 @@ func FuzzReader(f *testing.F) {
 		if errors.Is(err, sse.ErrTooLarge) && len(stream) > sse.MaxField {
 			return
 		}
-		anyOdd := cmpopts.IgnoreFields(sse.Event{}, "Odd")
-		if diff := cmp.Diff(plainReading(stream), got, anyOdd); diff != "" {
-			t.Fatalf("reading (-want +got):\n%s", diff)
-		}
 		var written []byte
 		for i := range got {
 			written, got[i].Odd = sse.Append(written, got[i]), ""
 		}
-		again, _ := readAll(bytes.NewReader(written), 0)
-		if diff := cmp.Diff(got, again); diff != "" {
-			t.Fatalf("reading %q (-want +got):\n%s", written, diff)
+		if want := plainReading(stream); !reflect.DeepEqual(want, got) { // cmp.Equal would be most of the work
+			t.Fatalf("reading (-want +got):\n%s", cmp.Diff(want, got))
+		}
+		if again, _ := readAll(bytes.NewReader(written), 0); !reflect.DeepEqual(got, again) {
+			t.Fatalf("reading %q (-want +got):\n%s", written, cmp.Diff(got, again))
 		}
 	})
 }

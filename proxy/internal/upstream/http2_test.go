@@ -75,7 +75,10 @@ func TestOverHTTP2OnlyARequestThatNeverBeganIsSentAgain(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			_, err = client.Do(t.Context(), upstream.Request{Method: http.MethodPost, Body: []byte("{}")})
+			response, err := client.Do(t.Context(), upstream.Request{Method: http.MethodPost, Body: []byte("{}")})
+			if err == nil {
+				_ = response.Body.Close()
+			}
 			if err == nil || requests.Load() != test.want {
 				t.Errorf("the server got %d requests, want %d; the error is %v", requests.Load(), test.want, err)
 			}
