@@ -64,7 +64,8 @@ func TestFlagsThatAttachWorksOut(t *testing.T) {
 		{`"command": "x", "tools": ["a"]`, "--wrap --wrap-target a", "", "--name s --wrap --wrap-target a", ""},
 		{`"command": "x", "excludeTools": ["a"]`, "--wrap", "", "--name s --wrap", ""},
 		{`"command": "x", "excludeTools": ["a"]`, "--wrap --wrap-target a", "", "--name s --wrap --wrap-target a --wrap-hidden", "hides a "},
-		{attached, "", "", "--wrap", ""},
+		{attached, "", "", "--wrap --wrap-hidden", ""},
+		{attached, "--wrap", "", "--name s --wrap", ""},
 		{attached + `, "tools": []`, "", "/h", "--wrap --wrap-hidden --home /h", "hides the decoy"},
 	} {
 		path := filepath.Join(t.TempDir(), "c.json")

@@ -26,15 +26,14 @@ func HasVariable(value string) bool {
 }
 
 // inFrontOf returns the proxy for one server. Without flags to replace them, an
-// attached server keeps its own: they may be a guard. Those that attach works out
-// by itself, --wrap-hidden and --home, it works out afresh.
+// attached server keeps its own: they may be a guard, or a --wrap-hidden for a list
+// that only the user can see. Its --home always follows the store.
 func (p Proxy) inFrontOf(server clientconfig.Server, self, home string) clientconfig.Proxy {
 	words := proxyFlags(slices.Concat([]string{"--name", cmp.Or(p.Name, server.Name)}, p.Flags))
 	if server.Proxy != nil && len(p.Flags) == 0 && p.Name == "" {
 		words = proxyFlags(server.Proxy.Flags).withoutHome()
-		words = slices.DeleteFunc(words, func(word string) bool { return word == "--wrap-hidden" })
 	}
-	if words.hiddenBy(server) != "" {
+	if words.hiddenBy(server) != "" && !slices.Contains(words, "--wrap-hidden") {
 		words = append(words, "--wrap-hidden")
 	}
 	if home != "" && !server.OwnStore {

@@ -194,6 +194,7 @@ func TestFlagsThatCouldNotBeDetachedAreRefused(t *testing.T) {
 func TestParseErrorsNameTheCause(t *testing.T) {
 	for _, tc := range []struct{ name, text, want string }{
 		{"c.json", "{\n\"a\": 1\n\"b\": 2}", "line 3"},
+		{"c.json", "{\"history\": [{\n\"a\": 1\n}]\n\"b\": 2}", "line 4"},
 		{"c.json", "[]", "not a JSON object"},
 		{"c.json", "\xff\xfe{\x00}\x00", "UTF-16"},
 		{"c.toml", "a = 1\nb = \n", "line 2"},

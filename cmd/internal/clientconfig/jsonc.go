@@ -1,10 +1,12 @@
 package clientconfig
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tailscale/hujson"
 )
 
@@ -21,6 +23,7 @@ func parseJSONC(text []byte) (*node, error) {
 		}
 		i += size
 	}
+	blankListedObjects(text)
 	text = append(text, '\n')
 	root, err := hujson.Parse(text)
 	if err != nil {
@@ -33,6 +36,30 @@ func parseJSONC(text []byte) (*node, error) {
 		return nil, errors.New("its top level is not a JSON object")
 	}
 	return jsonNode(root), nil
+}
+
+// blankListedObjects empties each object that stands in a list, up to the first comment or
+// error. No client keeps servers there, but some keep histories that would make the tree huge.
+func blankListedObjects(text []byte) {
+	decoder := jsontext.NewDecoder(bytes.NewReader(text), jsontext.AllowDuplicateNames(true))
+	for {
+		if within, _ := decoder.StackIndex(decoder.StackDepth()); within != '[' || decoder.PeekKind() != '{' {
+			if _, err := decoder.ReadToken(); err != nil {
+				return
+			}
+			continue
+		}
+		object, err := decoder.ReadValue()
+		if err != nil {
+			return
+		}
+		end := int(decoder.InputOffset())
+		for i := end - len(object) + 1; i < end-1; i++ {
+			if text[i] != '\n' { // so that a later error has the right line
+				text[i] = ' '
+			}
+		}
+	}
 }
 
 func jsonNode(v hujson.Value) *node {

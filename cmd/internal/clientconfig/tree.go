@@ -150,7 +150,7 @@ func (s syntax) parse(src []byte) (*node, error) {
 		return parseYAML(src)
 	}
 	// Neither of the other parsers takes a BOM. Spaces in its place keep the offsets true.
-	text := bytes.Clone(src)
+	text := append(make([]byte, 0, len(src)+1), src...) // parseJSONC adds a line end
 	if bytes.HasPrefix(text, []byte(bom)) {
 		copy(text, "   ")
 	}
