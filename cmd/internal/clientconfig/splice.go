@@ -86,10 +86,12 @@ func (src source) separator(list *node) string {
 // addArgs writes an args member after the command, in the command's style.
 func (src source) addArgs(command *node, list string, lang syntax) edit {
 	key, assign := `"args"`, ": "
-	if lang == tomlSyntax {
+	switch lang {
+	case tomlSyntax:
 		key, assign = src.at(span{command.key.start, command.lastKey})+"args", " = "
-	} else if lang == yamlSyntax {
+	case yamlSyntax:
 		key = "args"
+	default:
 	}
 	if command.ownLine {
 		indent := strings.TrimLeft(src.lineBreakBefore(command.key.start), "\r\n")
