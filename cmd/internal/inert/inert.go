@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 )
 
 // maxMarks is the most marks that may sit on one letter. A taller stack draws over other lines.
@@ -28,7 +30,7 @@ func Line(text string) string {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, text[0])
-		case visible(r) && marks <= maxMarks:
+		case offer.Visible(r) && marks <= maxMarks:
 			out.WriteString(text[:size])
 		case r == '\n':
 			out.WriteString(`\n`)
@@ -53,17 +55,6 @@ func Block(prefix, text string) string {
 		lines[i] = prefix + Line(line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// visible is false for controls, format characters, every space but the plain
-// one, and the letters and marks that are drawn as nothing.
-func visible(r rune) bool {
-	const brailleBlank = 0x2800
-	if r < utf8.RuneSelf {
-		return ' ' <= r && r <= '~'
-	}
-	return unicode.IsPrint(r) && r != brailleBlank &&
-		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // Width is the number of columns that escaped text takes in a terminal.
