@@ -157,6 +157,9 @@ func (s *session) sendMessages(target messageTarget, records []recorder.Frame) {
 
 // deliverMessages sends what the gate made of such a target's message.
 func (s *session) deliverMessages(target messageTarget, out Outgoing) {
+	if len(out.ToSeat) > 0 && len(out.ToSeat[0]) >= bulkBatch {
+		s.widened.Do(s.widenPipes)
+	}
 	for _, body := range out.ToTarget {
 		target.Send(body)
 	}
