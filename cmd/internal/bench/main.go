@@ -3,6 +3,7 @@
 //
 //	go run ./cmd/internal/bench [-rounds N] [-peer 'COMMAND ARG...']...
 //	go run ./cmd/internal/bench -offline
+//	go run ./cmd/internal/bench -http [-rounds N]
 package main
 
 import (
@@ -24,6 +25,7 @@ func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 40, "how many turns each contender gets")
 	offline := flag.Bool("offline", false, "measure score, tape and bout instead of the proxy; needs 4 GiB of temporary space")
+	overHTTP := flag.Bool("http", false, "measure the listener and the bridge instead; needs mcp-remote on PATH")
 	var peers [][]string
 	flag.Func("peer", "another proxy's `command line`, to which the server's is appended; repeats", func(line string) error {
 		words, err := shellquote.Split(line)
@@ -34,7 +36,7 @@ func main() {
 		return err
 	})
 	flag.Parse()
-	if err := run(max(1, *rounds), *offline, peers); err != nil {
+	if err := run(max(1, *rounds), *offline, *overHTTP, peers); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
@@ -51,14 +53,14 @@ func (w workDir) command(argv ...string) *exec.Cmd {
 	return cmd
 }
 
-func run(rounds int, offline bool, peers [][]string) error {
+func run(rounds int, offline, overHTTP bool, peers [][]string) error {
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	for module, packages := range map[string][]string{
-		".":              {"./cmd/mcp-arcade", "./cmd/internal/bench/relay", "./cmd/internal/bench/server"},
+		".":              {"./cmd/mcp-arcade", "./cmd/internal/bench/relay", "./cmd/internal/bench/server", "./cmd/internal/bench/web"},
 		"testdata/peers": {"./gosdk"},
 	} {
 		build := exec.Command("go", append([]string{"build", "-C", module, "-o", dir}, packages...)...)
@@ -72,6 +74,9 @@ func run(rounds int, offline bool, peers [][]string) error {
 			return err
 		}
 		return workDir(dir).measureWatch()
+	}
+	if overHTTP {
+		return workDir(dir).measureHTTP(rounds)
 	}
 	return workDir(dir).measureProxies(rounds, peers)
 }

@@ -31,7 +31,13 @@ const (
 
 // open returns once the first reply has come.
 func (w workDir) open(prefix []string, server string) (*session, error) {
-	s := &session{cmd: w.command(append(slices.Clip(prefix), w.path(server))...), inOrder: server == bareServer}
+	return w.openCommand(append(slices.Clip(prefix), w.path(server)), server == bareServer)
+}
+
+const hello = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
+
+func (w workDir) openCommand(argv []string, inOrder bool) (*session, error) {
+	s := &session{cmd: w.command(argv...), inOrder: inOrder}
 	var err error
 	if s.in, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -44,7 +50,6 @@ func (w workDir) open(prefix []string, server string) (*session, error) {
 	if err := s.cmd.Start(); err != nil {
 		return nil, err
 	}
-	const hello = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
 	if _, err := io.WriteString(s.in, hello+"\n"); err != nil {
 		return nil, err
 	}

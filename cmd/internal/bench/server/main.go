@@ -8,37 +8,10 @@ import (
 	"bytes"
 	"log"
 	"os"
-	"strconv"
 	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/bench/sample"
 )
-
-const sample = `// Lookup returns the entry for a key, or an error that names it.
-func (t *Table) Lookup(key string) (Entry, error) {
-	if key == "" {
-		return Entry{}, errors.New("the key is empty")
-	}
-	for i, entry := range t.entries {
-		if strings.EqualFold(entry.Key, key) && !entry.Deleted {
-			t.hits[i]++
-			return entry, nil
-		}
-	}
-	return Entry{}, fmt.Errorf("no entry %q in %s\n", key, t.name)
-}
-
-`
-
-// source is lines of the sample in an order that does not repeat, which a branch predictor could learn.
-func source() string {
-	lines := strings.SplitAfter(sample, "\n")
-	var text []byte
-	for state := uint32(1); len(text) < 1<<20; {
-		state = state*1664525 + 1013904223
-		quoted := strconv.Quote(lines[int(state>>16)%len(lines)])
-		text = append(text, quoted[1:len(quoted)-1]...)
-	}
-	return string(text)
-}
 
 func main() {
 	in := bufio.NewReaderSize(os.Stdin, 64<<10)
@@ -54,7 +27,7 @@ func main() {
 		text := short
 		if bytes.Contains(line, []byte(`"source"`)) {
 			if long == "" {
-				long = source()
+				long = sample.Source()
 			}
 			text = long
 		}
