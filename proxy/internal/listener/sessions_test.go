@@ -97,8 +97,10 @@ func TestClientsThatUseOneIDAtOnceArePairedRightly(t *testing.T) {
 		if err != nil || len(asked) != clients {
 			t.Fatalf("%d connections, and %v", len(asked), err)
 		}
-		if flaws := log.Rounds()[0].Flaws; len(flaws) > 0 {
-			t.Errorf("a reader finds %v", flaws)
+		for i := range log.Len() {
+			if event, err := log.Event(i); err != nil || event.Odd != "" {
+				t.Errorf("a reader finds %q in event %d, and %v", event.Odd, i, err)
+			}
 		}
 	})
 }
