@@ -37,6 +37,7 @@ type link struct {
 	capabilities []byte // the seat's
 	menuState
 	callState
+	connState
 }
 
 // A request is what is remembered until the reply.
@@ -65,6 +66,15 @@ func (b *builder) begin(atom string) *Round {
 }
 
 func (b *builder) link(conn int) *link {
+	if !b.round.Proxied() {
+		return b.launchLink(conn)
+	}
+	l := b.launchLink(0)
+	l.turnTo(conn)
+	return l
+}
+
+func (b *builder) launchLink(conn int) *link {
 	l := b.round.links[conn]
 	if l == nil {
 		l = new(link)

@@ -1,0 +1,27 @@
+package wire
+
+import (
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// A proxied session has one server and one menu, and so one link. Its connections
+// only keep ids apart, for clients without a session that use the same one at once.
+type connState struct {
+	conn   int             // the one whose ids the link holds
+	parked map[int]connIDs // those of the others
+}
+
+type connIDs struct {
+	requests recorder.Exchange[request]
+	listed   framing.Pending[struct{}]
+}
+
+// turnTo gives the link the ids of that connection.
+func (l *link) turnTo(conn int) {
+	if conn == l.conn {
+		return
+	}
+	l.parked = remember(l.parked, l.conn, connIDs{l.requests, l.listed})
+	l.conn, l.requests, l.listed = conn, l.parked[conn].requests, l.parked[conn].listed
+}
