@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -155,6 +156,9 @@ func (s *session) sendMessages(target messageTarget, records []recorder.Frame) {
 	}
 }
 
+// seatStreams spares each large message a buffer of its own.
+var seatStreams = sync.Pool{New: func() any { return new([]byte) }}
+
 // deliverMessages sends what the gate made of such a target's message.
 func (s *session) deliverMessages(target messageTarget, out Outgoing) {
 	if len(out.ToSeat) > 0 && len(out.ToSeat[0]) >= bulkBatch {
@@ -166,11 +170,13 @@ func (s *session) deliverMessages(target messageTarget, out Outgoing) {
 	s.mu.Lock()
 	spoken := s.rules.spoken[recorder.SeatSide]
 	s.mu.Unlock()
-	var stream []byte
+	stream := seatStreams.Get().(*[]byte)
+	defer seatStreams.Put(stream)
+	*stream = (*stream)[:0]
 	for _, body := range out.ToSeat {
-		stream = framing.New(spoken, bytes.TrimRight(body, " \t\r\n")).Append(stream)
+		*stream = framing.New(spoken, bytes.TrimRight(body, " \t\r\n")).Append(*stream)
 	}
-	if s.sendToSeat(stream, len(out.ToSeat)) != nil {
+	if s.sendToSeat(*stream, len(out.ToSeat)) != nil {
 		s.end(nil)
 	}
 }

@@ -77,10 +77,13 @@ func (b *bridge) readBody(e *exchange, response *http.Response) error {
 		return fmt.Errorf("%w"+mayHaveRun, err)
 	}
 	body, status := buffer.Bytes(), response.StatusCode
+	said := message(recorder.TargetSide, body, status)
+	said.Parsed = new(framing.Message)
+	said.Parsed.Parse(body)
 	switch {
 	case len(bytes.TrimSpace(body)) == 0:
-	case isRPC(body):
-		b.receive(message(recorder.TargetSide, body, status), e)
+	case holdsRPC(said.Parsed):
+		b.receive(said, e)
 	case status != http.StatusAccepted: // which often says "Accepted"
 		b.recordUnheard(body, status)
 	}
@@ -95,6 +98,10 @@ func (b *bridge) readBody(e *exchange, response *http.Response) error {
 func isRPC(body []byte) bool {
 	var whole framing.Message
 	whole.Parse(body)
+	return holdsRPC(&whole)
+}
+
+func holdsRPC(whole *framing.Message) bool {
 	for m := range whole.Readings() {
 		if m.Method != nil || m.Kind == framing.Reply && m.ID != nil {
 			return true

@@ -17,22 +17,29 @@ func message(from recorder.Side, body []byte, status int) proxy.Message {
 // receive takes what the server said, on whichever stream, to the gate and on to the
 // client. carrier is the exchange whose response it came in, or nil.
 func (b *bridge) receive(said proxy.Message, carrier *exchange) {
-	var m framing.Message
-	m.Parse(said.Body)
+	m := said.Parsed
+	if m == nil {
+		m = new(framing.Message)
+		m.Parse(said.Body)
+	}
 	switch {
 	case m.Error != nil: // an error may quote the request that it refuses
 		said.Body = rawjson.Replace(said.Body, m.Error, b.client.ScrubJSON(m.Error))
 		m.Parse(said.Body)
 	case m.Kind != framing.Junk:
-	case !isRPC(said.Body):
+	case !holdsRPC(m):
 		said.Body = b.scrubbed(said.Body)
 	case !b.gate.Guarding() && (carrier == nil || carrier.message.Odd != framing.Batch):
-		b.unpack(said, &m, carrier)
+		b.unpack(said, m, carrier)
 		return
 	default:
-		said.Body = b.scrubErrors(said.Body, &m)
+		said.Body = b.scrubErrors(said.Body, m)
 	}
-	b.pass(said, &m, carrier)
+	said.Parsed = m
+	if m.Kind == framing.Junk { // scrubbing may have changed it
+		said.Parsed = nil
+	}
+	b.pass(said, m, carrier)
 }
 
 // unpack relays the messages in a batch, or behind a byte order mark, one by one.
