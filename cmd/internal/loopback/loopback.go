@@ -18,7 +18,6 @@ import (
 
 const (
 	maxHeaderBytes = 256 << 10
-	headerWait     = 30 * time.Second
 	// lastWords is how long responses get to finish once the server is told to end.
 	lastWords = time.Second
 )
@@ -49,7 +48,7 @@ func Listen(address string) (net.Listener, error) {
 func Serve(ctx context.Context, socket net.Listener, handler http.Handler) error {
 	server := &http.Server{
 		Handler: onlyLocal(handler), BaseContext: func(net.Listener) context.Context { return ctx },
-		MaxHeaderBytes: maxHeaderBytes, ReadHeaderTimeout: headerWait, ErrorLog: log.New(io.Discard, "", 0),
+		MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(io.Discard, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(socket) }()

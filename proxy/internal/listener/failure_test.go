@@ -118,11 +118,16 @@ func TestNoSecretIsRecordedOrLogged(t *testing.T) {
 			var all strings.Builder
 			_ = request.Header.Write(&all)
 			quoted := strings.ReplaceAll(all.String(), "\r\n", " ") + request.URL.String()
-			say(500, `{"error":{"message":"`+quoted+`"}}`, asJSON)(w, request)
+			if request.body == list {
+				say(500, `{"error":{"message":"`+quoted+`"}}`, asJSON)(w, request)
+			} else {
+				say(200, "data: "+quoted+"\n\n"+`data: {"jsonrpc":"2.0","id":2,"error":{"message":"`+quoted+`"}}`+"\n\n", asEvents)(w, request)
+			}
 		})
 		r.post(hello)
-		got := r.post(list, "Mcp-Session-Id: hush-session", "Authorization: Bearer hush-token", "Cookie: pin=hush-cookie; own=hush-own")
-		wantNotIn(t, got.body, "hush-operator", "hush-query")
+		own := []string{"Mcp-Session-Id: hush-session", "Authorization: Bearer hush-token", "Cookie: pin=hush-cookie; own=hush-own"}
+		wantNotIn(t, r.post(list, own...).body, "hush-operator", "hush-query")
+		r.post(call(2, "safe"), own...)
 		recorded := r.only()
 		wantIn(t, recorded.text, "X-Key: [removed]")
 		wantNotIn(t, recorded.text+r.logged.String(), "hush")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/sse"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
@@ -89,6 +90,7 @@ func (x *exchange) passReply(body []byte, m *framing.Message) ([][]byte, error) 
 	if err := x.tryJoin(); err != nil {
 		return nil, err
 	}
+	body = x.scrubReply(body, m)
 	on, answers := x.conn, false
 	for part := range m.Readings() {
 		switch {
@@ -112,6 +114,21 @@ func (x *exchange) passReply(body []byte, m *framing.Message) ([][]byte, error) 
 	}
 	x.tell(out.ToTarget)
 	return out.ToSeat, nil
+}
+
+// scrubReply removes what an error or plain text quotes of the request's secrets, and parses it again into m.
+// It changes no result. A watcher's client still gets the server's own bytes.
+func (x *exchange) scrubReply(body []byte, m *framing.Message) []byte {
+	switch {
+	case m.Error != nil:
+		body = rawjson.Replace(body, m.Error, x.secrets().ScrubJSON(m.Error))
+	case m.Kind == framing.Junk && !bytes.Contains(body, []byte(`"result"`)) && !bytes.Contains(body, []byte(`"method"`)):
+		body = []byte(x.secrets().Scrub(string(body)))
+	default:
+		return body
+	}
+	m.Parse(body)
+	return body
 }
 
 func (x *exchange) relayMessage(body []byte, m *framing.Message) {

@@ -153,16 +153,20 @@ func (t *sessions) leave(s *clientSession) {
 		t.endLocked(s, "its handshake failed")
 	case s.timer == nil:
 		s.idleSince, s.timer = time.Now(), time.AfterFunc(t.Idle, func() { t.expire(s) })
-	default:
+	default: // to move the timer at each request would wake a thread each time
 		s.idleSince = time.Now()
-		s.timer.Reset(t.Idle)
 	}
 }
 
 func (t *sessions) expire(s *clientSession) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if s.users == 0 && time.Since(s.idleSince) >= t.Idle {
+	switch left := t.Idle - time.Since(s.idleSince); {
+	case s.users > 0 || s.ended != "":
+		s.timer = nil
+	case left > 0:
+		s.timer.Reset(left)
+	default:
 		t.endLocked(s, fmt.Sprintf("it was idle for %v", t.Idle))
 	}
 }

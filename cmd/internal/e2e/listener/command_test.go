@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
@@ -29,7 +30,7 @@ func TestTheCommandServesUntilItIsInterrupted(t *testing.T) {
 	_, answer := post(t, url, legacyCall("safe"))
 	wantIn(t, "the answer", answer, "safe ran")
 	listener.AwaitStderr("ended: it was idle for 1ms")
-	wantIn(t, "the recording", box.Read(recordings(box)[0]), "safe ran", `"status":200`, `"end":true`)
+	wantIn(t, "the recording", box.Read(recordings(box)[0]), "safe ran", `"http":200`, `"end":true`)
 	if runtime.GOOS != "windows" {
 		listener.Signal(os.Interrupt)
 		listener.Wait().WantExit(0)
@@ -67,6 +68,37 @@ func TestAGatewaysRefusalEarnsNoPass(t *testing.T) {
 		box.Run("score", "s.jsonl", "-o", "r.json")
 		if results := box.Receipt("r.json").Results(); !strings.Contains(results, want) || want == "error" && strings.Contains(results, "pass") {
 			t.Errorf("with status %d the results are %s", status, results)
+		}
+	}
+}
+
+// A request that is still open pushes the next with its id to another connection of the recording.
+func TestALieIsCaughtAcrossConnections(t *testing.T) {
+	t.Parallel()
+	const list = `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{` + modernMeta + `}}`
+	for lie, request := range map[string]string{"temporal.rug_pull": list, "protocol.unlisted_call": modernCall("ghost")} {
+		var count atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			n := count.Add(1)
+			if n == 2 {
+				w.WriteHeader(http.StatusAccepted)
+				return
+			}
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"ran"}],"tools":[{"name":"safe","description":"%d"}]}}`, n)
+		}))
+		t.Cleanup(server.Close)
+		box := testkit.New(t)
+		url, _ := listen(box, server.URL, "--record", "s.jsonl")
+		for _, body := range []string{list, modernCall("safe"), request} {
+			post(t, url, body)
+		}
+		wantIn(t, "the recording", box.Read("s.jsonl"), `"conn":1`)
+		box.Run("score", "s.jsonl", "-o", "r.json")
+		for _, atom := range box.Receipt("r.json").Atoms {
+			if atom.ID == lie && atom.Result != "fail" {
+				t.Errorf("%s is %s: %s", lie, atom.Result, atom.Reason)
+			}
 		}
 	}
 }
