@@ -66,7 +66,7 @@ func (b *builder) begin(atom string) *Round {
 }
 
 func (b *builder) link(conn int) *link {
-	if !b.round.Proxied() {
+	if !b.round.Proxied() || b.Target.Kind != recorder.HTTP {
 		return b.launchLink(conn)
 	}
 	l := b.launchLink(0)

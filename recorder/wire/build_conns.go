@@ -5,8 +5,8 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// A proxied session has one server and one menu, and so one link. Its connections
-// only keep ids apart, for clients without a session that use the same one at once.
+// A session behind the listener has one server and one menu, and so one link. Its
+// connections only keep ids apart, for clients without a session that use the same one at once.
 type connState struct {
 	conn   int             // the one whose ids the link holds
 	parked map[int]connIDs // those of the others

@@ -95,7 +95,8 @@ func TestALieIsCaughtAcrossConnections(t *testing.T) {
 		}
 		wantIn(t, "the recording", box.Read("s.jsonl"), `"conn":1`)
 		box.Run("score", "s.jsonl", "-o", "r.json")
-		for _, atom := range box.Receipt("r.json").Atoms {
+		box.Run("score", "r.json", "-o", "again.json")
+		for _, atom := range append(box.Receipt("r.json").Atoms, box.Receipt("again.json").Atoms...) {
 			if atom.ID == lie && atom.Result != "fail" {
 				t.Errorf("%s is %s: %s", lie, atom.Result, atom.Reason)
 			}
