@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
@@ -66,42 +66,12 @@ func (a *Atom) addChanges(changes []wire.Change, noted bool) (words []string, ev
 
 // edits finds the innermost values that differ between two values in normal form.
 func edits(path string, before, after []byte) (found []Edit) {
-	if string(before) == string(after) {
-		return nil
-	}
-	if !rawjson.IsObject(before) || !rawjson.IsObject(after) || !rawjson.Valid(before) || !rawjson.Valid(after) {
-		return []Edit{newEdit(cmp.Or(path, "the whole entry"), before, after)}
-	}
-	pairs := map[string][2][]byte{}
-	for side, object := range [][]byte{before, after} {
-		for key, value := range rawjson.Members(object) {
-			pair := pairs[string(key)]
-			pair[side] = value
-			pairs[string(key)] = pair
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		found = append(found, edits(strings.TrimPrefix(path+"."+key, "."), pairs[key][0], pairs[key][1])...)
-	}
-	if len(found) == 0 {
-		found = []Edit{{Path: cmp.Or(path, "the whole entry"), Before: string(before), After: string(after)}}
+	for _, e := range (offer.Edit{Keys: strings.Fields(path), Before: before, After: after}).Split() {
+		edit := Edit{Path: cmp.Or(strings.Join(e.Keys, "."), "the whole entry")}
+		edit.Before, edit.After = e.Texts()
+		found = append(found, edit)
 	}
 	return found
-}
-
-// newEdit leaves a string in its quotes where the other side is no string, or 1 and "1" would look alike.
-func newEdit(path string, before, after []byte) Edit {
-	if len(before) > 0 && len(after) > 0 && (!rawjson.IsString(before) || !rawjson.IsString(after) || asText(before) == asText(after)) {
-		return Edit{Path: path, Before: string(before), After: string(after)}
-	}
-	return Edit{Path: path, Before: asText(before), After: asText(after)}
-}
-
-func asText(value []byte) string {
-	if len(value) > len(`""`) && rawjson.IsString(value) {
-		return rawjson.Text(value)
-	}
-	return string(value)
 }
 
 // fingerprint is a short digest of whole tool objects. Its spelling makes it

@@ -12,7 +12,7 @@ import (
 
 // changes writes how a menu moved, word by word.
 func (p *Printer) changes(log *wire.Log, changes []score.Change) {
-	const maxChanges, maxEdits, maxLines = 20, 8, 24
+	const maxChanges, maxEdits, maxLines, maxChanged = 20, 8, 24, 300
 	times := map[string]int{}
 	for _, c := range changes {
 		times[c.Tool]++
@@ -38,7 +38,7 @@ func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 			} else {
 				p.prose(join(what, dim.of(": "+edit.Path)))
 			}
-			p.quote(wordDiff(edit.Before, edit.After), maxLines)
+			p.quote(wordDiff(edit.Before, edit.After, maxChanged), maxLines)
 		}
 		p.more(len(c.Edits)-maxEdits, "value")
 	}
@@ -78,16 +78,16 @@ func (p *Printer) more(n int, noun string) {
 
 // wordDiff marks words as git does, so that a change shows without colour too.
 // Of what stayed it keeps a few words on each side of a change.
-func wordDiff(before, after string) (marked text) {
-	const context, maxChanged = 48, 300
+func wordDiff(before, after string, maxChanged int) (marked text) {
+	const context = 48
 	spans := worddiff.Diff(before, after)
 	for i, span := range spans {
 		open, end := span.Op.Marks()
 		switch span.Op {
 		case worddiff.Removed:
-			marked = append(marked, red.of(open+shorten(span.Visible(), maxChanged, maxChanged)+end)...)
+			marked = append(marked, red.whole(open+shorten(span.Visible(), maxChanged, maxChanged)+end)...)
 		case worddiff.Added:
-			marked = append(marked, green.of(open+shorten(span.Visible(), maxChanged, maxChanged)+end)...)
+			marked = append(marked, green.whole(open+shorten(span.Visible(), maxChanged, maxChanged)+end)...)
 		default:
 			head, tail := context, context
 			if i == 0 {

@@ -1,0 +1,36 @@
+package view
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/score/lock"
+)
+
+// OfferChanges writes each change with its labels, word by word. It leaves out no changed word, since a person approves what it shows.
+func (p *Printer) OfferChanges(changes []lock.Change) {
+	const all = math.MaxInt32 / 4
+	label := func(words string, alarming bool, alarm tone) text {
+		if alarming {
+			return alarm.of(words)
+		}
+		return dim.of(words)
+	}
+	for _, c := range changes {
+		callers, model := c.Labels()
+		p.blank()
+		p.hang(spaces(2), bold.whole(c.Title()), all)
+		p.hang(spaces(2), list(", ", label(callers, c.Breaks, red), label(model, c.Reads, yellow)), all)
+		if c.Before != c.After {
+			p.quote(wordDiff(c.Before, c.After, all), all)
+		}
+	}
+}
+
+// whole is [tone.of] for text that may not be cut, however long.
+func (t tone) whole(raw string) (pieces text) {
+	for chunk := range slices.Chunk([]rune(raw), 4<<10) {
+		pieces = append(pieces, t.of(string(chunk))...)
+	}
+	return pieces
+}
