@@ -33,7 +33,7 @@ func TestWrappingFitsAndLosesOnlySpaces(t *testing.T) {
 
 func TestALongChangeKeepsItsContextAndItsEnds(t *testing.T) {
 	filler := strings.Repeat("so it goes ", 100)
-	got := wordDiff(filler+"reads files "+filler, filler+"reads files and first"+strings.Repeat(" ", 5000)+"last "+filler).render(false)
+	got := wordDiff(filler+"reads files "+filler, filler+"reads files and first"+strings.Repeat(" ", 5000)+"last "+filler, 300).render(false)
 	for _, want := range []string{"goes reads files", "and first", "last", "+}", "so it goes"} {
 		if !strings.Contains(got, want) || len(got) > 800 {
 			t.Errorf("want %q within 800 bytes, got %q", want, got)
