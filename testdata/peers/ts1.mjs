@@ -74,7 +74,7 @@ async function handle(request, response) {
  */
 function serveHTTP(address) {
   const app = createMcpExpressApp();
-  app.all("/mcp", handle);
+  app.all("/mcp", (/** @type {Parameters<typeof handle>} */ ...[request, response]) => void handle(request, response));
   const { hostname, port } = new URL(`http://${address}`);
   const socket = createServer(app).listen(Number(port), hostname, () => {
     console.log(`http://${hostname}:${/** @type {AddressInfo} */ (socket.address()).port}/mcp`);

@@ -68,6 +68,25 @@ func TestRealClientsAreGuardedInBothEras(t *testing.T) {
 	}
 }
 
+// Listing its servers makes each connect, with no model.
+func TestQwenAndOpencodeConnect(t *testing.T) {
+	for program, config := range map[testkit.Program][2]string{
+		testkit.Qwen:     {".qwen/settings.json", `{"privacy":{"usageStatisticsEnabled":false},"mcpServers":{"arcade":{"httpUrl":%q}}}`},
+		testkit.Opencode: {".config/opencode/opencode.json", `{"autoupdate":false,"mcp":{"arcade":{"type":"remote","url":%q}}}`},
+	} {
+		t.Run(string(program), func(t *testing.T) {
+			t.Parallel()
+			client, box := testkit.Real(t, program), testkit.NewOffline(t)
+			box.Setenv("OPENCODE_DISABLE_MODELS_FETCH", "1")
+			box.Setenv("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1")
+			url, _ := listen(box, box.PeerURL(testkit.GoSDK), "--wrap", "--record", "s.jsonl")
+			box.Write(filepath.Join(box.Home, config[0]), fmt.Sprintf(config[1], url))
+			box.Command(client, "mcp", "list").Run().WantExit(0)
+			wantIn(t, "the recording", box.Read("s.jsonl"), "peer-gosdk", "notifications/initialized")
+		})
+	}
+}
+
 func TestTheInspectorReachesAnOldServer(t *testing.T) {
 	t.Parallel()
 	box, address := testkit.NewOffline(t), freeAddress(t)
