@@ -36,12 +36,14 @@ type Reader struct {
 	cut        bool
 }
 
+const readerBuffer = 64 << 10
+
 // A Span is where a record lies in its file.
 type Span struct{ Offset, Size int64 }
 
 // NewReader reads the header.
 func NewReader(src io.Reader) (*Reader, error) {
-	r := &Reader{src: bufio.NewReaderSize(src, 64<<10), sum: sha256.New()}
+	r := &Reader{src: bufio.NewReaderSize(src, readerBuffer), sum: sha256.New()}
 	if start, _ := r.src.Peek(len(rawjson.ByteOrderMark)); string(start) == rawjson.ByteOrderMark {
 		skipped, _ := r.src.Discard(len(start))
 		r.offset = int64(skipped)

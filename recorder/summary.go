@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -44,6 +46,8 @@ type Summary struct {
 	Size     int64
 	Modified time.Time
 	Running  bool
+	// Last is the time of the last record. It is zero if the file's last line does not tell.
+	Last time.Time
 }
 
 // Summarize reads a recording's first few records and its last whole one.
@@ -59,14 +63,37 @@ func Summarize(path string) (Summary, error) {
 	}
 	s := Summary{Path: path, Size: info.Size(), Modified: info.ModTime(), Running: Running(file)}
 	const maxBytes = 16 << 20 // room for a header that holds a baseline
-	reader, err := NewReader(io.NewSectionReader(file, 0, maxBytes))
+	buffer, _ := summaryBuffers.Get().(*bufio.Reader)
+	if buffer == nil {
+		buffer = bufio.NewReaderSize(nil, readerBuffer)
+	}
+	defer summaryBuffers.Put(buffer)
+	buffer.Reset(pageReader{io.NewSectionReader(file, 0, maxBytes)})
+	reader, err := NewReader(buffer)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	s.Header, s.Client = reader.Header, clientName(reader)
-	s.Calls, err = lastCallCount(file, s.Size)
+	counts, whole, err := lastCounts(file, s.Size)
+	if err != nil {
+		return s, err
+	}
+	stamp := rawjson.Get(counts, "t_us")
+	if micros, err := parseCount(stamp); err == nil && stamp != nil && whole {
+		s.Last = s.StartedAt.Add(time.Duration(micros) * time.Microsecond)
+	}
+	s.Calls, err = parseCount(rawjson.Get(counts, "calls"))
 	return s, err
 }
+
+// A summary wants a few lines of each of thousands of files, so it reads a page at a time, into a buffer that it keeps.
+const pageSize = 2 << 10
+
+var summaryBuffers sync.Pool
+
+type pageReader struct{ io.Reader }
+
+func (r pageReader) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(len(p), pageSize)]) }
 
 // clientName looks among the seat's first frames.
 func clientName(reader *Reader) string {
@@ -83,28 +110,25 @@ func clientName(reader *Reader) string {
 	return ""
 }
 
-// lastCallCount reads the running count at the start of the last whole line.
-func lastCallCount(file io.ReaderAt, size int64) (int64, error) {
+// lastCounts reads the start of the last whole line, and reports whether the file ends with that line.
+func lastCounts(file io.ReaderAt, size int64) (counts []byte, whole bool, err error) {
 	end, err := lineStart(file, size)
 	if err != nil || end == 0 {
-		return 0, err
+		return nil, false, err
 	}
 	start, err := lineStart(file, end-1)
 	if err != nil {
-		return 0, err
+		return nil, false, err
 	}
-	counts := make([]byte, min(128, end-start))
-	if _, err := file.ReadAt(counts, start); err != nil {
-		return 0, err
-	}
-	return parseCount(rawjson.Get(counts, "calls"))
+	counts = make([]byte, min(128, end-start))
+	_, err = file.ReadAt(counts, start)
+	return counts, end == size, err
 }
 
 // lineStart is the offset after the last line feed that comes before end.
 func lineStart(file io.ReaderAt, end int64) (int64, error) {
-	buf := make([]byte, 16<<10)
-	for end > 0 {
-		chunk := buf[:min(int64(len(buf)), end)]
+	for size := int64(256); end > 0; size = min(8*size, readerBuffer) {
+		chunk := make([]byte, min(size, end))
 		end -= int64(len(chunk))
 		if _, err := file.ReadAt(chunk, end); err != nil {
 			return 0, err

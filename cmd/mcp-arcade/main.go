@@ -58,6 +58,8 @@ func (a *app) commands(args []string) []*ff.Command {
 		a.loginCommand(),
 		a.logoutCommand(),
 
+		a.statusCommand(),
+		a.logCommand(),
 		a.recordingsCommand(),
 		a.watchCommand(),
 		a.reportCommand(),

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
@@ -21,16 +21,18 @@ import (
 
 func (a *app) recordingsCommand() *ff.Command {
 	flags := ff.NewFlagSet("recordings")
+	filters := addFilterFlags(flags)
 	asJSON := flags.BoolLong("json", "print a JSON array")
+	a.addRedactFlags(flags)
 	return &ff.Command{
 		Name:      "recordings",
-		Usage:     "mcp-arcade recordings [--json]",
+		Usage:     "mcp-arcade recordings [flags]",
 		ShortHelp: "list the stored recordings, or prune old ones",
 		LongHelp: `Wherever a command takes a file, an id from this list works too, and so does
 "latest". The store is recordings/ under $MCP_ARCADE_HOME, if that is set.
 
 Examples:
-  mcp-arcade recordings
+  mcp-arcade recordings --run latest
   mcp-arcade score latest`,
 		Flags:       flags,
 		Subcommands: []*ff.Command{a.pruneCommand()},
@@ -38,18 +40,24 @@ Examples:
 			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
-			summaries, err := a.summaries()
+			filter, err := filters.filter(nil)
+			if err != nil {
+				return err
+			}
+			h, err := a.history(filter)
 			switch {
 			case err != nil:
 				return err
 			case *asJSON:
-				return a.printRecordingsJSON(summaries)
-			case len(summaries) == 0:
+				return a.printRecordingsJSON(h.Selected)
+			case len(h.All) == 0:
 				dir, _ := recorder.StoreDir()
 				a.out.Infof("there are no recordings in %s; `mcp-arcade attach` or `mcp-arcade bout` makes some", dir)
 				return nil
+			case len(h.Selected) == 0:
+				return a.sayWhyNone(h, false)
 			}
-			return a.printRecordings(summaries)
+			return a.printRecordings(h.Selected)
 		},
 	}
 }
@@ -73,12 +81,13 @@ type listedRecording struct {
 	Size      int64         `json:"size"`
 	Running   bool          `json:"running"`
 	Path      string        `json:"path"`
+	ClientRun string        `json:"client_run"`
 }
 
-func (a *app) printRecordingsJSON(summaries []recorder.Summary) error {
+func (a *app) printRecordingsJSON(summaries []*history.Session) error {
 	var list []listedRecording
 	for _, s := range summaries {
-		list = append(list, listedRecording{s.ID, s.Name, s.Mode, s.Client, s.StartedAt, s.Calls, s.Size, s.Running, s.Path})
+		list = append(list, listedRecording{s.ID, s.Name, s.Mode, s.Client, s.StartedAt, s.Calls, s.Size, s.Running, s.Path, s.Run})
 	}
 	var text strings.Builder
 	if err := rawjson.NewEncoder(&text).Encode(list); err != nil {
@@ -87,7 +96,7 @@ func (a *app) printRecordingsJSON(summaries []recorder.Summary) error {
 	return a.out.Printf("%s", text.String())
 }
 
-func (a *app) printRecordings(summaries []recorder.Summary) error {
+func (a *app) printRecordings(summaries []*history.Session) error {
 	const widest = 24
 	rows := [][]string{{"ID", "NAME", "CLIENT", "STARTED", "CALLS", "SIZE"}}
 	for _, s := range summaries {
@@ -100,7 +109,7 @@ func (a *app) printRecordings(summaries []recorder.Summary) error {
 		}
 		rows = append(rows, row)
 	}
-	return a.out.Printf("%s", view.Table(rows, widest))
+	return a.out.Table(rows, widest)
 }
 
 func roughSize(bytes int64) string {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 // recording writes a line each millisecond: "> " from the client, "< " from the server,
@@ -127,7 +129,8 @@ func TestOutcomes(t *testing.T) {
 			for piece := range slices.Chunk(data[header:], 7) {
 				_, err = file.Write(piece)
 				must(t, err)
-				must(t, s.Grow())
+				s.Ended = false // no writer holds the file
+				must(t, s.Grow(func(*recorder.Record) {}))
 			}
 			if diff := cmp.Diff(c.want, describe(t, s)); diff != "" {
 				t.Error("growing:", diff)

@@ -65,14 +65,16 @@ func Open(path string) (*Session, error) {
 	}
 }
 
-// Grow reads what a running recording has gained.
-func (s *Session) Grow() error {
+// Grow reads what a running recording has gained, and shows each new record to seen.
+func (s *Session) Grow(seen func(*recorder.Record)) error {
 	if s.Ended {
 		return nil
 	}
 	if err := s.reopen(); err != nil {
 		return err
 	}
+	// What was written just before the writer left is still read.
+	s.Ended = !recorder.Running(s.file)
 	if info, err := s.file.Stat(); err != nil || info.Size() <= s.offset {
 		return err
 	}
@@ -87,6 +89,7 @@ func (s *Session) Grow() error {
 			var record recorder.Record
 			if err = record.Parse(line); err == nil {
 				s.addRecord(&record, span)
+				seen(&record)
 			}
 		}
 		if err != nil {

@@ -47,13 +47,16 @@ func (c *choiceValue) Set(word string) error {
 	return nil
 }
 
-// ParseMoment reads a flag that is an age, such as 30d, 2w or 90m, or a date. Without a value it is the zero time.
+// ParseMoment reads a flag that is an age, such as 30d, 2w or 90m, a date, or a time of today. Without a value it is the zero time.
 func ParseMoment(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+	for _, layout := range []string{time.DateOnly, time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04", "2006-01-02T15:04:05"} {
 		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return moment, nil
+		}
+		if moment, err := time.ParseInLocation(layout, time.Now().Format("2006-01-02 ")+text, time.Local); err == nil {
 			return moment, nil
 		}
 	}

@@ -89,12 +89,15 @@ func (o *Output) maskRecord(record *recorder.Record) {
 	case record.Fact != nil:
 		record.Fact.Stderr, record.Fact.Fault = o.maskText(record.Fact.Stderr), o.maskText(record.Fact.Fault)
 	default:
-		var masked bytes.Buffer
-		body := func(w io.Writer) error { _, err := w.Write(record.Frame.Body); return err }
-		if !rawjson.Valid(record.Frame.Body) || cmp.Or(o.Learn(body), filter(o.redactor.JSON(&masked), body)) != nil {
-			masked.Reset()
-			masked.WriteString(o.maskText(string(record.Frame.Body)))
-		}
-		record.Frame.Body = masked.Bytes()
+		record.Frame.Body = o.maskJSON(record.Frame.Body)
 	}
+}
+
+// maskJSON learns from one value and masks it, as text if it is no JSON.
+func (o *Output) maskJSON(value []byte) []byte {
+	var masked bytes.Buffer
+	if !rawjson.Valid(value) || cmp.Or(o.Learn(bytesOf(value)), filter(o.redactor.JSON(&masked), bytesOf(value))) != nil {
+		return []byte(o.maskText(string(value)))
+	}
+	return masked.Bytes()
 }

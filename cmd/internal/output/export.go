@@ -121,8 +121,12 @@ func (o *Output) document(output string, content func(io.Writer) error) error {
 	} else if err := writeFile(output, watched); err != nil {
 		return err
 	}
+	o.warnOfSecrets(output, &detector)
+	return nil
+}
+
+func (o *Output) warnOfSecrets(output string, detector *redact.Detector) {
 	if kinds := detector.Kinds(); len(kinds) > 0 {
 		o.Warnf("%s holds what looks like %s; add --redact before you share it", output, strings.Join(kinds, " and "))
 	}
-	return nil
 }

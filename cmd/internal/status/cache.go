@@ -1,0 +1,104 @@
+package status
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/score/usage"
+)
+
+// A cache keeps the digests of stored recordings from one run to the next. Whatever goes wrong
+// with it only costs time. Its file is a checksum of the program's stamp and the entries, and then the entries.
+type cache struct {
+	path, program string // path is "" if there is nowhere to keep it
+
+	mu      sync.Mutex
+	entries map[string]cached // by the recording's path
+	changed bool
+}
+
+type cached struct {
+	Stamp  stamp
+	Digest *usage.Digest
+}
+
+// A stamp changes when its file does.
+type stamp struct {
+	ID             string
+	Size, Modified int64
+}
+
+func stampOf(s *history.Session) stamp { return stamp{s.ID, s.Size, s.Modified.UnixNano()} }
+
+func openCache(h *history.History) *cache {
+	c := &cache{entries: map[string]cached{}}
+	dir, dirErr := recorder.StoreDir()
+	self, _ := os.Executable() // nothing has the name ""
+	program, err := os.Stat(self)
+	if dirErr != nil || err != nil || len(h.Names) > 0 {
+		return c
+	}
+	c.path, c.program = filepath.Join(filepath.Dir(dir), "status.cache"), fmt.Sprint(self, program.Size(), program.ModTime().UnixNano())
+	data, err := os.ReadFile(c.path)
+	if err != nil || len(data) < crc32.Size || !bytes.Equal(data[:crc32.Size], c.checksum(data[crc32.Size:])) ||
+		gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&c.entries) != nil {
+		clear(c.entries)
+	}
+	return c
+}
+
+func (c *cache) checksum(entries []byte) []byte {
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE([]byte(c.program)), crc32.IEEETable, entries))
+}
+
+// digest is safe for concurrent use.
+func (c *cache) digest(s *history.Session) (*usage.Digest, error) {
+	c.mu.Lock()
+	entry := c.entries[s.Path]
+	c.mu.Unlock()
+	if entry.Digest != nil && entry.Stamp == stampOf(s) {
+		return entry.Digest, nil
+	}
+	// A file that has only just been written could change again within one tick of the file system's clock.
+	const tick = 2 * time.Second
+	settled := !s.Running && time.Since(s.Modified) > tick
+	digest, err := usage.Read(s.Path)
+	if err == nil && settled {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.entries[s.Path], c.changed = cached{stampOf(s), digest}, true
+	}
+	return digest, err
+}
+
+// save forgets what is gone from the store. Of two runs at once, the later one's file stays.
+func (c *cache) save(stored []*history.Session) {
+	kept := map[string]cached{}
+	for _, s := range stored {
+		if entry := c.entries[s.Path]; entry.Digest != nil && entry.Stamp == stampOf(s) {
+			kept[s.Path] = entry
+		}
+	}
+	var entries bytes.Buffer
+	if c.path == "" || !c.changed && len(kept) == len(c.entries) || gob.NewEncoder(&entries).Encode(kept) != nil {
+		return
+	}
+	draft, err := os.CreateTemp(filepath.Dir(c.path), ".status-*") // only its owner can read it
+	if err != nil {
+		return
+	}
+	_, err = draft.Write(append(c.checksum(entries.Bytes()), entries.Bytes()...))
+	if errors.Join(err, draft.Close()) != nil || os.Rename(draft.Name(), c.path) != nil {
+		_ = os.Remove(draft.Name())
+	}
+}

@@ -1,0 +1,140 @@
+package calls
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// Search returns the calls in a file whose decoded arguments, result or stderr hold text.
+// It parses a file only if its bytes could spell the text, and decodes only the calls in which they could.
+func Search(path, text string) ([]*Call, error) {
+	lines, err := suspectLines(path, plainPart(text))
+	if err != nil || len(lines) == 0 {
+		return nil, err
+	}
+	s, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	suspect := func(p place) bool {
+		i, _ := slices.BinarySearch(lines, p.span.Offset)
+		return i < len(lines) && lines[i] < p.span.Offset+p.span.Size
+	}
+	var found []*Call
+	for _, call := range s.Calls {
+		if !s.Receipt && !slices.ContainsFunc(call.messages, suspect) && !slices.ContainsFunc(call.stderr(), suspect) {
+			continue
+		}
+		content, err := call.Content()
+		if err != nil {
+			return nil, err
+		}
+		if content.Holds(text) {
+			found = append(found, call)
+		}
+	}
+	return found, nil
+}
+
+// Holds reports whether the decoded arguments, result or stderr hold text.
+func (c Content) Holds(text string) bool {
+	for _, value := range [][]byte{c.Arguments, c.Result} {
+		for decoded := range rawjson.Strings(value) {
+			if bytes.Contains(decoded, []byte(text)) {
+				return true
+			}
+		}
+	}
+	return strings.Contains(c.Stderr, text) || strings.Contains(c.Text, text) || bytes.Contains(c.Arguments, []byte(text))
+}
+
+// plainPart is the longest part of text that JSON can only write as it is, or with \u.
+func plainPart(text string) (longest string) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r == utf8.RuneError || strings.ContainsRune(`"\/:,{}[]`, r) }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
+var searchBuffers sync.Pool
+
+// suspectLines returns where the lines start that may hold part, once they are decoded.
+func suspectLines(path, part string) (starts []int64, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines, _ := searchBuffers.Get().(*bufio.Reader)
+	if lines == nil {
+		lines = bufio.NewReaderSize(nil, 256<<10)
+	}
+	defer searchBuffers.Put(lines)
+	lines.Reset(file)
+	var long []byte
+	for offset := int64(0); ; {
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			long = append(long, line...)
+			continue
+		} else if len(long) > 0 {
+			line, long = append(long, line...), nil
+		}
+		isHeader := offset == 0 && bytes.Contains(line, []byte(recorder.SchemaID))
+		if len(line) > 0 && !isHeader && (!isPlain(line) || mayHold(line, part)) {
+			starts = append(starts, offset)
+		}
+		offset += int64(len(line))
+		if errors.Is(err, io.EOF) {
+			return starts, nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// isPlain reports a whole record that hides no text: neither in base64, nor by ending in the middle of a line of stderr.
+func isPlain(line []byte) bool {
+	start := line[:min(len(line), 160)]
+	switch {
+	case !bytes.HasPrefix(line, []byte(`{"seq":`)) || !bytes.HasSuffix(line, []byte("}\n")):
+		return false
+	case bytes.Contains(start, []byte(`"msg":`)):
+		return true
+	case bytes.Contains(start, []byte(`"stderr":`)):
+		return bytes.HasSuffix(line, []byte(`\n"}`+"\n"))
+	}
+	return !bytes.Contains(line, []byte(`_base64":`))
+}
+
+func mayHold(line []byte, part string) bool {
+	if bytes.Contains(line, []byte(part)) {
+		return true
+	}
+	for {
+		_, rest, found := bytes.Cut(line, []byte(`\u`))
+		if !found || len(rest) < 4 {
+			return false
+		}
+		code, _ := strconv.ParseUint(string(rest[:4]), 16, 16) // what is no escape spells nothing
+		if r := rune(code); strings.ContainsRune(part, r) || utf16.IsSurrogate(r) && utf8.RuneCountInString(part) < len(part) {
+			return true
+		}
+		line = rest
+	}
+}
