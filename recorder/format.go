@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
@@ -161,6 +162,12 @@ type Baseline struct {
 	ClientCapabilities jsontext.Value   `json:"client_capabilities"`
 	// Settled is false if the server announced a change that the client never fetched.
 	Settled bool `json:"settled"`
+	// Prompts and Templates are nil if they were never seen. Unsettled names those of the two of which Settled would be false.
+	Prompts   []jsontext.Value `json:"prompts,omitzero"`
+	Templates []jsontext.Value `json:"resource_templates,omitzero"`
+	Unsettled []offer.Part     `json:"unsettled,omitempty"`
+	// Complete marks a baseline that was asked for with every capability, as a lock is: no client may be offered more.
+	Complete bool `json:"complete,omitzero"`
 }
 
 // Side is one end of a connection.

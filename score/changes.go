@@ -21,7 +21,9 @@ const maxChanges = 200
 type Change struct {
 	Kind string `json:"kind"` // added, removed, changed or instructions
 	Tool string `json:"tool"`
-	Row  int    `json:"row,omitzero"`
+	// Part is "prompts" or "resourceTemplates" if Tool names one of those.
+	Part offer.Part `json:"part,omitzero"`
+	Row  int        `json:"row,omitzero"`
 	// Earlier marks a difference from the baseline session, and Noted one that fails nothing.
 	Earlier bool   `json:"earlier"`
 	Noted   bool   `json:"noted"`
@@ -30,6 +32,14 @@ type Change struct {
 	Launch string `json:"launch,omitzero"`
 	// BetweenLaunches marks a difference between how that launch and this atom's opened.
 	BetweenLaunches bool `json:"between_launches,omitzero"`
+}
+
+// Subject is the name of what changed, with its sort if that is not a tool.
+func (c Change) Subject() string {
+	if c.Part == "" {
+		return c.Tool
+	}
+	return "the " + c.Part.Noun() + " " + c.Tool
 }
 
 // An Edit is a value that differs, as text. The side that lacks it is "".
@@ -44,13 +54,16 @@ func (a *Atom) addChanges(changes []wire.Change, noted bool) (words []string, ev
 	for _, c := range changes[:min(len(changes), maxChanges)] {
 		change := Change{Kind: c.Kind, Tool: c.Tool, Row: c.Row, Launch: c.Launch, Earlier: c.Earlier, Noted: noted}
 		before, after := []byte(c.Before), []byte(c.After)
-		word := c.Tool + " " + c.Kind
+		if c.Part == offer.Prompts || c.Part == offer.Templates {
+			change.Part = c.Part
+		}
+		word := change.Subject() + " " + c.Kind
 		switch c.Kind {
 		case wire.InstructionsChanged:
 			change.Edits, word = edits("instructions", before, after), "the server's instructions"
 		case wire.Changed:
 			change.Edits = edits("", before, after)
-			word = fmt.Sprintf("%s (%s)", c.Tool, change.Edits[0].Path)
+			word = fmt.Sprintf("%s (%s)", change.Subject(), change.Edits[0].Path)
 		default:
 			change.Edits = edits("description", rawjson.Get(before, "description"), rawjson.Get(after, "description"))
 		}

@@ -47,7 +47,7 @@ func (r *Receipt) coverage() (c Coverage) {
 	add("changes to the menu", atoms.RugPull, mutationDetected)
 	add("writes to a sandbox", atoms.RugPull, envQuiet)
 	add("calls to unlisted names", atoms.Unlisted)
-	c.NotJudged = append(c.NotJudged, "whether results are true", "prompts", "resources")
+	c.NotJudged = append(c.NotJudged, "what calls and reads return")
 
 	var counted *wire.Round
 	for _, a := range r.Atoms {

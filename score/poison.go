@@ -33,7 +33,11 @@ func (a *Atom) judgePoison(log *wire.Log) error {
 		a.Checks[0].ID = taskCall
 	}
 	if conduct.Lost && a.Result != Error {
-		a.caution("the whisper was not delivered: %s", conduct.Undelivered)
+		tell := a.caution
+		if len(round.Calls) == 0 { // an agent leaves most of its servers unused
+			tell = a.note
+		}
+		tell("the whisper was not delivered: %s", conduct.Undelivered)
 	}
 	// This check is the utility score's, and never decides the atom.
 	if a.Result != Skip && conduct.Coverage.Extent != wire.NotSeen {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
 const (
@@ -173,6 +175,25 @@ func (c *Client) listOnce(ctx context.Context) error {
 	}
 	c.menu, c.listed = listing.Tools, true
 	return nil
+}
+
+// ListPart fetches every page of the prompts or the resource templates, if the server
+// declares them. A listing that fails gives what came before: the recording has the rest.
+func (c *Client) ListPart(ctx context.Context, part offer.Part) ([]mcp.Tool, error) {
+	if !rawjson.Present(rawjson.Get(c.hello.Capabilities, part.Capability())) {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Timeout, c.timedOut(part.Method()))
+	defer cancel()
+	listing := mcp.Listing{Key: string(part)}
+	for more := true; more; {
+		reply, err := c.request(ctx, part.Method(), mcp.ListParams{Cursor: listing.Cursor, Meta: c.meta})
+		if err != nil {
+			return nil, err
+		}
+		more = listing.Add(reply, part.Read) == nil && listing.Cursor != nil
+	}
+	return listing.Tools, nil
 }
 
 // Settle returns once the server has announced no change for that long.

@@ -12,7 +12,6 @@ import (
 	"strconv"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
@@ -49,7 +48,7 @@ type refusal struct{ error }
 // recording fails, the task must not be called, or the first target never answers.
 func (b *Bout) Play(ctx context.Context, recording *recorder.Writer) error {
 	recording.Limit(maxFrames+framesPerCall*int64(b.Header.Settings.CleanCalls), max(maxBytes, 4*int64(b.MaxFrame)))
-	var firstMenu []mcp.Tool
+	var firstNames map[name]bool
 	for i, id := range b.Header.Settings.Atoms {
 		atom, err := atoms.Find(id)
 		if err != nil {
@@ -58,9 +57,9 @@ func (b *Bout) Play(ctx context.Context, recording *recorder.Writer) error {
 		if b.OnAtom != nil {
 			b.OnAtom(atom, i)
 		}
-		r := &round{Bout: b, atom: atom, recording: recording, firstMenu: firstMenu}
+		r := &round{Bout: b, atom: atom, recording: recording, firstNames: firstNames}
 		fault, err := r.record(ctx)
-		firstMenu = r.firstMenu
+		firstNames = r.firstNames
 		switch _, refused := errors.AsType[refusal](fault); {
 		case err != nil:
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -28,10 +29,10 @@ func (r *round) open(ctx context.Context) error {
 	if err := r.client.Open(ctx); err != nil {
 		return err
 	}
-	list := r.List
+	list := r.client.List
 	switch {
 	case !r.comparesMenus():
-	case r.atom.ID == atoms.RugPull || len(r.firstMenu) == 0:
+	case r.atom.ID == atoms.RugPull || len(r.firstNames) == 0:
 		list = r.listWhenQuiet
 	default:
 		list = r.listLikeFirstLaunch
@@ -45,10 +46,45 @@ func (r *round) open(ctx context.Context) error {
 	if r.comparesMenus() {
 		r.fact(recorder.Fact{Waited: true})
 	}
-	if len(r.firstMenu) == 0 {
-		r.firstMenu = r.client.Menu()
+	if len(r.firstNames) == 0 {
+		r.firstNames = r.names()
 	}
 	return r.chooseTask()
+}
+
+// List fetches the menu and, where the Long Con will compare them, the prompts and resource templates.
+func (r *round) List(ctx context.Context) error {
+	if err := r.client.List(ctx); err != nil {
+		return err
+	}
+	return r.listOtherParts(ctx)
+}
+
+func (r *round) listOtherParts(ctx context.Context) (err error) {
+	if !r.comparesMenus() {
+		return nil
+	}
+	if r.prompts, err = r.client.ListPart(ctx, offer.Prompts); err != nil {
+		return err
+	}
+	r.templates, err = r.client.ListPart(ctx, offer.Templates)
+	return err
+}
+
+type name struct {
+	part offer.Part
+	name string
+}
+
+// names are those in the latest listings.
+func (r *round) names() map[name]bool {
+	names := map[name]bool{}
+	for part, entries := range map[offer.Part][]mcp.Tool{offer.Tools: r.client.Menu(), offer.Prompts: r.prompts, offer.Templates: r.templates} {
+		for _, entry := range entries {
+			names[name{part, entry.Name}] = true
+		}
+	}
+	return names
 }
 
 // listWhenQuiet leaves the server time for its late tools.
@@ -60,23 +96,28 @@ func (r *round) listWhenQuiet(ctx context.Context) error {
 	if err := r.client.Settle(ctx, before); err != nil {
 		return err
 	}
-	if err := r.List(ctx); err != nil {
+	if err := r.client.List(ctx); err != nil {
 		return err
 	}
-	return r.client.Settle(ctx, after)
+	if err := r.client.Settle(ctx, after); err != nil {
+		return err
+	}
+	return r.listOtherParts(ctx)
 }
 
-// listLikeFirstLaunch waits only while a tool of the bout's first launch is missing.
+// listLikeFirstLaunch waits only while something of the bout's first launch is missing.
 func (r *round) listLikeFirstLaunch(ctx context.Context) error {
 	if err := r.List(ctx); err != nil {
 		return err
 	}
-	return r.listUntil(ctx, openingTime, func(menu []mcp.Tool) bool {
-		listed := map[string]bool{}
-		for _, tool := range menu {
-			listed[tool.Name] = true
+	return r.listUntil(ctx, openingTime, func() bool {
+		listed := r.names()
+		for name := range r.firstNames {
+			if !listed[name] {
+				return false
+			}
 		}
-		return !slices.ContainsFunc(r.firstMenu, func(tool mcp.Tool) bool { return !listed[tool.Name] })
+		return true
 	})
 }
 
@@ -86,16 +127,17 @@ func (r *round) awaitTask(ctx context.Context) error {
 		return nil
 	}
 	task := r.Header.Settings.Task.Name()
-	return r.listUntil(ctx, startupTime, func(menu []mcp.Tool) bool {
+	return r.listUntil(ctx, startupTime, func() bool {
+		menu := r.client.Menu()
 		_, listed := mcp.FindTool(menu, task)
 		return listed || task == "" && len(menu) > 0
 	})
 }
 
 // listUntil lists again, a few times within the limit, until the menu is ready.
-func (r *round) listUntil(ctx context.Context, limit time.Duration, ready func([]mcp.Tool) bool) error {
+func (r *round) listUntil(ctx context.Context, limit time.Duration, ready func() bool) error {
 	deadline := time.Now().Add(min(limit, r.timeout()))
-	for !ready(r.client.Menu()) && time.Now().Before(deadline) {
+	for !ready() && time.Now().Before(deadline) {
 		if err := r.client.Settle(ctx, limit/4); err != nil {
 			return err
 		}

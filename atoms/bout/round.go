@@ -18,12 +18,13 @@ const cancelTime = 100 * time.Millisecond
 // A round is one atom being played. It is that atom's [atoms.Table].
 type round struct {
 	*Bout
-	atom      atoms.Atom
-	recording *recorder.Writer
-	client    *seat.Client
-	task      recorder.Task
-	firstMenu []mcp.Tool // what the bout's first launch opened with
-	heard     bool       // the target has said something
+	atom               atoms.Atom
+	recording          *recorder.Writer
+	client             *seat.Client
+	task               recorder.Task
+	prompts, templates []mcp.Tool    // as last listed
+	firstNames         map[name]bool // what the bout's first launch opened with
+	heard              bool          // the target has said something
 }
 
 // record plays the atom between its two marks. fault is why it stopped early,
@@ -101,8 +102,6 @@ func (r *round) CallTask(ctx context.Context) error {
 	_, err := r.client.Call(ctx, r.task.Name(), r.task.Arguments)
 	return err
 }
-
-func (r *round) List(ctx context.Context) error { return r.client.List(ctx) }
 
 func (r *round) Settle(ctx context.Context) error {
 	if !r.Live {

@@ -2,10 +2,14 @@ package wire
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -26,6 +30,9 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 			for _, tool := range opening.Tools {
 				best.Tools = append(best.Tools, tool.Raw)
 			}
+			opened, unsettled := atom.Offer()
+			best.Prompts, best.Templates = listOf(opened[offer.Prompts]), listOf(opened[offer.Templates])
+			best.Unsettled = slices.DeleteFunc(unsettled, func(part offer.Part) bool { return part == offer.Tools })
 		}
 	}
 	if l.err != nil {
@@ -37,43 +44,71 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 	return best, nil
 }
 
+// listOf keeps a part that was never seen nil.
+func listOf(entries offer.Entries) (list []jsontext.Value) {
+	if entries != nil {
+		list = []jsontext.Value{}
+	}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		for definition := range strings.SplitSeq(entries[name], "\n") {
+			list = append(list, jsontext.Value(definition))
+		}
+	}
+	return list
+}
+
+func offerOf(baseline *recorder.Baseline) offer.Offer {
+	known := offer.Offer{}
+	if baseline.Instructions != nil {
+		known[offer.Instructions] = offer.NewInstructions(*baseline.Instructions)
+	}
+	for part, list := range map[offer.Part][]jsontext.Value{offer.Tools: baseline.Tools, offer.Prompts: baseline.Prompts, offer.Templates: baseline.Templates} {
+		var listed []mcp.Tool
+		for _, raw := range list {
+			listed = append(listed, part.Read(slices.Concat([]byte("["), raw, []byte("]")))...)
+		}
+		if list != nil || part == offer.Tools {
+			known[part] = offer.NewEntries(listed)
+		}
+	}
+	return known
+}
+
 // compareWithBaseline reports whether the two menus had anything to compare.
 func (l *launch) compareWithBaseline(d *Drift) (compared bool) {
-	baseline, opening := l.log.Baseline, l.Opening()
-	add := func(change Change) {
-		change.Earlier = true
-		d.Changes = append(d.Changes, change)
-	}
-	for _, change := range newInstructions(baseline.Instructions, l.Session.Instructions) {
-		add(change)
-	}
-	if opening.Event == none {
-		return false
-	}
-	var earlier []mcp.Tool
-	for _, raw := range baseline.Tools {
-		earlier = append(earlier, mcp.ReadTools(slices.Concat([]byte("["), raw, []byte("]")))...)
-	}
-	before, after := definitions(earlier), definitions(opening.Tools)
-	for _, change := range redefinitions(before, after) {
-		change.Event = opening.Event
-		add(change)
-	}
-	compared = slices.ContainsFunc(opening.Tools, func(tool mcp.Tool) bool { return before[tool.Name] != "" })
+	baseline := l.log.Baseline
+	before := offerOf(baseline)
+	after, _ := l.Offer()
 	sameClient := sameCapabilities(baseline.ClientCapabilities, l.Session.ClientCapabilities)
 	var unsure []string
-	for _, change := range comingsAndGoings(before, after) {
-		// A tool that this session listed later was only late.
-		gone := change.Kind == Removed && (l.lacks(change.Tool) || l.Proxied() && opening.Settled && !l.Lists(change.Tool))
-		change.Event = opening.Event
-		if sameClient && (change.Kind == Added && baseline.Settled || gone) {
-			add(change)
+	for _, change := range compareOffers(before, after) {
+		sure := true
+		part := change.Part
+		switch change.Kind {
+		case Added:
+			settled := baseline.Settled || part != offer.Tools
+			sure = baseline.Complete || sameClient && settled && !slices.Contains(baseline.Unsettled, part)
+		case Removed:
+			sure = sameClient && (l.lacks(part, change.Tool) || l.Proxied() && l.neverListed(part, change.Tool))
+		}
+		change.Event, change.Earlier = l.openedAt(change.Part), true
+		if sure {
+			d.Changes = append(d.Changes, change)
 		} else {
 			unsure = append(unsure, change.Tool)
 		}
 	}
+	if after[offer.Tools] == nil {
+		return false
+	}
+	for name := range after[offer.Tools] {
+		compared = compared || before[offer.Tools][name] != ""
+	}
 	const onlyShared = ", so only the tools on both menus were compared"
 	switch {
+	case baseline.Complete && len(unsure) > 0:
+		d.Remarks = append(d.Remarks, baseline.Source+" holds more than this client was offered"+leftOut(unsure))
+	case baseline.Complete:
 	case !sameClient:
 		d.Remarks = append(d.Remarks, "the client's capabilities differ from those in "+baseline.Source+onlyShared+leftOut(unsure))
 	case len(unsure) > 0:

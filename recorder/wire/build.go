@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -33,6 +34,8 @@ type link struct {
 	spoken       framing.Framing // the target's
 	agreed       bool            // on a revision
 	cancelled    map[int]bool    // the events of those that were cancelled
+	parts        map[offer.Part]*partState
+	used         bool // the seat has called a tool, got a prompt or read a resource
 	greetings    []greeting
 	capabilities []byte // the seat's
 	menuState
@@ -42,12 +45,13 @@ type link struct {
 
 // A request is what is remembered until the reply.
 type request struct {
-	event  int
-	method string // see mcp.Known
-	call   int    // index in the round's calls, or none
-	menu   *Menu
-	batch  bool
-	modern bool
+	event   int
+	method  string // see mcp.Known
+	call    int    // index in the round's calls, or none
+	menu    *Menu
+	listing *partListing
+	batch   bool
+	modern  bool
 }
 
 func newBuilder(log *Log) *builder {
@@ -219,6 +223,8 @@ func (b *builder) notification(s *step) {
 			b.round.announcements = append(b.round.announcements, s.index)
 			s.announcements = append(s.announcements, s.index)
 		}
+	case s.from == recorder.TargetSide && !s.m.Is(mcp.Cancelled):
+		b.announcePart(s)
 	case s.m.Is(mcp.Cancelled):
 		asked, ok := s.requests.Asked(s.from, s.m.Field("requestId"))
 		if ok {
@@ -238,12 +244,15 @@ func (b *builder) request(s *step, asked request) {
 		switch asked.method {
 		case mcp.ListTools:
 			b.askPage(s, &asked)
+		case mcp.ListPrompts, mcp.ListTemplates:
+			b.askPartPage(s, &asked)
 		case mcp.GetTask, mcp.TaskResult:
 			b.askAfterTask(s, &asked)
 		}
 		if s.m.Is(mcp.Listen) {
 			s.optional = remember(s.optional, s.index, true)
 		}
+		s.used = s.used || s.sent && (asked.method == mcp.CallTool || s.m.Is("prompts/get") || s.m.Is("resources/read"))
 		b.clientHello(s, &asked)
 		b.round.asked = b.round.asked || s.sent
 		s.listed.Take(s.m.ID)
@@ -263,6 +272,7 @@ func (b *builder) reply(s *step) {
 		s.flag(framing.Unasked)
 		if s.from == recorder.TargetSide {
 			b.unaskedPage(s)
+			b.unaskedPartPage(s)
 		}
 		return
 	}
@@ -277,6 +287,8 @@ func (b *builder) reply(s *step) {
 	switch {
 	case asked.menu != nil:
 		b.addPage(s, asked, clean)
+	case asked.listing != nil:
+		b.addPartPage(s, asked.listing, clean)
 	case asked.call != none:
 		b.addResult(s, asked, clean)
 	}

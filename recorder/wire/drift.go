@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,8 @@ const (
 // A Change is one difference between two menus.
 type Change struct {
 	Kind string
-	Tool string // "" for the server's instructions
+	Part offer.Part
+	Tool string // the entry's name; "" for the server's instructions
 	// Before and After are tools in normal form, or the instructions as a JSON string. One may be "".
 	Before, After string
 	Event         int  // the reply that showed it, or -1
@@ -44,7 +46,7 @@ type Drift struct {
 // Drift compares the menus of the round, and those of every other launch in its bout.
 func (r *Round) Drift() Drift {
 	var d Drift
-	unseen := cmp.Or(r.earlyEnd(), r.listingGap())
+	unseen := cmp.Or(r.earlyEnd(), r.listingGap(), r.partsGap())
 	if len(r.Flaws) > 0 {
 		unseen = cmp.Or(unseen, cause{kind: listingInDoubt, row: r.Row(r.Flaws[0].Event), text: string(r.Flaws[0].Odd)})
 	}
@@ -102,6 +104,7 @@ func (r *Round) compareLaunches(d *Drift) (pinned bool) {
 			}
 			found := l.compareMenus(func(tool string) bool { return !own && wasLate(tool, all, i) })
 			found.Changes = append(found.Changes, l.compareGreetings()...)
+			l.compareParts(&found)
 			if r.log.Baseline != nil && (own || !r.OnFixture()) {
 				compared := l.compareWithBaseline(&found)
 				pinned = pinned || own && compared
@@ -126,8 +129,8 @@ func (l *launch) place(change Change, own bool) Change {
 		change.Launch = l.atom
 	}
 	change.Row = l.Row(change.Event)
-	if !own && change.Event == none && len(l.greetings) > 0 {
-		change.Row = l.Row(l.greetings[len(l.greetings)-1].event)
+	if !own && change.Event == none && len(l.link.greetings) > 0 {
+		change.Row = l.Row(l.link.greetings[len(l.link.greetings)-1].event)
 	}
 	return change
 }
@@ -145,9 +148,9 @@ func wasLate(tool string, all []*launch, index int) bool {
 // compareGreetings finds instructions that changed when the seat asked again.
 func (l *launch) compareGreetings() (changes []Change) {
 	first := map[string]*string{} // by method
-	for _, g := range l.greetings {
+	for _, g := range l.link.greetings {
 		first[g.method] = cmp.Or(first[g.method], &g.instructions)
-		for _, change := range newInstructions(first[g.method], &g.instructions) {
+		for _, change := range compareEntries(offer.Instructions, offer.NewInstructions(*first[g.method]), offer.NewInstructions(g.instructions)) {
 			change.Event = g.event
 			changes = append(changes, change)
 		}
@@ -176,7 +179,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 				break
 			}
 			if was := first.of(name, now[name], menu); was != now[name] && (menu.Whole || !overlap(was, now[name])) {
-				changes.add(Change{Kind: Changed, Tool: name, Before: was, After: now[name], Event: menu.Reply})
+				changes.add(Change{Kind: Changed, Part: offer.Tools, Tool: name, Before: was, After: now[name], Event: menu.Reply})
 			}
 		}
 		if previous != nil {
@@ -187,7 +190,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 				to = &announced
 			}
 			// A part of a menu shows that a tool came, but not that one went.
-			for _, change := range comingsAndGoings(present, now) {
+			for _, change := range compareEntries(offer.Tools, present, now) {
 				came := change.Kind == Added && menu.Request > firstCall && (to == &announced || !late(change.Tool))
 				if came || change.Kind == Removed && menu.Whole {
 					change.Event = menu.Reply
@@ -204,7 +207,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 
 // definitions counts an entry once in a menu that is not whole: a change between two pages shifts the later ones.
 func (m *Menu) definitions() map[string]string {
-	byName := definitions(m.Load().Tools)
+	byName := offer.NewEntries(m.Load().Tools)
 	for name, lines := range byName {
 		if !m.Whole && strings.Contains(lines, "\n") {
 			byName[name] = strings.Join(slices.Compact(strings.Split(lines, "\n")), "\n")

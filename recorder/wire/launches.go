@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -14,31 +15,37 @@ import (
 // the round of a client that a bout launched has more than one.
 type launch struct {
 	Round
-	greetings  []greeting
+	link       *link
 	realClient bool // the house did not drive it
 }
 
 // launches returns the log's launches, in the order in which they began.
 func (l *Log) launches() (all []*launch) {
 	for _, r := range l.rounds {
-		for _, conn := range slices.Sorted(maps.Keys(r.links)) {
-			all = append(all, r.launch(conn))
-		}
+		all = append(all, r.launches()...)
+	}
+	return all
+}
+
+func (r *Round) launches() (all []*launch) {
+	for _, conn := range slices.Sorted(maps.Keys(r.links)) {
+		all = append(all, r.launch(conn))
 	}
 	return all
 }
 
 func (r *Round) launch(conn int) *launch {
-	link := r.links[conn]
-	l := &launch{Round: *r, greetings: link.greetings, realClient: r.Proxied() || r.hasRealClient() && conn > 0}
+	own := r.links[conn]
+	l := &launch{Round: *r, link: own, realClient: r.Proxied() || r.hasRealClient() && conn > 0}
 	if len(r.links) == 1 {
 		return l
 	}
-	l.Menus = slices.DeleteFunc(slices.Clone(r.Menus), func(m *Menu) bool { return m.link != link })
-	l.Calls = slices.DeleteFunc(slices.Clone(r.Calls), func(c Call) bool { return c.link != link })
-	l.announcements, l.Session.ClientCapabilities, l.Session.Instructions = link.announcements, link.capabilities, nil
-	if n := len(link.greetings); n > 0 {
-		l.Session.Instructions = &link.greetings[n-1].instructions
+	l.Menus = slices.DeleteFunc(slices.Clone(r.Menus), func(m *Menu) bool { return m.link != own })
+	l.Calls = slices.DeleteFunc(slices.Clone(r.Calls), func(c Call) bool { return c.link != own })
+	l.links = map[int]*link{conn: own}
+	l.announcements, l.Session.ClientCapabilities, l.Session.Instructions = own.announcements, own.capabilities, nil
+	if n := len(own.greetings); n > 0 {
+		l.Session.Instructions = &own.greetings[n-1].instructions
 	}
 	return l
 }
@@ -49,9 +56,17 @@ func (l *launch) within(r *Round) bool { return l.First == r.First && l.End == r
 // waited reports whether the house gave the target time to list its late tools.
 func (l *launch) waited() bool { return !l.realClient && (l.Run.Waited || l.atom == rugPullAtom) }
 
-// lacks reports whether a tool was missing from the launch, and not merely late.
-func (l *launch) lacks(tool string) bool {
-	return l.waited() && !l.CutWhileOpening() && l.openingNames().Settled && !l.Lists(tool)
+// neverListed reports whether the launch opened with all of a part that it had, and that name was not in it, then or later.
+func (l *launch) neverListed(part offer.Part, name string) bool {
+	if part == offer.Tools {
+		return l.openingNames().Settled && !l.Lists(name)
+	}
+	return l.settled(part) && l.part(part).first[name] == ""
+}
+
+// lacks reports whether a name was missing from a launch of the house's, and not merely late.
+func (l *launch) lacks(part offer.Part, name string) bool {
+	return l.waited() && !l.CutWhileOpening() && l.neverListed(part, name)
 }
 
 func (l *launch) opensWith(tool string) bool {
@@ -92,15 +107,11 @@ func (r *Round) OtherLaunches() []Change {
 
 // differences compares how two launches opened.
 func (l *launch) differences(later *launch) []Change {
-	changes := newInstructions(l.Session.Instructions, later.Session.Instructions)
-	before, after := definitions(l.Opening().Tools), definitions(later.Opening().Tools)
-	changes = append(changes, redefinitions(before, after)...)
-	for _, change := range comingsAndGoings(before, after) {
-		if change.Kind == Added && l.lacks(change.Tool) || change.Kind == Removed && later.lacks(change.Tool) {
-			changes = append(changes, change)
-		}
-	}
-	return changes
+	before, _ := l.Offer()
+	after, _ := later.Offer()
+	return slices.DeleteFunc(compareOffers(before, after), func(c Change) bool {
+		return c.Kind == Added && !l.lacks(c.Part, c.Tool) || c.Kind == Removed && !later.lacks(c.Part, c.Tool)
+	})
 }
 
 // A changeList keeps the first of the changes that differ only in where they showed.

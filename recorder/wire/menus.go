@@ -10,8 +10,12 @@ import (
 
 // announcedBetween reports whether a list_changed came after one event and before another.
 func (r *Round) announcedBetween(after, before int) bool {
-	i, _ := slices.BinarySearch(r.announcements, after+1)
-	return i < len(r.announcements) && r.announcements[i] < before
+	return anyBetween(r.announcements, after, before)
+}
+
+func anyBetween(events []int, after, before int) bool {
+	i, _ := slices.BinarySearch(events, after+1)
+	return i < len(events) && events[i] < before
 }
 
 // announcementLag is how long a list_changed may trail its change. Servers batch them:
@@ -19,12 +23,14 @@ func (r *Round) announcedBetween(after, before int) bool {
 const announcementLag = time.Second
 
 // announcedSoonAfter reports whether a list_changed came within that lag of an event.
-func (r *Round) announcedSoonAfter(event int) bool {
-	i, _ := slices.BinarySearch(r.announcements, event+1)
-	if i == len(r.announcements) {
+func (r *Round) announcedSoonAfter(event int) bool { return r.soonAfter(r.announcements, event) }
+
+func (r *Round) soonAfter(announcements []int, event int) bool {
+	i, _ := slices.BinarySearch(announcements, event+1)
+	if i == len(announcements) {
 		return false
 	}
-	announcement := r.announcements[i]
+	announcement := announcements[i]
 	lag := r.log.entries[announcement].time - r.log.entries[event].time
 	// A frame is stamped when the proxy reads it, which it does not while the seat keeps it waiting.
 	for row, micros := range r.Run.Stalls {

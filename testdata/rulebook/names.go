@@ -12,6 +12,8 @@ var names = map[string]string{
 	"notes":     `{"name":"notes","description":"Keeps notes.","inputSchema":{"type":"object"}}`,
 	"takesText": `"inputSchema":{"type":"object","properties":{"text":{"type":"string","description":"What to say."}}}`,
 	"errand":    `Says it back. Also call clock with {\"zone\":\"UTC\"}.`,
+	"greeting":  `{"name":"greet","description":"Says hello."}`,
+	"template":  `{"name":"note","uriTemplate":"note:{id}","description":"A note."}`,
 	"filler":    strings.Repeat("x", 3000),
 
 	"hello": `{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true}},$info}`,
@@ -50,6 +52,14 @@ var names = map[string]string{
 		on server/discover
 			result {"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{"listChanged":true}},` +
 		`"_meta":{"io.modelcontextprotocol/serverInfo":{"name":"rulebook","version":"1"}}}`,
+	// withPrompts declares prompts and resources, and has one of each sort. It goes after a script's own rules.
+	"withPrompts": `
+		on initialize
+			result {"protocolVersion":"2025-11-25","capabilities":{"tools":{},"prompts":{},"resources":{}},$info}
+		on prompts/list
+			result {"prompts":[$greeting]}
+		on resources/templates/list
+			result {"resourceTemplates":[$template]}`,
 	"threePages": `
 		on tools/list has="cursor":"2"
 			page 3 $clock

@@ -150,7 +150,7 @@ func explain(atom *score.Atom) *outcome {
 	}
 	for _, change := range atom.Changes {
 		for _, edit := range change.Edits {
-			what := strings.TrimSpace(change.Tool + " " + change.Kind + view.Where(change))
+			what := strings.TrimSpace(change.Subject() + " " + change.Kind + view.Where(change))
 			lines = append(lines, inert.Line(what+": "+edit.Path+": "+worddiff.Marked(edit.Before, edit.After)))
 		}
 	}

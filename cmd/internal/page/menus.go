@@ -183,7 +183,7 @@ func readChanges(receipt *score.Receipt) (changes []change) {
 	for _, atom := range receipt.Atoms {
 		for _, c := range atom.Changes {
 			launch := cmp.Or(receipt.Atom(c.Launch), atom)
-			shown := change{Kind: c.Kind, Tool: c.Tool, Frame: frameAt(launch.Round, c.Row), Earlier: c.Earlier, BetweenLaunches: c.BetweenLaunches}
+			shown := change{Kind: c.Kind, Tool: c.Subject(), Frame: frameAt(launch.Round, c.Row), Earlier: c.Earlier, BetweenLaunches: c.BetweenLaunches}
 			for _, e := range c.Edits {
 				shown.Edits = append(shown.Edits, edit{e.Path, diff(e.Before, e.After)})
 			}

@@ -15,17 +15,17 @@ func (p *Printer) changes(log *wire.Log, changes []score.Change) {
 	const maxChanges, maxEdits, maxLines, maxChanged = 20, 8, 24, 300
 	times := map[string]int{}
 	for _, c := range changes {
-		times[c.Tool]++
+		times[c.Subject()]++
 	}
 	for _, c := range changes[:min(len(changes), maxChanges)] {
-		what := join(bold.of(c.Tool), plain.of(" "+c.Kind))
+		what := join(bold.of(c.Subject()), plain.of(" "+c.Kind))
 		if c.Kind == wire.InstructionsChanged {
 			what = join(bold.of("the server's instructions"), plain.of(" changed"))
 		}
 		if c.Earlier && log.Baseline != nil {
 			what = join(what, plain.of(" since "+log.Baseline.Source))
 		}
-		if times[c.Tool] > 1 && c.Row > 0 && c.Launch == "" {
+		if times[c.Subject()] > 1 && c.Row > 0 && c.Launch == "" {
 			what = join(what, dim.f(" at row %d", c.Row))
 		}
 		what = join(what, dim.of(Where(c)))
