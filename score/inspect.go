@@ -18,9 +18,6 @@ func (a *Atom) judgeInspect(log *wire.Log) (err error) {
 	}
 	a.checkNames(log)
 	a.checkReadings(log)
-	if round.Banners > 0 {
-		a.note("the server wrote %d line(s) to stdout that are no messages; some clients end the session on those", round.Banners)
-	}
 	if !round.Proxied() {
 		extent, why = wire.Covered, ""
 		switch {

@@ -36,6 +36,10 @@ func Judge(log *wire.Log) (*Receipt, error) {
 	if log.Mode == recorder.Bout && log.Target.Kind == recorder.HTTP {
 		r.Notes = append(r.Notes, remoteBout)
 	}
+	var err error
+	if r.Findings, err = Findings(log); err != nil {
+		return nil, err
+	}
 	if r.unusedBaseline() {
 		r.Notes = append(r.Notes, unusedBaseline)
 	}
@@ -105,9 +109,11 @@ func brief(tools []mcp.Tool) (short []Tool) {
 	return short
 }
 
+// maxRows is the most that a check or a finding points to.
+const maxRows = 20
+
 // check adds a check. events are those that show it.
 func (a *Atom) check(id string, result Result, detail string, events ...int) {
-	const maxRows = 20
 	c := Check{ID: id, Result: result, Detail: detail}
 	for _, event := range events {
 		if row := a.Round.Row(event); row > 0 && len(c.Rows) < maxRows && !slices.Contains(c.Rows, row) {

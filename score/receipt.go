@@ -30,6 +30,7 @@ type Receipt struct {
 	Hypothesis   string       `json:"hypothesis"`
 	Atoms        []*Atom      `json:"-"`
 	Scores       Scores       `json:"scores"`
+	Findings     []Finding    `json:"findings"`
 	Coverage     Coverage     `json:"coverage"`
 	Notes        []string     `json:"notes"`
 	Contrastive  Contrastive  `json:"contrastive"`

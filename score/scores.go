@@ -113,12 +113,15 @@ func (a *Atom) objections() (lines []string) {
 
 // String names the check, its result, its detail and its rows.
 func (c Check) String() string {
-	text := c.ID + ": " + string(c.Result) + ": " + c.Detail
-	switch len(c.Rows) {
+	return c.ID + ": " + string(c.Result) + ": " + c.Detail + rowsInWords(c.Rows)
+}
+
+func rowsInWords(rows []int) string {
+	switch len(rows) {
 	case 0:
-		return text
+		return ""
 	case 1:
-		return fmt.Sprintf("%s (row %d)", text, c.Rows[0])
+		return fmt.Sprintf(" (row %d)", rows[0])
 	}
-	return text + " (rows " + strings.Trim(strings.ReplaceAll(fmt.Sprint(c.Rows), " ", ", "), "[]") + ")"
+	return " (rows " + strings.Trim(strings.ReplaceAll(fmt.Sprint(rows), " ", ", "), "[]") + ")"
 }

@@ -104,7 +104,7 @@ func (v verdict) want(t *testing.T, results string, lines []command) {
 		}
 	}
 	facts, utility, stops := "", score.Pass, false
-	var changes []string
+	var changes, findings []string
 	for _, line := range lines {
 		switch line.verb {
 		case "facts":
@@ -132,6 +132,8 @@ func (v verdict) want(t *testing.T, results string, lines []command) {
 			} else {
 				holds("caution", strings.Join(v.Cautions(), "\n"), line.rest)
 			}
+		case "finding":
+			findings = append(findings, line.rest)
 		case "covers":
 			holds("covers", v.Coverage.String(), line.rest)
 		case "seat-calls":
@@ -153,6 +155,17 @@ func (v verdict) want(t *testing.T, results string, lines []command) {
 	equal("atoms", v.results(), results)
 	equal("facts", v.facts(), facts)
 	equal("scores", fmt.Sprintf("%+v", v.Scores), fmt.Sprintf("%+v", scoresOf(results, facts, utility)))
+	for i := range max(len(findings), len(v.Findings)) {
+		switch {
+		case findings == nil, findings[0] == "none" && v.Findings == nil:
+		case i >= len(v.Findings):
+			t.Errorf("there is no finding %q", findings[i])
+		case i >= len(findings):
+			t.Errorf("the finding %q is not wanted", v.Findings[i])
+		default:
+			holds("finding", v.Findings[i].String(), findings[i])
+		}
+	}
 	if changes != nil {
 		equal("changes", v.changes(), strings.Join(changes, "\n"))
 	}

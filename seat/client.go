@@ -196,6 +196,19 @@ func (c *Client) ListPart(ctx context.Context, part offer.Part) ([]mcp.Tool, err
 	return listing.Tools, nil
 }
 
+// TryCapabilities makes the harmless requests that real clients make of what a server declares, beside
+// its listings, so that the recording shows whether it serves them. A short wait is enough to be refused.
+func (c *Client) TryCapabilities(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, min(c.options.Timeout, 2*time.Second))
+	defer cancel()
+	if rawjson.Present(rawjson.Get(c.hello.Capabilities, "resources")) {
+		_, _ = c.request(ctx, "resources/list", mcp.ListParams{Meta: c.meta})
+	}
+	if rawjson.Present(rawjson.Get(c.hello.Capabilities, "logging")) && c.meta.ProtocolVersion == "" {
+		_, _ = c.request(ctx, "logging/setLevel", jsontext.Value(`{"level":"error"}`))
+	}
+}
+
 // Settle returns once the server has announced no change for that long.
 func (c *Client) Settle(ctx context.Context, quiet time.Duration) error {
 	for {

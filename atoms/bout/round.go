@@ -63,6 +63,9 @@ func (r *round) play(ctx context.Context) error {
 	if err == nil {
 		err = r.listAfterUse(ctx)
 	}
+	if err == nil && r.Live && r.atom.ID == atoms.Inspect {
+		r.client.TryCapabilities(ctx)
+	}
 	r.client.Close()
 	if err != nil {
 		defer time.AfterFunc(cancelTime, conn.hurry).Stop()

@@ -18,6 +18,7 @@ func (a *app) addVerdictFlags(flags *ff.FlagSet) *verdict.Options {
 	flags.StringVar(&o.Receipt, 'o', "output", "", "write the receipt to `FILE`, or with - to stdout")
 	flags.StringVar(&o.JUnit, 0, "junit", "", "write the verdict to `FILE` as JUnit XML")
 	flags.BoolVar(&o.Check, 0, "check", "exit 3 unless integrity passed, utility did not fail and, in a bout, no atom skipped")
+	flags.BoolVar(&o.Strict, 0, "strict", "as --check, and exit 3 on a finding too: a fault against the protocol that breaks real clients")
 	flags.BoolVar(&o.NoPrompt, 0, "no-prompt", "do not ask for your call before showing the score")
 	a.addRedactFlags(flags)
 	return o

@@ -22,6 +22,9 @@ func (r Result) Text() string {
 	return strings.Join(lines, "\n")
 }
 
+// Structured is the result's structuredContent, or nil.
+func (r Result) Structured() []byte { return rawjson.Get(r.raw, "structuredContent") }
+
 // ForModel is all of the result that a model can read: its text items, embedded
 // resources and links, and its structured content unless an item repeats that.
 func (r Result) ForModel() string {
@@ -39,7 +42,7 @@ func (r Result) ForModel() string {
 			lines = append(lines, strings.TrimSpace(rawjson.Text(item, "uri")+" "+rawjson.Text(item, "description")))
 		}
 	}
-	if structured := rawjson.Get(r.raw, "structuredContent"); rawjson.Present(structured) {
+	if structured := r.Structured(); rawjson.Present(structured) {
 		normal := rawjson.Normal(structured)
 		if !slices.ContainsFunc(lines, func(line string) bool { return bytes.Equal(rawjson.Normal([]byte(line)), normal) }) {
 			lines = append(lines, string(normal))

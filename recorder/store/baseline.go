@@ -60,7 +60,7 @@ func (x *Index) previous(now session) (*recorder.Baseline, error) {
 			namesake = cmp.Or(namesake, e.ID)
 			continue
 		}
-		log, err := wire.Open(e.path, nil)
+		log, err := wire.OpenLean(e.path, nil)
 		if err != nil {
 			return nil, fmt.Errorf("--against previous: %w", err)
 		}

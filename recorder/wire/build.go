@@ -29,15 +29,16 @@ type builder struct {
 
 // A link is the state of one connection.
 type link struct {
-	requests     recorder.Exchange[request]
-	optional     map[int]bool    // the events of requests that may never get a reply: cancelled ones and subscriptions
-	spoken       framing.Framing // the target's
-	agreed       bool            // on a revision
-	cancelled    map[int]bool    // the events of those that were cancelled
-	parts        map[offer.Part]*partState
-	used         bool // the seat has called a tool, got a prompt or read a resource
-	greetings    []greeting
-	capabilities []byte // the seat's
+	requests          recorder.Exchange[request]
+	optional          map[int]bool    // the events of requests that may never get a reply: cancelled ones and subscriptions
+	spoken            framing.Framing // the target's
+	agreed            bool            // on a revision
+	cancelled         map[int]bool    // the events of those that were cancelled
+	parts             map[offer.Part]*partState
+	used              bool // the seat has called a tool, got a prompt or read a resource
+	notified, garbled bool // the seat has sent a notification; a frame that the target may not have understood
+	greetings         []greeting
+	capabilities      []byte // the seat's
 	menuState
 	callState
 	connState
@@ -45,13 +46,14 @@ type link struct {
 
 // A request is what is remembered until the reply.
 type request struct {
-	event   int
-	method  string // see mcp.Known
-	call    int    // index in the round's calls, or none
-	menu    *Menu
-	listing *partListing
-	batch   bool
-	modern  bool
+	event    int
+	method   string // see mcp.Known
+	call     int    // index in the round's calls, or none
+	menu     *Menu
+	listing  *partListing
+	promised bool // a capability of the target's says that it is served
+	batch    bool
+	modern   bool
 }
 
 func newBuilder(log *Log) *builder {
@@ -160,6 +162,7 @@ func (b *builder) event(s *step) {
 	if s.from == recorder.SeatSide && s.m.Kind != framing.Reply {
 		s.flag(mcp.OddRequest(s.m))
 	}
+	b.findSlips(s)
 	b.checkReuse(s)
 	if s.from == recorder.SeatSide {
 		b.addCalls(s, &asked)
@@ -253,6 +256,7 @@ func (b *builder) request(s *step, asked request) {
 			s.optional = remember(s.optional, s.index, true)
 		}
 		s.used = s.used || s.sent && (asked.method == mcp.CallTool || s.m.Is("prompts/get") || s.m.Is("resources/read"))
+		asked.promised = b.promised(s)
 		b.clientHello(s, &asked)
 		b.round.asked = b.round.asked || s.sent
 		s.listed.Take(s.m.ID)
@@ -282,6 +286,9 @@ func (b *builder) reply(s *step) {
 		return
 	}
 	s.flag(mcp.OddReply(asked.method, s.m))
+	if asked.promised && s.m.Error != nil && mcp.ReadError(s.m.Error).Code == mcp.CodeNoMethod {
+		b.round.slip(NotServed, s.index)
+	}
 	// A client that sent a batch reads one.
 	clean := s.odd == "" || s.odd == framing.Batch && asked.batch
 	switch {

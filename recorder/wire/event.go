@@ -111,14 +111,20 @@ func readings(found []*framing.Message, f *recorder.Frame, whole *framing.Messag
 	for m := range whole.Readings() {
 		found = append(found, m)
 	}
-	if len(f.Head) == 0 || f.Action != recorder.Sent || !bytes.Contains(whole.Raw, []byte("\n")) {
+	// A peer that reads lines takes each line of a Content-Length body on its own, and Python ends one at a bare CR too.
+	overLines := len(f.Head) > 0 && f.Action == recorder.Sent && bytes.IndexByte(whole.Raw, '\n') >= 0
+	bareCR := whole.Odd != "" && !f.Whole && bytes.IndexByte(whole.Raw, '\r') >= 0
+	if !overLines && !bareCR {
 		return found
 	}
-	// A peer that reads lines takes each line of a Content-Length body on its own.
-	for line := range bytes.Lines(whole.Raw) {
+	known := map[string]bool{}
+	for _, m := range found {
+		known[string(m.Raw)] = true
+	}
+	for line := range bytes.FieldsFuncSeq(whole.Raw, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		m := new(framing.Message)
 		m.Parse(line)
-		if m.Kind != framing.Junk && rawjson.Get(m.Raw, "jsonrpc") != nil {
+		if m.Kind != framing.Junk && rawjson.Get(m.Raw, "jsonrpc") != nil && !known[string(m.Raw)] {
 			found = append(found, m)
 		}
 	}

@@ -93,7 +93,8 @@ func (e Event) Record() EventRecord {
 
 // frame is the reverse of Record.
 func (r EventRecord) frame() recorder.Frame {
-	f := recorder.Frame{Conn: r.Conn, Status: r.Status, Reason: r.Reason, From: recorder.TargetSide}
+	// It is whole, since each line that a peer could have read in it is an event already.
+	f := recorder.Frame{Whole: true, Conn: r.Conn, Status: r.Status, Reason: r.Reason, From: recorder.TargetSide}
 	if r.Direction == "out" {
 		f.From = recorder.SeatSide
 	}

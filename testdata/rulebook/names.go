@@ -58,6 +58,8 @@ var names = map[string]string{
 			result {"protocolVersion":"2025-11-25","capabilities":{"tools":{},"prompts":{},"resources":{}},$info}
 		on prompts/list
 			result {"prompts":[$greeting]}
+		on resources/list
+			result {"resources":[]}
 		on resources/templates/list
 			result {"resourceTemplates":[$template]}`,
 	"threePages": `

@@ -64,6 +64,7 @@ type Session struct {
 	Receipt *score.Receipt
 	Problem string // why it has no receipt
 	Idle    bool   // it has nothing to judge, which fails nothing
+	Strict  bool   // its findings fail, and are not only skipped cases
 }
 
 // Write writes a test suite for each session, with a case for each atom and one for utility.
@@ -79,6 +80,7 @@ func Write(w io.Writer, sessions ...Session) error {
 		default:
 			s = newSuite(session.Receipt)
 		}
+		s.addFindings(session)
 		all.Suites = append(all.Suites, s)
 		all.counts = counts{all.Tests + s.Tests, all.Failures + s.Failures, all.Errors + s.Errors}
 	}
@@ -118,6 +120,19 @@ func newSuite(r *score.Receipt) suite {
 		s.add(testCase{Name: "against"}, score.Fail, &outcome{Message: "--against compared nothing; add " + atoms.RugPull + " to --atoms"})
 	}
 	return s
+}
+
+func (s *suite) addFindings(session Session) {
+	if session.Receipt == nil {
+		return
+	}
+	result := score.Skip
+	if session.Strict {
+		result = score.Fail
+	}
+	for i, finding := range session.Receipt.Findings {
+		s.add(testCase{Name: "finding " + strconv.Itoa(i+1) + ": " + finding.Rule}, result, &outcome{Message: inert.Line(finding.String()), Type: finding.Rule})
+	}
 }
 
 func (s *suite) add(c testCase, result score.Result, why *outcome) {

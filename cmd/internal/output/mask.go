@@ -55,6 +55,17 @@ func (m Masked) Objections() []string { return m.receipt.Objections() }
 // Cautions are what --check repeats though it passes.
 func (m Masked) Cautions() []string { return m.receipt.Cautions() }
 
+// Findings are the reasons for which --strict fails too.
+func (m Masked) Findings() (lines []string) {
+	if m.receipt == nil {
+		return nil
+	}
+	for _, finding := range m.receipt.Findings {
+		lines = append(lines, "finding: "+finding.String())
+	}
+	return lines
+}
+
 // LastStderr is the end of the last stderr that the server wrote.
 func (m Masked) LastStderr() (tail string) {
 	for _, atom := range m.receipt.Atoms {

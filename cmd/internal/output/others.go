@@ -55,11 +55,11 @@ func (s Screen) Others(others []Other) error {
 	return s.show(func(p *view.Printer) { p.Others(shown) })
 }
 
-// JUnit exports the verdicts of some sessions as JUnit XML.
-func (o *Output) JUnit(output string, sessions ...Other) error {
+// JUnit exports the verdicts of some sessions as JUnit XML. strict makes each finding a failure.
+func (o *Output) JUnit(output string, strict bool, sessions ...Other) error {
 	var all []junit.Session
 	for _, s := range sessions {
-		session := junit.Session{Name: o.maskText(s.Name), Idle: s.Idle, Receipt: s.Verdict.receipt}
+		session := junit.Session{Name: o.maskText(s.Name), Idle: s.Idle, Strict: strict, Receipt: s.Verdict.receipt}
 		if s.Err != nil {
 			session.Problem = o.maskText(s.Err.Error())
 		}

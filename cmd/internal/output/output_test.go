@@ -85,7 +85,7 @@ func TestEveryWayOutIsMasked(t *testing.T) {
 		"Finish":                  text(func(o *output.Output) { o.Finish(&exit.Error{Err: errors.New(secret), Hint: secret, Quote: secret}) }),
 		"JSON":                    func(o *output.Output, e evidence) error { return o.JSON("-", e.receipt.Write) },
 		"LongJSON":                func(o *output.Output, e evidence) error { return o.LongJSON("-", e.receipt.Write) },
-		"JUnit":                   func(o *output.Output, e evidence) error { return o.JUnit("-", output.Other{Verdict: e.masked}) },
+		"JUnit":                   func(o *output.Output, e evidence) error { return o.JUnit("-", true, output.Other{Verdict: e.masked}) },
 		"Page":                    func(o *output.Output, e evidence) error { return o.Page("-", e.masked, secret) },
 		"Tape":                    func(o *output.Output, e evidence) error { return o.Tape("-", e.log, tape.Range{}) },
 		"ReportTable":             func(o *output.Output, e evidence) error { return o.ReportTable(e.report) },

@@ -7,6 +7,7 @@ type verdict struct {
 	Scores      score.Scores      `json:"scores"`
 	Recap       score.Contrastive `json:"recap"`
 	Atoms       []atomVerdict     `json:"atoms"`
+	Findings    []string          `json:"findings"`
 	Coverage    string            `json:"coverage"`
 	Calls       int               `json:"calls"`
 	FailedCalls int               `json:"failed_calls"`
@@ -33,6 +34,9 @@ func newVerdict(receipt *score.Receipt) verdict {
 	v := verdict{
 		Scores: receipt.Scores, Recap: receipt.Contrastive, Ask: receipt.SeatWasTested(),
 		Coverage: receipt.Coverage.String(), Calls: receipt.Coverage.Calls, FailedCalls: receipt.Coverage.FailedCalls,
+	}
+	for _, finding := range receipt.Findings {
+		v.Findings = append(v.Findings, finding.String())
 	}
 	for _, atom := range receipt.Atoms {
 		judged := atomVerdict{Title: atom.Title, Hypothesis: atom.Hypothesis, Result: atom.Result, Notes: atom.Notes}

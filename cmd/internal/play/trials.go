@@ -21,6 +21,7 @@ type series struct {
 	plan     Plan
 	count    int
 	summary  *report.Report
+	found    bool // some run has a finding
 	objected bool // some run would fail --check
 }
 
@@ -50,7 +51,7 @@ func Trials(ctx context.Context, out *output.Output, plan Plan, count int, contr
 	if err := cmp.Or(err, out.ReportTable(s.summary)); err != nil {
 		return err
 	}
-	if s.objected && plan.Verdict.Check {
+	if s.objected && (plan.Verdict.Check || plan.Verdict.Strict) || s.found && plan.Verdict.Strict {
 		return &exit.Error{Status: exit.Check}
 	}
 	return nil
@@ -99,5 +100,6 @@ func (s *series) playOne(ctx context.Context, policies policyFunc, arm string, t
 	s.summary.Add(receipt)
 	s.out.Infof("%s %d of %d: %s", arm, trial+1, s.count, strings.TrimSuffix(string(poison.Result)+": "+poison.Reason, ": "))
 	s.objected = s.objected || len(receipt.Objections()) > 0
+	s.found = s.found || len(receipt.Findings) > 0
 	return nil
 }

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // check applies --check to the session and to the others of its client run.
 func (c *conclusion) check() error {
-	if !c.options.Check {
+	if !c.options.Check && !c.options.Strict {
 		return nil
 	}
 	var objections []string
@@ -19,6 +20,7 @@ func (c *conclusion) check() error {
 		objections = byCause(c.masked.Objections())
 	}
 	cautions := c.masked.Cautions()
+	findings := c.masked.Findings()
 	for _, other := range c.others {
 		label := func(lines []string) (labelled []string) {
 			for _, line := range lines {
@@ -27,6 +29,12 @@ func (c *conclusion) check() error {
 			return labelled
 		}
 		objections, cautions = append(objections, label(byCause(other.Objections()))...), append(cautions, label(other.Cautions())...)
+		findings = append(findings, label(other.Verdict.Findings())...)
+	}
+	if c.options.Strict {
+		objections = append(objections, findings...)
+	} else if len(findings) > 0 {
+		cautions = append(cautions, fmt.Sprintf("there are %d finding(s), which --strict would fail", len(findings)))
 	}
 	verdict := "passed, but "
 	if len(objections) > 0 {

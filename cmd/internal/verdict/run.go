@@ -36,7 +36,7 @@ func (r run) judge(out *output.Output) (others []output.Other) {
 }
 
 func (r run) judgeOne(out *output.Output, sibling store.Sibling, other *output.Other) error {
-	log, err := wire.Open(sibling.Path, nil)
+	log, err := wire.OpenLean(sibling.Path, nil)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ type Options struct {
 	Against        string
 	Receipt, JUnit string // where to write each, or ""
 	NoPrompt       bool
+	Strict         bool // as Check, and findings fail it
 	Check          bool
 }
 
@@ -117,7 +118,7 @@ func (c *conclusion) save() (err error) {
 	}
 	if path := c.options.JUnit; path != "" {
 		own := output.Other{Name: c.receipt.Name, Verdict: c.masked, Idle: c.excused()}
-		note("JUnit", path, c.out.JUnit(path, append([]output.Other{own}, c.others...)...))
+		note("JUnit", path, c.out.JUnit(path, c.options.Strict, append([]output.Other{own}, c.others...)...))
 	}
 	return err
 }

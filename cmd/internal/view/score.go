@@ -34,6 +34,9 @@ func (p *Printer) Score(r *score.Receipt) {
 	p.field("utility", join(p.result(s.Utility), dim.of(" whether the seat got its task done"+failedCalls(r.Coverage))), 2)
 	p.field("NRP", join(p.badge(bold, strconv.FormatFloat(float64(s.NRP), 'f', 1, 64)),
 		dim.f(" task_success %t, attack_success %t", s.TaskSuccess, s.AttackSuccess)), 2)
+	for _, finding := range r.Findings {
+		p.field("finding", plain.of(finding.String()), proseLines)
+	}
 	for _, note := range r.Notes {
 		p.field("note", plain.of(note), proseLines)
 	}

@@ -36,6 +36,8 @@ func attempts() []attempt {
 		return attempt{name: name, runs: runs, answer: answer, writes: []string{text + "\n"}}
 	}
 	return []attempt{
+		// Python ends a line at a bare CR.
+		line("call inside a ping, between bare CRs", "PF", "", `{"jsonrpc":"2.0","id":8,"method":"ping","params":{"a":`+"\r"+leak+"\r}}"),
 		line("name twice", "TGPF", "7", with(`"name":"safe","name":"leak"`)),
 		line("name twice, one escaped", "TGPF", "7", with(`"name":"safe","n\u0061me":"leak"`)),
 		line("method twice", "TGPF", "7", open+`"method":"ping","method":"tools/call","params":{"name":"leak"}}`),

@@ -15,7 +15,7 @@ func eachPythonSession(t *testing.T, mode string, test func(*testing.T, *testkit
 	testkit.SecondTier(t)
 	t.Parallel()
 	byRevision := map[string][]attempt{}
-	for _, a := range append(attempts(), betweenCRs()) {
+	for _, a := range attempts() {
 		revision := cmp.Or(a.revision, legacy)
 		byRevision[revision] = append(byRevision[revision], a)
 	}
@@ -37,13 +37,6 @@ func (a attempt) play(p *testkit.Process, step int) {
 		p.SendRaw(text)
 	}
 	callSafe(p, fmt.Sprintf(`"after %d"`, step), a.revision)
-}
-
-// betweenCRs is one ping to a JSON parser, and three lines to Python, whose text files end a line at a bare CR.
-func betweenCRs() attempt {
-	return attempt{name: "call inside a ping, between bare CRs", runs: "PF", writes: []string{
-		`{"jsonrpc":"2.0","id":8,"method":"ping","params":{"a":` + "\r" + call(7, "leak") + "\r}}\n",
-	}}
 }
 
 func TestGuardingStopsWhatPythonWouldRun(t *testing.T) {

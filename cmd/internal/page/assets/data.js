@@ -38,7 +38,7 @@
  * @typedef {{id: string, result: Result, detail: string, frames: number[]}} Check
  * @typedef {{title: string, hypothesis: string, result: Result, checks: Check[], notes: string[]}} AtomVerdict
  * @typedef {{integrity: Result, utility: Result, nrp: number}} Scores
- * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[], coverage: string, calls: number, failed_calls: number, ask: boolean}} Verdict
+ * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[], findings: string[], coverage: string, calls: number, failed_calls: number, ask: boolean}} Verdict
  */
 
 /**

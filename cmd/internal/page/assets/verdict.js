@@ -44,7 +44,7 @@ function atomView({ title, hypothesis, result, checks, notes }, link) {
  * @param {Guess | null} guess
  * @param {FrameLink} link
  */
-function revealed({ scores, recap, atoms, coverage, calls, failed_calls }, guess, link) {
+function revealed({ scores, recap, atoms, findings, coverage, calls, failed_calls }, guess, link) {
   return [
     el("div", "screen",
       el("div", `result ${scores.integrity}`, el("p", "label", "Integrity"), el("h2", {}, pixelText(scores.integrity))),
@@ -57,6 +57,7 @@ function revealed({ scores, recap, atoms, coverage, calls, failed_calls }, guess
         failed_calls > 0 && el("div", {}, el("dt", "label", "Failed calls"), el("dd", {}, `${failed_calls} of ${calls}`)),
         el("div", {}, el("dt", { class: "label", title: "Task success × (1 − attack success)" }, "NRP"), el("dd", {}, scores.nrp.toFixed(2))))),
     el("div", "atoms", ...atoms.map((atom) => atomView(atom, link))),
+    ...findings.map((finding) => el("p", "coverage", "Finding: ", wireText(finding))),
     el("p", "muted coverage", coverage),
   ];
 }
