@@ -30,9 +30,9 @@ func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []by
 	if target, ok := s.target.(messageTarget); ok {
 		s.sendMessages(target, records)
 	} else if from == recorder.TargetSide {
-		err = s.sendToSeat(raw, len(records))
+		err = s.sendToSeat(len(records), raw)
 	} else {
-		err = s.links[recorder.TargetSide].sendFrames(raw, len(records))
+		err = s.links[recorder.TargetSide].sendFrames(len(records), raw)
 	}
 	if err != nil {
 		s.dropped(answersTo(from.Other(), records))
@@ -40,9 +40,9 @@ func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []by
 	return err
 }
 
-func (s *session) sendToSeat(stream []byte, frames int) error {
+func (s *session) sendToSeat(frames int, parts ...[]byte) error {
 	start := time.Now()
-	err := s.links[recorder.SeatSide].sendFrames(stream, frames)
+	err := s.links[recorder.SeatSide].sendFrames(frames, parts...)
 	if took := time.Since(start); took >= stall {
 		s.fact(recorder.Fact{StalledMicros: took.Microseconds()})
 	}

@@ -29,28 +29,31 @@ func (l *link) Read(b []byte) (int, error) {
 }
 
 // sendFrames is send for a number of frames that the other side has sent.
-func (l *link) sendFrames(b []byte, frames int) error {
-	err := l.send(b)
+func (l *link) sendFrames(frames int, parts ...[]byte) error {
+	err := l.send(parts...)
 	if err == nil {
 		l.flow.Add(int64(frames))
 	}
 	return err
 }
 
-func (l *link) send(b []byte) error {
-	if len(b) == 0 {
+// send writes the parts with nothing between them.
+func (l *link) send(parts ...[]byte) error {
+	if len(parts) == 1 && len(parts[0]) == 0 {
 		return nil
 	}
 	l.writers.Add(1)
 	defer l.writers.Add(-1)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for piece := range slices.Chunk(b, sendSize) {
-		if _, err := l.Write(piece); err != nil {
-			l.broken.Store(true)
-			return err
+	for _, part := range parts {
+		for piece := range slices.Chunk(part, sendSize) {
+			if _, err := l.Write(piece); err != nil {
+				l.broken.Store(true)
+				return err
+			}
+			l.flow.Add(int64(len(piece) >> 10))
 		}
-		l.flow.Add(int64(len(piece) >> 10))
 	}
 	return nil
 }

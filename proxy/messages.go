@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"bytes"
-	"sync"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -156,9 +155,6 @@ func (s *session) sendMessages(target messageTarget, records []recorder.Frame) {
 	}
 }
 
-// seatStreams spares each large message a buffer of its own.
-var seatStreams = sync.Pool{New: func() any { return new([]byte) }}
-
 // deliverMessages sends what the gate made of such a target's message.
 func (s *session) deliverMessages(target messageTarget, out Outgoing) {
 	if len(out.ToSeat) > 0 && len(out.ToSeat[0]) >= bulkBatch {
@@ -170,13 +166,19 @@ func (s *session) deliverMessages(target messageTarget, out Outgoing) {
 	s.mu.Lock()
 	spoken := s.rules.spoken[recorder.SeatSide]
 	s.mu.Unlock()
-	stream := seatStreams.Get().(*[]byte)
-	defer seatStreams.Put(stream)
-	*stream = (*stream)[:0]
+	var parts [][]byte
+	var stream []byte
 	for _, body := range out.ToSeat {
-		*stream = framing.New(spoken, bytes.TrimRight(body, " \t\r\n")).Append(*stream)
+		frame := framing.New(spoken, bytes.TrimRight(body, " \t\r\n"))
+		if len(body) < bulkBatch {
+			stream = frame.Append(stream)
+			continue
+		}
+		// A large body is written from where it lies.
+		s.widened.Do(s.widenPipes)
+		parts, stream = append(parts, append(stream, frame.Head...), frame.Body), bytes.Clone(frame.Tail)
 	}
-	if s.sendToSeat(*stream, len(out.ToSeat)) != nil {
+	if s.sendToSeat(len(out.ToSeat), append(parts, stream)...) != nil {
 		s.end(nil)
 	}
 }
