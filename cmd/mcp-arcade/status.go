@@ -70,6 +70,8 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 		return &exit.Error{Status: exit.Check, Err: fmt.Errorf("--check failed: %s: %s", notice.Server, notice.Text)}
 	case check && len(report.Unreadable) > 0:
 		return fmt.Errorf("--check cannot pass: %d file(s) could not be read; mend them, or move them away", len(report.Unreadable))
+	case check && h.Misnamed():
+		return errors.New("--check cannot pass: nothing was ever recorded under that name")
 	case len(filter.Names) > 0 && len(h.All) == 0 && (check || len(h.Unreadable) > 0):
 		return errors.New("there was nothing to read")
 	}

@@ -41,28 +41,23 @@ func (x *Index) Siblings(path string) (siblings []Sibling) {
 }
 
 // runOf returns the sessions of a proxied session's client run, with itself, oldest first.
-func (x *Index) runOf(own *entry) []*entry {
+func (x *Index) runOf(own *entry) (run []*entry) {
 	marked := slices.DeleteFunc(slices.Clone(x.entries), func(e *entry) bool { return e.Mode != recorder.Proxied || e.ClientRun != own.ClientRun })
 	if own.ClientRun != "" {
 		return marked
 	}
-	// Without the mark, a run is the sessions under one client's name that overlap, directly or through others.
-	client := clientOf(own)
-	var run []*entry
-	var end time.Time
-	for _, e := range marked {
-		if clientOf(e) != client {
-			continue
+	sessions := make([]recorder.Summary, len(marked))
+	for i, e := range marked {
+		sessions[i], _ = recorder.Summarize(e.path) // whoever opens it finds the damage
+		sessions[i].Header = recorder.Header{ID: e.path, Mode: e.Mode, StartedAt: e.StartedAt}
+		if sessions[i].Last.IsZero() {
+			sessions[i].Last = endOf(e)
 		}
-		if e.StartedAt.After(end) {
-			if slices.Contains(run, own) {
-				break
-			}
-			run = nil
-		}
-		run = append(run, e)
-		if last := endOf(e); last.After(end) {
-			end = last
+	}
+	runs, at := Runs(sessions), slices.Index(marked, own)
+	for i, e := range marked {
+		if runs[i] == runs[at] {
+			run = append(run, e)
 		}
 	}
 	return run

@@ -160,6 +160,9 @@ func (d *Digest) addIncidents(log *wire.Log, round *wire.Round, all []*calls.Cal
 	}
 	for _, change := range round.Drift().Changes {
 		incident := Incident{Kind: MenuChanged, At: at(change.Event), Detail: Describe(change)}
+		if change.Earlier {
+			incident.Detail += " since its baseline"
+		}
 		if !slices.Contains(d.Incidents, incident) {
 			d.Incidents = append(d.Incidents, incident)
 		}

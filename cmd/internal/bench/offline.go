@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -85,8 +86,12 @@ type commandCost struct {
 func (c commandCost) String() string { return fmt.Sprintf("%s, %s", c.peak, roundDuration(c.time)) }
 
 // cost runs mcp-arcade once.
-func (w workDir) cost(args ...string) (c commandCost, err error) {
-	cmd, start := w.command(append([]string{w.path("mcp-arcade")}, args...)...), time.Now()
+func (w workDir) cost(args ...string) (commandCost, error) {
+	return costOf(w.command(append([]string{w.path("mcp-arcade")}, args...)...))
+}
+
+func costOf(cmd *exec.Cmd) (c commandCost, err error) {
+	start := time.Now()
 	if err := cmd.Start(); err != nil {
 		return c, err
 	}
@@ -96,7 +101,7 @@ func (w workDir) cost(args ...string) (c commandCost, err error) {
 		select {
 		case err := <-done:
 			if err != nil {
-				return c, fmt.Errorf("%s: %w", args, err)
+				return c, fmt.Errorf("%s: %w", cmd.Args[1:], err)
 			}
 			c.time = time.Since(start)
 			return c, nil

@@ -163,8 +163,9 @@ func (h *History) resolveRun() error {
 		return nil
 	}
 	var runs []string
+	onlyBouts := !slices.ContainsFunc(h.All, func(s *Session) bool { return s.Mode == recorder.Proxied })
 	for _, s := range slices.Backward(h.All) {
-		isWork := s.Mode == recorder.Proxied || len(h.Names) > 0
+		isWork := s.Mode == recorder.Proxied || len(h.Names) > 0 || onlyBouts
 		if h.Run == "latest" && isWork && h.hasClient(s) || s.Run == h.Run {
 			h.Run = s.Run
 			return nil
@@ -185,8 +186,16 @@ func (h *History) resolveRun() error {
 
 func (h *History) selects(s *Session) bool {
 	overlaps := (s.Running || !s.Last.Before(h.Since)) && (h.Until.IsZero() || s.StartedAt.Before(h.Until))
-	return overlaps && h.hasClient(s) && (h.Run == "" || h.Run == "latest" || s.Run == h.Run) &&
-		(len(h.Servers) == 0 || slices.Contains(h.Servers, s.Name) || slices.Contains(h.Servers, s.Server))
+	return overlaps && h.hasClient(s) && (h.Run == "" || h.Run == "latest" || s.Run == h.Run) && h.hasServer(s)
+}
+
+func (h *History) hasServer(s *Session) bool {
+	return len(h.Servers) == 0 || slices.Contains(h.Servers, s.Name) || slices.Contains(h.Servers, s.Server)
+}
+
+// Misnamed reports a filter for servers or clients that no session ever had.
+func (h *History) Misnamed() bool {
+	return len(h.Servers) > 0 && !slices.ContainsFunc(h.All, h.hasServer) || len(h.Clients) > 0 && !slices.ContainsFunc(h.All, h.hasClient)
 }
 
 func (h *History) hasClient(s *Session) bool {
@@ -221,9 +230,8 @@ func (h *History) WhyNone() string {
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
 		return strings.Join(names[:min(len(names), most)], ", ")
 	}
-	byServer := History{Filter: Filter{Servers: h.Servers}}
 	switch {
-	case !slices.ContainsFunc(h.All, byServer.selects):
+	case !slices.ContainsFunc(h.All, h.hasServer):
 		return "no server has that name; there are " + some(servers)
 	case !slices.ContainsFunc(h.All, h.hasClient):
 		return "no client has that name; there are " + some(clients)

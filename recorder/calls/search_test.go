@@ -1,0 +1,35 @@
+package calls
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestSearchSeesThroughEscapes(t *testing.T) {
+	path := recording(t, "a", 0, `
+		> {"id":1,"method":"tools/call","params":{"name":"a","arguments":{"path": "C:\\Users\/bob", "n": 4711}}}
+		e disk on fire
+		< {"id":1,"result":{"content":[{"type":"text","text":"caf\u00E9 \ud83d\ude00\nsaid \"\u0068i\""}]}}
+		> {"id":2,"method":"tools/call","params":{"name":"b"}}
+		e out of me
+		e mory
+		< {"id":2,"error":{"code":1,"message":"said no"}}`)
+	data, err := os.ReadFile(path)
+	must(t, err)
+	must(t, os.WriteFile(path, []byte(strings.Replace(string(data), `of me\n`, "of me", 1)), 0o600))
+	for text, want := range map[string]string{
+		`C:\Users/bob`: "a", "4711": "a", `"n":4711`: "a", "café": "a", "😀": "a", "\nsaid": "a", `"hi"`: "a", "on fire": "a", "/": "a",
+		"memory": "b", "said": "ab", "u00E9": "", "tools/call": "", "absent": "",
+	} {
+		found, err := Search(path, text)
+		must(t, err)
+		got := ""
+		for _, call := range found {
+			got += call.Name
+		}
+		if got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
