@@ -11,9 +11,9 @@ import (
 )
 
 // wantSameCalls holds what `log` shows of a recording or a receipt to what the scorer saw.
-func wantSameCalls(t *testing.T, dir, file string) {
+func wantSameCalls(t *testing.T, file string) {
 	t.Helper()
-	path := filepath.Join(dir, "calls")
+	path := filepath.Join(t.TempDir(), "calls")
 	check(os.WriteFile(path, []byte(file), 0o600))
 	listed := slices.DeleteFunc(must(calls.Open(path)).Calls, func(c *calls.Call) bool { return c.Method != mcp.CallTool })
 	atoms := read(t, file).Atoms

@@ -80,6 +80,8 @@ func judgeRecording(t *testing.T, session *played) verdict {
 	v := newVerdict(t, session, judge(t, session.recording, wire.Terms{}))
 	wantSame(t, "a second score of the recording", v.text, written(judge(t, session.recording, wire.Terms{})))
 	wantSame(t, "the tape of the recording", v.tape, tapeOf(v.Log))
+	wantSameCalls(t, session.recording)
+	wantSameCalls(t, v.text)
 	return v
 }
 
