@@ -44,6 +44,7 @@ type sessionFlags struct {
 	wrapTarget, wrapStyle, wrapIn, wrapText string
 	maxFrame                                cmdline.ByteSize
 	grace                                   cmdline.Wait
+	keep                                    cmdline.Keep
 }
 
 // addProxyFlags adds those of proxy that attach can pass on.
@@ -51,6 +52,7 @@ func addProxyFlags(flags *ff.FlagSet) *sessionFlags {
 	f := addSessionFlags(flags, proxySplit)
 	f.grace = cmdline.Wait(10 * time.Second)
 	flags.ValueLong("grace", &f.grace, "`SECONDS` that the server gets after the end of its input, and again after a signal")
+	flags.ValueLong("keep", &f.keep, "remove the stored recordings beyond this `AGE|SIZE`, such as 30d or 2GB; repeats")
 	return f
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
@@ -69,6 +70,10 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 		return err
 	}
 	a.out.Warn(warnings...)
+	if f.keep != (cmdline.Keep{}) {
+		// It starts now, since many clients kill their servers, and nothing waits for it.
+		go store.Keep(ctx, f.keep.Age, f.keep.Size, func(err error) { a.out.Warnf("--keep cannot prune the store: %v", err) })
+	}
 	newHeader := func() recorder.Header {
 		header := f.header(recorder.Proxied, server)
 		header.Settings.Agent = recorder.ClientAgent

@@ -123,32 +123,37 @@ func roughSize(bytes int64) string {
 func (a *app) pruneCommand() *ff.Command {
 	flags := ff.NewFlagSet("prune")
 	olderThan := flags.StringLong("older-than", "", "remove recordings last written this `AGE` ago, such as 30d or 12h")
+	var keep cmdline.Keep
+	flags.ValueLong("keep", &keep, "remove the oldest recordings beyond this `AGE|SIZE`, such as 30d or 2GB; repeats")
 	dryRun := flags.BoolLong("dry-run", "only say what would be removed")
 	return &ff.Command{
 		Name:      "prune",
-		Usage:     "mcp-arcade recordings prune --older-than AGE",
+		Usage:     "mcp-arcade recordings prune --older-than AGE | --keep SIZE",
 		ShortHelp: "remove old recordings, never one that is still being written",
-		LongHelp:  "Example:\n  mcp-arcade recordings prune --older-than 30d",
+		LongHelp:  "Examples:\n  mcp-arcade recordings prune --older-than 30d\n  mcp-arcade recordings prune --keep 2GB",
 		Flags:     flags,
 		Exec: func(_ context.Context, args []string) error {
 			if err := cmdline.WantArgs(args); err != nil {
 				return err
 			}
-			if *olderThan == "" {
-				return exit.Usagef("--older-than is missing; give an age such as 30d")
+			if *olderThan == "" && keep == (cmdline.Keep{}) {
+				return exit.Usagef("--older-than is missing; give an age such as 30d, or a size with --keep 2GB")
 			}
 			cutoff, err := cmdline.ParseCutoff("--older-than", *olderThan)
 			if err != nil {
 				return err
 			}
-			return a.prune(cutoff, *dryRun)
+			if byAge := time.Now().Add(-keep.Age); keep.Age > 0 && byAge.After(cutoff) {
+				cutoff = byAge
+			}
+			return a.prune(cutoff, keep.Size, *dryRun)
 		},
 	}
 }
 
-func (a *app) prune(cutoff time.Time, dryRun bool) error {
+func (a *app) prune(cutoff time.Time, limit int64, dryRun bool) error {
 	summaries, listErr := a.summaries()
-	removed, err := store.Prune(summaries, cutoff, dryRun)
+	removed, err := store.Prune(summaries, cutoff, limit, dryRun)
 	var size int64
 	for _, s := range removed {
 		size += s.Size

@@ -6,11 +6,7 @@
 package store
 
 import (
-	"errors"
 	"os"
-	"time"
-
-	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -29,32 +25,17 @@ func List() (summaries []recorder.Summary, unreadable []error, err error) {
 	return summaries, unreadable, err
 }
 
-// Prune removes those of the recordings that were last written before cutoff, but
-// never a running one. It returns those that it removed, or in a dry run would remove.
-func Prune(summaries []recorder.Summary, cutoff time.Time, dryRun bool) (removed []recorder.Summary, err error) {
-	for _, s := range summaries {
-		if s.Running || !s.Modified.Before(cutoff) {
-			continue
-		}
-		if !dryRun {
-			// Windows removes no open file, so this waits a moment for a reader to finish.
-			if removeErr := robustio.RemoveAll(s.Path); removeErr != nil {
-				err = errors.Join(err, removeErr)
-				continue
-			}
-		}
-		removed = append(removed, s)
-	}
-	return removed, err
-}
-
 // Arrivals notices new sessions in the store. The zero value has noticed none.
 type Arrivals struct {
-	known map[string]bool
+	known   map[string]bool
+	changes Changes
 }
 
 // Next returns the recordings that are running on the first call, and after that each one that has appeared since.
 func (a *Arrivals) Next() (paths []string, err error) {
+	if !a.changes.Due() {
+		return nil, nil
+	}
 	stored, err := recorder.Stored()
 	first := a.known == nil
 	if first {

@@ -138,7 +138,7 @@ func TestPruneSparesWhatIsRecentRunningOrUnreadable(t *testing.T) {
 		t.Fatalf("got %d summaries, %v, %v", len(summaries), unreadable, err)
 	}
 	for _, dryRun := range []bool{true, false} {
-		removed, err := Prune(summaries, time.Now().Add(-time.Hour), dryRun)
+		removed, err := Prune(summaries, time.Now().Add(-time.Hour), 0, dryRun)
 		if err != nil || len(removed) != 1 || removed[0].Path != old {
 			t.Fatalf("dry run %t: removed %v, %v", dryRun, removed, err)
 		}
