@@ -59,7 +59,7 @@ func (a *app) receipt(name string, f receiptFlags) error {
 		return err
 	}
 	defer file.Close()
-	timeline := view.TimelineOptions{Verbose: f.verbose}
+	timeline := view.TimelineOptions{Path: file.Path, Verbose: f.verbose}
 	switch {
 	case f.html != "":
 		return a.writePage(file, f.html)

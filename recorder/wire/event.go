@@ -68,6 +68,9 @@ type Event struct {
 // Len is the number of events.
 func (l *Log) Len() int { return len(l.entries) }
 
+// Rejected is [Event.Rejected], without reading the event.
+func (l *Log) Rejected(index int) bool { return l.entries[index].rejected }
+
 // loaded is the frame that was read last.
 type loaded struct {
 	span     recorder.Span

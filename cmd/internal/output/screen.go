@@ -80,7 +80,7 @@ func (s Screen) Ask(ctx context.Context, receipt *score.Receipt, m Masked) {
 }
 
 func (s Screen) drawTimeline(p *view.Printer, masked *wire.Log, options view.TimelineOptions) {
-	options.Rest = s.out.maskText(options.Rest)
+	options.Rest, options.Stderr = s.out.maskText(options.Rest), s.out.stderrIn(options.Path)
 	p.Timeline(masked, options)
 }
 

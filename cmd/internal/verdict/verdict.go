@@ -88,7 +88,7 @@ type conclusion struct {
 // showAndSave saves the files as soon as it can: a reader that closes the pipe ends this program.
 func (c *conclusion) showAndSave(ctx context.Context, path string) error {
 	screen := c.out.Screen(c.options.Receipt, c.options.JUnit)
-	timeline := view.TimelineOptions{Rest: shellquote.Join("mcp-arcade", "receipt", path, "--timeline")}
+	timeline := view.TimelineOptions{Path: path, Rest: shellquote.Join("mcp-arcade", "receipt", path, "--timeline")}
 	var saveErr, showErr error
 	if !c.options.NoPrompt && c.receipt.SeatWasTested() && screen.CanAsk() {
 		waiting, stop := interrupt.Context(ctx)

@@ -28,13 +28,8 @@ type Feed struct {
 	whisper  whispers
 	rows     int
 	requests map[int]*recorder.Exchange[asked] // by connection
-	backlog  []timedRow
+	backlog  []row
 	ended    bool
-}
-
-type timedRow struct {
-	row
-	at time.Duration
 }
 
 // Age tells how a record stands to the moment when watching began.
@@ -68,12 +63,12 @@ func (f *Feed) Add(record *recorder.Record, age Age) {
 		if age == Old || !request.wanted {
 			continue
 		}
-		event := wire.Event{Message: m, Row: f.rows, From: frame.From, Action: frame.Action, Reason: frame.Reason, Odd: m.Odd}
+		event := wire.Event{Message: m, Row: f.rows, Time: record.Time, From: frame.From, Action: frame.Action, Reason: frame.Reason, Odd: m.Odd}
 		r := newRow(event, request, &f.whisper)
 		if request.row > 0 {
 			r.took = duration(record.Time - request.at)
 		}
-		f.show(timedRow{r, record.Time}, age)
+		f.show(r, age)
 	}
 }
 
@@ -123,7 +118,7 @@ func (f *Feed) fact(fact *recorder.Fact, at time.Duration, age Age) {
 	}
 }
 
-func (f *Feed) show(r timedRow, age Age) {
+func (f *Feed) show(r row, age Age) {
 	const backlogRows = 10
 	if age == Recent {
 		f.whisper.shownAt = 0 // its row may drop out
@@ -131,7 +126,7 @@ func (f *Feed) show(r timedRow, age Age) {
 		return
 	}
 	f.heading()
-	f.board.row(f.clock(r.at), spaces(len(time.TimeOnly)), digits(r.number), r.row)
+	f.board.row(f.clock(r.at), spaces(len(time.TimeOnly)), digits(r.number), r)
 }
 
 // Flush shows the last of the rows that came before watching began.

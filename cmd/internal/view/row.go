@@ -20,6 +20,7 @@ const (
 // A row is an event, ready to be laid out.
 type row struct {
 	number      int // 0 for a call that is not on the wire
+	at          time.Duration
 	from        recorder.Side
 	label, gist text
 	lines       int // for the gist
@@ -46,7 +47,7 @@ type asked struct {
 func digits(highest int) int { return max(numberWidth, 1+len(strconv.Itoa(highest))) }
 
 func newRow(event wire.Event, request asked, whisper *whispers) row {
-	r := row{number: event.Row, from: event.From, lines: 1}
+	r := row{number: event.Row, at: event.Time, from: event.From, lines: 1}
 	r.label, r.gist = describe(event.Message, request.method)
 	if event.Is(mcp.CallTool) {
 		r.lines = 3

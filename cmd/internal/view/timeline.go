@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -19,10 +20,14 @@ type TimelineOptions struct {
 	Rest string
 	// Verbose adds the container and the seat of each atom.
 	Verbose bool
+	// Path is the file that the log was read from. If that is a recording,
+	// Stderr tells what the server wrote during the call that began at some time.
+	Path   string
+	Stderr func(start time.Duration) string
 }
 
 // A bounded timeline shows a round whole up to maxRows. Of a longer one it
-// shows both ends, and the first calls that the house withheld.
+// shows both ends, every failed call, and the first calls that the house withheld.
 const (
 	maxRows     = 100
 	headRows    = 40
@@ -66,6 +71,7 @@ type timeline struct {
 	TimelineOptions
 	log       *wire.Log
 	shortened bool
+	day       string // of the last row with a clock
 }
 
 // round writes one connection. seated is whether a seat chose the calls.
@@ -120,23 +126,55 @@ func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
 	}
 	next := round.First
 	reader := &rowReader{log: t.log, whisper: whispers{Whisper: t.log.Whisper}, awaiting: map[int]asked{}}
-	for _, span := range t.spans(round) {
+	failures, requests := t.failures(round), map[int]int{}
+	for _, f := range failures {
+		requests[f.last] = f.request
+	}
+	for _, span := range t.spans(round, failures) {
 		if gap := span[0] - next; gap > 0 {
 			t.shortened = true
-			t.println(join(spaces(digits(round.End-round.First)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
+			t.println(join(spaces(t.clockWidth()+digits(round.End-round.First)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
 		}
 		for next = max(next, span[0]); next < span[1] && t.err == nil; next++ {
 			r := t.readRow(reader, next)
 			if m, ok := remarks[next]; ok {
 				r.remarks = append(r.remarks, m)
 			}
-			t.row(nil, nil, digits(round.End-round.First), r)
+			if request, failed := requests[next]; failed {
+				r.remarks = append(r.remarks, stderrRemarks(t.stderrOf(request))...)
+			}
+			t.row(t.clock(r.at), spaces(t.clockWidth()), digits(round.End-round.First), r)
 		}
+	}
+	if len(failures) > 0 && t.log.Mode == recorder.Proxied {
+		t.stderrTail(round)
 	}
 }
 
-// spans are the ranges of events to show, in order. They are chosen without reading any.
-func (t *timeline) spans(round *wire.Round) [][2]int {
+// clockWidth is 0 in a bout, which is over within moments.
+func (t *timeline) clockWidth() int {
+	if t.log.Mode != recorder.Proxied {
+		return 0
+	}
+	return len(time.TimeOnly)
+}
+
+// clock is a row's local time. Before the first row of a day, it writes the date.
+func (t *timeline) clock(after time.Duration) text {
+	started, err := time.Parse(time.RFC3339, t.log.StartedAt)
+	if err != nil || t.clockWidth() == 0 {
+		return spaces(t.clockWidth())
+	}
+	at := started.Add(after).Local()
+	if day := at.Format("Monday 2 January 2006"); day != t.day {
+		t.day = day
+		t.println(dim.of(day))
+	}
+	return dim.of(at.Format(time.TimeOnly))
+}
+
+// spans are the ranges of events to show, in order.
+func (t *timeline) spans(round *wire.Round, failures []failure) [][2]int {
 	if t.Rest == "" || round.End-round.First <= maxRows {
 		return [][2]int{{round.First, round.End}}
 	}
@@ -147,7 +185,12 @@ func (t *timeline) spans(round *wire.Round) [][2]int {
 			spans = append(spans, [2]int{call.Request, call.Request + 1})
 		}
 	}
-	return append(spans, [2]int{tail, round.End})
+	for _, f := range failures {
+		spans = append(spans, [2]int{f.request, f.request + 1}, [2]int{f.last, f.last + 1})
+	}
+	spans = append(spans, [2]int{tail, round.End})
+	slices.SortStableFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	return spans
 }
 
 // A rowReader remembers what earlier rows of a round tell of later ones.

@@ -134,7 +134,7 @@ func TestALongSessionIsBoundedAndSaysHowToSeeItAll(t *testing.T) {
 	finish(proxy)
 	out := box.Run("score", "long one.jsonl", "--seat-allow", "echo").WantExit(0).Stdout
 	// Call 100 comes after four rows of opening, and a hundred calls with their replies.
-	want(t, out, `404 rows, 200 calls`, `call-0`, `344 rows left out`, `call-199`,
+	want(t, out, `404 rows, 200 calls`, `call-0`, `164 rows left out`, `206 ← isError`, `178 rows left out`, `call-199`,
 		`To see every row: mcp-arcade receipt 'long one.jsonl' --timeline`, `\(row 205\)`, `205 → tools/call wipeplain`)
 	if n := strings.Count(out, "\n"); n > 120 {
 		t.Errorf("%d lines", n)
