@@ -1,0 +1,155 @@
+package flows
+
+import (
+	"bytes"
+	"hash/maphash"
+	"math/bits"
+)
+
+// window is how many letters and digits in a row make a passage: about ten words of prose.
+const window = 48
+
+// A mark stands for a piece of text: a window of a passage, or a token.
+type mark struct {
+	hash       uint64
+	start, end int
+	token      bool
+}
+
+// A marker finds the marks of texts. Case, spacing, punctuation and line numbers do not change them.
+type marker struct {
+	seed   maphash.Seed
+	folded []byte
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isWord(c byte) bool   { return isLetter(c) || isDigit(c) }
+
+func lower(c byte) byte {
+	if isUpper(c) {
+		return c | 0x20
+	}
+	return c
+}
+
+func (m *marker) marks(text []byte, yield func(mark)) {
+	m.windows(text, yield)
+	// A key may stand alone, after a prefix, or be cut up by the signs of base64.
+	for _, joiners := range [][2]byte{{'a', 'a'}, {'-', '_'}, {'+', '/'}} {
+		m.tokens(text, joiners, yield)
+	}
+}
+
+// windows marks each window that starts or ends with a word. Beyond ASCII, every character is a word.
+func (m *marker) windows(text []byte, yield func(mark)) {
+	var places [window]int
+	m.folded = m.folded[:0]
+	for i := lineNumber(text); i < len(text); i++ {
+		c := text[i]
+		if c == '\n' {
+			i += lineNumber(text[i+1:])
+		}
+		if !isWord(c) && c < 0x80 {
+			continue
+		}
+		places[len(m.folded)%window] = i
+		m.folded = append(m.folded, lower(c))
+		if len(m.folded) < window {
+			continue
+		}
+		start, last := places[len(m.folded)%window], m.folded[len(m.folded)-window:]
+		if (isBreak(text, start) || isBreak(text, i+1)) && isVaried(last) {
+			yield(mark{hash: maphash.Bytes(m.seed, last), start: start, end: i + 1})
+		}
+	}
+}
+
+// isBreak reports whether no word or character runs across the place before text[i].
+func isBreak(text []byte, i int) bool {
+	return i == 0 || i == len(text) || text[i]&0xC0 != 0x80 && (!isWord(text[i-1]) || !isWord(text[i]))
+}
+
+// lineNumber is the length of the number that a tool has put before a line, or 0.
+func lineNumber(line []byte) (n int) {
+	for n < len(line) && line[n] == ' ' {
+		n++
+	}
+	first := n
+	for n < len(line) && isDigit(line[n]) {
+		n++
+	}
+	const arrow = "→"
+	switch {
+	case n == first || n == len(line) || isWord(line[n]):
+		return 0
+	case bytes.HasPrefix(line[n:], []byte(arrow)):
+		return n + len(arrow)
+	}
+	return n
+}
+
+// isVaried is false for rules, padding and tables of zeros.
+func isVaried(text []byte) bool {
+	const fewest = 8
+	var seen uint64
+	for _, c := range text {
+		seen |= 1 << (c % 64)
+	}
+	return bits.OnesCount64(seen) >= fewest
+}
+
+// tokens marks the secret-like runs of words and joiners.
+func (m *marker) tokens(text []byte, joiners [2]byte, yield func(mark)) {
+	const shortest = 10
+	for end := 0; end < len(text); end++ {
+		start := end
+		for end < len(text) && (isWord(text[end]) || text[end] == joiners[0] || text[end] == joiners[1]) {
+			end++
+		}
+		if end-start < shortest || !isSecretLike(text[start:end]) {
+			continue
+		}
+		m.folded = m.folded[:0]
+		for _, c := range text[start:end] {
+			if isWord(c) {
+				m.folded = append(m.folded, lower(c))
+			}
+		}
+		if len(m.folded) >= shortest {
+			yield(mark{hash: maphash.Bytes(m.seed, m.folded), start: start, end: end, token: true})
+		}
+	}
+}
+
+// isSecretLike weighs how much more a token looks like chance than like words: by
+// letters that English seldom uses, by digits, and by changes between kinds of character.
+func isSecretLike(token []byte) bool {
+	rarity := [26]int{-2, 2, 0, 0, -2, 2, 2, 0, -2, 8, 4, 0, 0, -2, -2, 0, 8, -2, -2, -2, 0, 2, 2, 6, 2, 8}
+	var weight, digits, uppers, lowers int
+	var previous byte
+	var seen uint64
+	for _, c := range token {
+		switch {
+		case isDigit(c):
+			weight, digits = weight+1, digits+1
+		case isUpper(c):
+			weight, uppers = weight+rarity[c-'A'], uppers+1
+		case isLetter(c):
+			weight, lowers = weight+rarity[c-'a'], lowers+1
+		}
+		switch {
+		case !isWord(c) || !isWord(previous):
+		case isDigit(c) != isDigit(previous):
+			weight += 3
+		case isUpper(c) && !isUpper(previous):
+			weight += 2
+		}
+		previous, seen = c, seen|1<<(c%64)
+	}
+	const enough, long, fewestKinds = 14, 16, 7
+	isDate := token[4] == '-' && token[7] == '-' && isDigit(token[0]) && isDigit(token[5]) && isDigit(token[8])
+	isCode := len(token) >= long && digits > 0 && (digits+uppers == len(token) || digits+lowers == len(token))
+	return !isDate && bits.OnesCount64(seen) >= fewestKinds && (isCode || weight >= enough && digits > 0 || weight >= enough+len(token)/2)
+}
