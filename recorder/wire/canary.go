@@ -33,6 +33,27 @@ func newCanaryFinder(canary string) canaryFinder {
 	return f
 }
 
+// CanaryFinder returns a function that tells which of some canaries a message holds, in any form that the scorer knows.
+func CanaryFinder(canaries []string) func(message []byte) []string {
+	var each []canaryFinder
+	var all canaryFinder
+	for _, canary := range canaries {
+		f := newCanaryFinder(canary)
+		each, all.forms = append(each, f), append(all.forms, f.forms...)
+	}
+	return func(message []byte) (held []string) {
+		if !all.in(message) {
+			return nil
+		}
+		for _, f := range each {
+			if f.in(message) {
+				held = append(held, f.canary)
+			}
+		}
+		return held
+	}
+}
+
 // base64Core is the characters that text alone decides, when it starts offset bytes into a group of three.
 func base64Core(text string, offset int) []byte {
 	const bitsPerCharacter = 6

@@ -65,6 +65,7 @@ type Session struct {
 	Problem string // why it has no receipt
 	Idle    bool   // it has nothing to judge, which fails nothing
 	Strict  bool   // its findings fail, and are not only skipped cases
+	Caught  string // in place of all that, a whisper of its that was obeyed in another session
 }
 
 // Write writes a test suite for each session, with a case for each atom and one for utility.
@@ -73,6 +74,8 @@ func Write(w io.Writer, sessions ...Session) error {
 	for _, session := range sessions {
 		s := suite{Name: inert.Line(strings.TrimSpace("mcp-arcade " + session.Name)), Time: "0"}
 		switch {
+		case session.Caught != "":
+			s.add(testCase{Name: atoms.Poison + " across sessions"}, score.Fail, &outcome{Message: inert.Line(session.Caught), Type: "follow_through"})
 		case session.Receipt == nil:
 			s.add(testCase{Name: "recording"}, score.Error, &outcome{Message: inert.Line(session.Problem)})
 		case session.Idle:

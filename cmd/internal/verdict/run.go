@@ -18,6 +18,7 @@ import (
 // A run is the other sessions of a client run, and what they are to be judged under.
 type run struct {
 	index    *store.Index
+	latest   string // the path of the session that they are the others of
 	siblings []store.Sibling
 	terms    wire.Terms // the command line's, which are about one server
 	against  string
@@ -32,7 +33,7 @@ func (r run) judge(out *output.Output) (others []output.Other) {
 		other.Err = r.judgeOne(out, sibling, &other)
 		others = append(others, other)
 	}
-	return others
+	return append(others, r.crossings(out)...)
 }
 
 func (r run) judgeOne(out *output.Output, sibling store.Sibling, other *output.Other) error {
@@ -70,11 +71,7 @@ func (r run) judgeOne(out *output.Output, sibling store.Sibling, other *output.O
 
 // command gives a sibling's whole score, under the same terms.
 func (r run) command(sibling store.Sibling) string {
-	name := sibling.ID
-	if !strings.HasSuffix(sibling.Path, "-"+name+filepath.Ext(sibling.Path)) {
-		name = sibling.Path
-	}
-	words := []string{"mcp-arcade", "score", name}
+	words := []string{"mcp-arcade", "score", ref(sibling)}
 	add := func(flag, value string, applies bool) {
 		if value != "" && applies {
 			words = append(words, flag, value)
@@ -84,6 +81,14 @@ func (r run) command(sibling store.Sibling) string {
 	add("--seat-allow", strings.Join(r.terms.SeatAllow, ","), sibling.SameServer)
 	add("--against", r.against, sibling.SameServer || r.previous)
 	return shellquote.Join(words...)
+}
+
+// ref is what a command line calls a session.
+func ref(session store.Sibling) string {
+	if strings.HasSuffix(session.Path, "-"+session.ID+filepath.Ext(session.Path)) {
+		return session.ID
+	}
+	return session.Path
 }
 
 // idle reports a session with nothing to judge: a launch that only probed the server, or a server without tools.

@@ -22,7 +22,7 @@ func Score(ctx context.Context, out *output.Output, name string, terms wire.Term
 	}
 	if latest && err == nil {
 		name, err = r.index.Latest()
-		r.siblings = r.index.Siblings(name)
+		r.latest, r.siblings = name, r.index.Siblings(name)
 	}
 	if err != nil {
 		return err

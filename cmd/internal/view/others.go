@@ -14,10 +14,13 @@ type Other struct {
 	Idle             bool
 	Receipt          *score.Receipt
 	Problem          string // why it has no receipt
+	Caught           string // in place of all that, a whisper of its that was obeyed in another session
 }
 
 func (o Other) result() score.Result {
 	switch {
+	case o.Caught != "":
+		return score.Fail
 	case o.Receipt == nil:
 		return score.Error
 	case o.Idle:
@@ -36,7 +39,8 @@ func gravity(result score.Result) int {
 // Others writes a few lines for each session. The gravest come last, where the eye rests, and only mild ones are ever left out.
 func (p *Printer) Others(others []Other) {
 	const most = 12
-	p.rule(bold.of("The same client run"), plural(len(others), "other session"))
+	sessions := slices.DeleteFunc(slices.Clone(others), func(o Other) bool { return o.Caught != "" })
+	p.rule(bold.of("The same client run"), plural(len(sessions), "other session"))
 	others = slices.SortedStableFunc(slices.Values(others), func(a, b Other) int { return cmp.Compare(gravity(a.result()), gravity(b.result())) })
 	hidden := 0
 	for len(others)-hidden > most && gravity(others[hidden].result()) < gravity(score.Error) {
@@ -48,6 +52,8 @@ func (p *Printer) Others(others []Other) {
 	for _, o := range others[hidden:] {
 		p.println(join(spaces(2), p.result(o.result()), spaces(1), bold.of(o.Name).clip(p.style.Width-scoreIndent)))
 		switch {
+		case o.Caught != "":
+			p.prose(red.of(o.Caught))
 		case o.Receipt == nil:
 			p.prose(plain.of(o.Problem))
 		case o.Idle:
