@@ -31,6 +31,7 @@ func (a *app) logCommand() *ff.Command {
 	}, "only calls that took longer than this `TIME`, such as 500ms")
 	flags.StringVar(&query.Grep, 0, "grep", "", "only calls with this `TEXT` in their arguments, result or stderr")
 	follow := flags.Bool('f', "follow", "go on to show each call as it ends, until Ctrl-C")
+	across := addAcrossFlags(flags)
 	asJSON := flags.BoolLong("json", "print a line of JSON for each call")
 	a.addRedactFlags(flags)
 	return &ff.Command{
@@ -51,8 +52,11 @@ Examples:
 			if err != nil {
 				return err
 			}
-			if other := cmdline.FirstSet(flags, "follow", "errors", "tool", "slower-than", "grep"); other != "" && len(ids) > 0 {
+			if other := cmdline.FirstSet(flags, "follow", "errors", "tool", "slower-than", "grep", "flows", "otlp"); other != "" && len(ids) > 0 {
 				return exit.Usagef("--%s does not go with the id of a call", other)
+			}
+			if err := across.check(flags); err != nil {
+				return err
 			}
 			h, err := a.history(filter)
 			switch {
@@ -62,7 +66,12 @@ Examples:
 				return a.showCalls(h, ids, *asJSON)
 			}
 			query.Tools = cmdline.CommaList(*tools)
-			if *follow {
+			switch {
+			case across.flows:
+				return a.listFlows(h, *asJSON)
+			case across.otlp != "":
+				return a.exportSpans(h, query, across.otlp)
+			case *follow:
 				return a.followCalls(ctx, h, query, *asJSON)
 			}
 			return a.listCalls(h, query, *asJSON)
@@ -98,10 +107,14 @@ func (a *app) listCalls(h *history.History, query history.Query, asJSON bool) er
 			return cmp.Or(log.Close(), err)
 		}
 	}
-	switch err := log.Close(); {
-	case err != nil || log.Count > 0:
+	if err := log.Close(); err != nil || log.Count > 0 {
 		return err
-	case len(h.Names) > 0 && len(h.Unreadable) > 0 && len(h.Unreadable) >= len(h.All):
+	}
+	return a.noCalls(h, asJSON)
+}
+
+func (a *app) noCalls(h *history.History, asJSON bool) error {
+	if len(h.Names) > 0 && len(h.Unreadable) > 0 && len(h.Unreadable) >= len(h.All) {
 		return errors.New("there was nothing to read")
 	}
 	return a.sayWhyNone(h, asJSON)

@@ -61,6 +61,9 @@ func (s *Session) add(l *link, m step) {
 		s.ask(l, m)
 	case m.from == recorder.SeatSide:
 	case m.Kind == framing.Reply && m.action != recorder.Withheld: // the proxy's error follows one that is withheld
+		if len(s.Calls) == 0 && s.Protocol == "" {
+			s.Protocol = rawjson.Text(m.Field("protocolVersion"))
+		}
 		l.answer(m)
 	case m.Is(mcp.Progress):
 		l.progress[string(rawjson.Normal(m.Field("progressToken")))].note(m, Progress)

@@ -22,12 +22,13 @@ import (
 type Session struct {
 	Path string
 	// Header holds what a receipt tells of it, if the file is one.
-	Header  recorder.Header
-	Receipt bool
-	Client  string // as it named itself, or ""
-	Calls   []*Call
-	Last    time.Time // of its last record
-	Ended   bool      // nothing more will come
+	Header   recorder.Header
+	Receipt  bool
+	Client   string // as it named itself, or ""
+	Protocol string // the version that the server answered initialize with, or ""
+	Calls    []*Call
+	Last     time.Time // of its last record
+	Ended    bool      // nothing more will come
 
 	links  map[int]*link
 	stderr []place

@@ -3,12 +3,12 @@ package history
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 )
 
 // A Follower is told what happens in running sessions.
@@ -50,7 +50,7 @@ func (h *History) Follow(ctx context.Context, q Query, to Follower) error {
 		}
 		ready = ready[earlier:]
 	}
-	for listed := (time.Time{}); ; ready = h.ready(tails, q, to) {
+	for changes := new(store.Changes); ; ready = h.ready(tails, q, to) {
 		if err := cmp.Or(show(to, ready), to.Flush()); err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (h *History) Follow(ctx context.Context, q Query, to Follower) error {
 			return nil
 		case <-time.After(pause):
 		}
-		arrived, err := h.arrivals(&listed)
+		arrived, err := h.arrivals(changes)
 		if err != nil {
 			return err
 		}
@@ -131,27 +131,17 @@ func holds(call *calls.Call, text string) bool {
 	return err != nil || content.Holds(text)
 }
 
-// arrivals returns the sessions that are new in the store. It lists the folder only if
-// that may have changed since listed, which allows for a file system's coarse clock.
-func (h *History) arrivals(listed *time.Time) ([]*Session, error) {
-	const coarsest = 2 * time.Second
-	dir, err := recorder.StoreDir()
-	if err != nil || len(h.Names) > 0 {
-		return nil, nil
-	}
-	info, err := os.Stat(dir)
-	if err != nil || info.ModTime().Equal(*listed) {
+// arrivals returns the sessions that are new in the store.
+func (h *History) arrivals(changes *store.Changes) ([]*Session, error) {
+	if len(h.Names) > 0 || !changes.Due() {
 		return nil, nil
 	}
 	paths, err := recorder.Stored()
 	paths = slices.DeleteFunc(paths, func(path string) bool { return h.known[path] })
-	if len(paths) > 0 {
-		return h.add(paths), err
+	if len(paths) == 0 {
+		return nil, err
 	}
-	if time.Since(info.ModTime()).Abs() > coarsest {
-		*listed = info.ModTime()
-	}
-	return nil, err
+	return h.add(paths), err
 }
 
 // mayJoin is selects for a session whose client may not have spoken yet.

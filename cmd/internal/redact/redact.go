@@ -70,6 +70,9 @@ const placeholderStart = "[REDACTED-"
 // HoldsPlaceholder reports whether part of text was masked.
 func HoldsPlaceholder(text []byte) bool { return len(New().findPlaceholders(text)) > 0 }
 
+// Secret returns the placeholder of a value that the caller takes for a secret.
+func (r *Redactor) Secret(value []byte) string { return r.placeholder(value) }
+
 // placeholder numbers values in the order that they are met, which tells
 // nothing about them. A hash would let a reader test guesses.
 func (r *Redactor) placeholder(value []byte) string {

@@ -39,7 +39,7 @@ func (n Notice) FailsCheck() bool { return n.Kind == usage.Followed || n.Kind ==
 // attention asks every source, and keeps one notice of each kind for each server, the gravest first.
 func (s *survey) attention() (list []Notice) {
 	order := []string{usage.Followed, usage.MenuChanged, binaryGone, diskFull, usage.Withheld, usage.Crash, usage.Fault, notRecorded}
-	found := slices.Concat(s.incidents(), s.changedMenus(), s.attachedServers(), s.fullDisk())
+	found := slices.Concat(s.incidents(), s.crossings(), s.changedMenus(), s.attachedServers(), s.fullDisk())
 	when := func(n Notice) time.Time { return *cmp.Or(n.Time, new(time.Time)) }
 	slices.SortStableFunc(found, func(a, b Notice) int {
 		return cmp.Or(slices.Index(order, a.Kind)-slices.Index(order, b.Kind), when(b).Compare(when(a)))

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/crossing"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
@@ -30,6 +31,9 @@ type cache struct {
 type cached struct {
 	Stamp  stamp
 	Digest *usage.Digest
+	// Sightings are those of Canaries, the others of its client run.
+	Canaries  []string
+	Sightings []crossing.Sighting
 }
 
 // A stamp changes when its file does.
@@ -76,7 +80,7 @@ func (c *cache) digest(s *history.Session) (*usage.Digest, error) {
 	if err == nil && settled {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.entries[s.Path], c.changed = cached{stampOf(s), digest}, true
+		c.entries[s.Path], c.changed = cached{Stamp: stampOf(s), Digest: digest}, true
 	}
 	return digest, err
 }

@@ -36,12 +36,13 @@ type survey struct {
 	*history.History
 	sessions []*history.Session
 	digests  map[*history.Session]*usage.Digest
+	crossed  map[*history.Session]time.Time // when its canary last turned up in another
 	cache    *cache
 }
 
 // Read sums up the selected sessions. progress is told how many of them are done.
 func Read(h *history.History, progress func(done, total int)) *Report {
-	s := &survey{History: h, digests: map[*history.Session]*usage.Digest{}, cache: openCache(h)}
+	s := &survey{History: h, digests: map[*history.Session]*usage.Digest{}, crossed: map[*history.Session]time.Time{}, cache: openCache(h)}
 	defer s.cache.save(h.All)
 	for session, read := range history.Each(h.Selected, s.cache.digest) {
 		if read.Err != nil {
@@ -51,7 +52,8 @@ func Read(h *history.History, progress func(done, total int)) *Report {
 		s.sessions, s.digests[session] = append(s.sessions, session), read.Value
 		progress(len(s.sessions), len(h.Selected))
 	}
-	r := &Report{Since: optional(h.Since), Until: optional(h.Until), Servers: s.servers(), Attention: s.attention()}
+	attention := s.attention()
+	r := &Report{Since: optional(h.Since), Until: optional(h.Until), Servers: s.servers(), Attention: attention}
 	for _, file := range h.Unreadable {
 		if info, err := os.Stat(file.Path); err != nil || len(h.Names) > 0 || !info.ModTime().Before(h.Since) || s.isSelected(file.Path) {
 			r.Unreadable = append(r.Unreadable, file.Path)
@@ -81,7 +83,7 @@ func (s *survey) servers() (servers []Server) {
 		server := Server{Label: label, Bout: sessions[0].Mode == recorder.Bout}
 		var digests []*usage.Digest
 		for _, session := range sessions {
-			digests = append(digests, s.digests[session])
+			digests = append(digests, s.counted(session))
 			if session.Client != "" && !slices.Contains(server.Clients, session.Client) {
 				server.Clients = append(server.Clients, session.Client)
 			}

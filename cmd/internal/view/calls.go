@@ -19,7 +19,13 @@ type CallList struct {
 	*Printer
 	serverWidth int
 	day         string
+	pair        string // the calls of the last flow
 }
+
+const (
+	idWidth   = 11
+	dayLayout = "Monday 2 January 2006"
+)
 
 // MakeRoom widens the column of servers for one with that label.
 func (l *CallList) MakeRoom(server string) {
@@ -28,12 +34,9 @@ func (l *CallList) MakeRoom(server string) {
 
 // Add shows a call, and below one that did not succeed, why.
 func (l *CallList) Add(e history.Entry) {
-	const outcomeWidth, idWidth = 13, 11
+	const outcomeWidth = 13
 	at := e.Time.Local()
-	if day := at.Format("Monday 2 January 2006"); day != l.day {
-		l.day = day
-		l.rule(bold.of(day), "")
-	}
+	l.newDay(at)
 	lead := join(dim.of(at.Format(time.TimeOnly)), spaces(1), cyan.of(e.Label).clipMiddle(l.serverWidth).pad(l.serverWidth+1))
 	word, took := outcome(e), duration(e.Took())
 	if word.width()+took.width() >= outcomeWidth {
@@ -45,6 +48,17 @@ func (l *CallList) Add(e history.Entry) {
 	if cause := strings.Join(strings.Fields(value(rawjson.Quote(e.Cause))), " "); cause != "" {
 		l.hang(join(spaces(lead.width()), dim.of("└ ")), dim.of(cause), 1)
 	}
+}
+
+// newDay writes a heading if a moment lies on another day than the last, and reports that.
+func (l *CallList) newDay(at time.Time) bool {
+	day := at.Local().Format(dayLayout)
+	if day == l.day {
+		return false
+	}
+	l.day = day
+	l.rule(bold.of(day), "")
+	return true
 }
 
 // clipMiddle keeps the end of a label too, which tells two servers of one name apart.

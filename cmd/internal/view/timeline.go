@@ -166,7 +166,7 @@ func (t *timeline) clock(after time.Duration) text {
 		return spaces(t.clockWidth())
 	}
 	at := started.Add(after).Local()
-	if day := at.Format("Monday 2 January 2006"); day != t.day {
+	if day := at.Format(dayLayout); day != t.day {
 		t.day = day
 		t.println(dim.of(day))
 	}
