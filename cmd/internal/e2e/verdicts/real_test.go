@@ -51,7 +51,7 @@ func TestRealServersRaiseNoAlarm(t *testing.T) {
 					r := &rig{testkit.NewOffline(t), t}
 					r.Write("box/a.txt", "one")
 					r.Setenv("MEMORY_FILE_PATH", r.Path("box/memory.jsonl"))
-					r.bout("s", live(server.argv(r), flags(server.flags+" --check")...)...).WantExit(0)
+					r.bout("s", live(server.argv(r), flags(server.flags+" --check --strict")...)...).WantExit(0)
 					r.want("s", allPass, server.says)
 					r.wantFacts("s", cleanFacts)
 					r.wantRepeatable("s")
