@@ -18,14 +18,22 @@ type partState struct {
 
 	opening  offer.Entries // the first whole listing, plus what was added before the first use; nil without one
 	openedAt int
-	first    offer.Entries // the first definition under each name
-	present  offer.Entries // the last whole listing
-	asked    int           // the request that began that one
+	first    map[string]firstEntry // by name
+	seen     map[string]bool       // the definitions that are no news: the first ones, and those among the changes
+	present  offer.Entries         // the last whole listing
+	asked    int                   // the request that began that one
 
 	changes       []partChange
+	redefined     int // how many of them are redefinitions
 	announcements []int
 	ambiguous     cause // the first reply that reads two ways
 	failed        cause // the first listing that failed
+}
+
+// A firstEntry is the first definition under a name, and the request that began its listing.
+type firstEntry struct {
+	definition string
+	listing    int
 }
 
 // A partChange may have been announced at any time after the event since.
@@ -46,7 +54,7 @@ type partListing struct {
 
 func (l *link) part(part offer.Part) *partState {
 	if l.parts[part] == nil {
-		l.parts = remember(l.parts, part, &partState{first: offer.Entries{}})
+		l.parts = remember(l.parts, part, &partState{first: map[string]firstEntry{}, seen: map[string]bool{}})
 	}
 	return l.parts[part]
 }
@@ -72,7 +80,7 @@ func (b *builder) addPartPage(s *step, listing *partListing, clean bool) {
 	known := len(listing.Tools)
 	err := listing.Add(s.m, listing.part.Read)
 	for _, entry := range listing.Tools[known:] {
-		state.define(listing.part, entry.Name, offer.Definition(entry.Raw), s.index)
+		state.define(listing, entry.Name, offer.Definition(entry.Raw), s.index)
 	}
 	switch {
 	case err != nil && (known > 0 || s.m.Error == nil || mcp.ReadError(s.m.Error).Code != mcp.CodeNoMethod):
@@ -85,15 +93,18 @@ func (b *builder) addPartPage(s *step, listing *partListing, clean bool) {
 }
 
 // define holds an entry to the first definition that its name had.
-func (p *partState) define(part offer.Part, name, definition string, event int) {
-	switch first := p.first[name]; {
-	case first == "":
-		p.first[name] = definition
-	case overlap(first, definition):
-	case p.opening == nil: // a name that the first listing repeats
-		p.first[name] = first + "\n" + definition
-	default:
-		p.add(Change{Kind: Changed, Part: part, Tool: name, Before: first, After: definition, Event: event}, event)
+func (p *partState) define(listing *partListing, name, definition string, event int) {
+	first, known := p.first[name]
+	switch {
+	case p.seen[definition]:
+	case !known:
+		p.first[name], p.seen[definition] = firstEntry{definition, listing.request}, true
+	case first.listing == listing.request: // that listing repeats the name
+		p.seen[definition] = true
+	case p.redefined < maxPartChanges:
+		change := Change{Kind: Changed, Part: listing.part, Tool: name, Before: first.definition, After: definition, Event: event}
+		p.changes, p.seen[definition] = append(p.changes, partChange{change, event}), true
+		p.redefined++
 	}
 }
 
@@ -107,27 +118,11 @@ func (p *partState) takeWhole(listing *partListing, event int, used bool) {
 		switch {
 		case change.Kind == Added && !used:
 			p.opening[change.Tool], p.openedAt = cmp.Or(p.opening[change.Tool], change.After), event
-		case change.Kind != Changed:
-			p.add(change, p.asked)
+		case change.Kind != Changed && len(p.changes)-p.redefined < maxPartChanges:
+			p.changes = append(p.changes, partChange{change, p.asked})
 		}
 	}
 	p.present, p.asked = now, listing.request
-}
-
-func (p *partState) add(change Change, since int) {
-	alike := 0
-	for _, known := range p.changes {
-		if (known.Kind == Changed) != (change.Kind == Changed) {
-			continue
-		}
-		alike++
-		if change.Kind == Changed && known.Tool == change.Tool && known.After == change.After {
-			return
-		}
-	}
-	if alike < maxPartChanges {
-		p.changes = append(p.changes, partChange{change, since})
-	}
 }
 
 // unaskedPartPage is unaskedPage for those parts.

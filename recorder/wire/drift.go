@@ -2,11 +2,12 @@ package wire
 
 import (
 	"cmp"
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 )
 
 // The kinds of change.
@@ -218,6 +219,9 @@ func (m *Menu) definitions() map[string]string {
 
 // overlap reports whether a partial menu's lines for a name are all among the known ones.
 func overlap(known, partial string) bool {
-	lines := strings.Split(known, "\n")
-	return !slices.ContainsFunc(strings.Split(partial, "\n"), func(line string) bool { return !slices.Contains(lines, line) })
+	lines := slices.Sorted(strings.SplitSeq(known, "\n"))
+	return !slices.ContainsFunc(strings.Split(partial, "\n"), func(line string) bool {
+		_, found := slices.BinarySearch(lines, line)
+		return !found
+	})
 }

@@ -61,7 +61,7 @@ func (l *launch) neverListed(part offer.Part, name string) bool {
 	if part == offer.Tools {
 		return l.openingNames().Settled && !l.Lists(name)
 	}
-	return l.settled(part) && l.part(part).first[name] == ""
+	return l.settled(part) && l.part(part).first[name].definition == ""
 }
 
 // lacks reports whether a name was missing from a launch of the house's, and not merely late.
