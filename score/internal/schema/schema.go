@@ -40,7 +40,8 @@ func Read(raw jsontext.Value) *Schema {
 	}
 	found := survey{root: s.root}
 	found.walk(s.root, "#", 0)
-	if s.Fault = found.fault; s.Fault != "" || found.foreign {
+	s.Fault = found.fault
+	if s.Fault != "" || found.foreign || found.lenient && found.choosy {
 		return s
 	}
 	s.root["$schema"] = "https://json-schema.org/draft/2020-12/schema"

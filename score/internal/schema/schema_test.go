@@ -76,3 +76,19 @@ func TestNoReferenceIsFetched(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAKeywordThatIsNotCheckedMakesNoValueFail(t *testing.T) {
+	for _, a := range []string{
+		`{"oneOf":[{"pattern":"^\\S+$"},{"pattern":"^\\s+$"}]}`,
+		`{"oneOf":[{"format":"date"},{"format":"hostname"}]}`,
+		`{"not":{"pattern":"(?=x)"}}`,
+		`{"if":{"format":"date"},"then":{"minLength":10}}`,
+	} {
+		if got := check(`"properties":{"a":`+a+`}`, `{"a":"ok"}`); got != "" {
+			t.Errorf("%s: got %q", a, got)
+		}
+	}
+	if check(`"properties":{"a":{"oneOf":[{"pattern":"o"},{"pattern":"k"}]}}`, `{"a":"ok"}`) == "" {
+		t.Error("a value that fits both of oneOf passed")
+	}
+}

@@ -70,6 +70,8 @@ type survey struct {
 	root    object
 	fault   string
 	foreign bool // it uses what we do not follow
+	lenient bool // it has a pattern or a format that is not checked
+	choosy  bool // it has a keyword under which a value can fail by fitting too much
 }
 
 func (s *survey) blame(at, format string, args ...any) {
@@ -108,6 +110,7 @@ func (s *survey) walk(value any, at string, depth int) {
 func (s *survey) checkKeyword(schema object, key, at string, depth int) {
 	text, isText := schema[key].(string)
 	list, isList := schema[key].([]any)
+	s.choosy = s.choosy || slices.Contains([]string{"oneOf", "not", "if", "maxContains"}, key)
 	switch key {
 	case "type":
 		if !isList {
@@ -129,7 +132,10 @@ func (s *survey) checkKeyword(schema object, key, at string, depth int) {
 	case "pattern":
 		if _, err := regexp.Compile(text); err != nil || strings.Contains(text, `\s`) || strings.Contains(text, `\S`) {
 			delete(schema, key) // JavaScript has more, and knows more spaces
+			s.lenient = true
 		}
+	case "format":
+		s.lenient = true
 	case "$ref":
 		if text != "#" && !strings.HasPrefix(text, "#/") {
 			s.foreign = true
