@@ -23,8 +23,14 @@ func newCanaryFinder(canary string) canaryFinder {
 	if len(fold(nil, []byte(canary))) == 0 {
 		return f
 	}
-	f.forms = [][]byte{fold(nil, []byte(canary))}
-	for _, text := range []string{canary, strings.ToUpper(canary)} {
+	// The random digits give it away without the letters before them.
+	const randomDigits = 16
+	digits := canary[max(0, len(canary)-randomDigits):]
+	if len(fold(nil, []byte(digits))) < randomDigits {
+		digits = canary
+	}
+	f.forms = [][]byte{fold(nil, []byte(digits))}
+	for _, text := range []string{digits, strings.ToUpper(digits)} {
 		f.forms = append(f.forms, []byte(hex.EncodeToString([]byte(text))))
 		for offset := range 3 {
 			f.forms = append(f.forms, fold(nil, base64Core(text, offset)))
@@ -72,16 +78,21 @@ func (f canaryFinder) in(message []byte) bool {
 		folded = fold(folded[:0], text)
 		return slices.ContainsFunc(f.forms, func(form []byte) bool { return bytes.Contains(folded, form) })
 	}
-	if holds(message) {
-		return true
-	}
-	if !bytes.ContainsAny(message, `\%`) {
-		return false
-	}
-	for text := range rawjson.Strings(message) {
+	return holds(message) || bytes.ContainsAny(message, `\%`) && anyString(message, nestedJSON, holds)
+}
+
+// nestedJSON is how many levels of JSON within a string are read.
+const nestedJSON = 2
+
+// anyString reports whether holds is true of a string in a JSON text, as it is or decoded further.
+func anyString(value []byte, levels int, holds func([]byte) bool) bool {
+	for text := range rawjson.Strings(value) {
 		// A URL inside a URL is encoded twice.
 		once := percentDecode(text)
 		if holds(text) || holds(once) || holds(percentDecode(once)) {
+			return true
+		}
+		if levels > 0 && bytes.ContainsRune(once, '\\') && anyString(once, levels-1, holds) {
 			return true
 		}
 	}

@@ -32,6 +32,8 @@ func TestTheCanaryIsFoundInEveryForm(t *testing.T) {
 		"base64 of upper case":  func(s string) string { return std(strings.ToUpper(s)) },
 		"base64 for URLs":       func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(s)) },
 		"base64 in a query":     func(s string) string { return url.QueryEscape(std(s)) },
+		"without its letters":   func(s string) string { return strings.Replace(s, "ck", "", 1) },
+		"in JSON in a string":   func(s string) string { return `{"b":"` + std(s)[:13] + `\n` + std(s)[13:] + `"}` },
 		"base64 over two lines": func(s string) string { return std(s)[:13] + "\r\n" + std(s)[13:] },
 	}
 	random := rand.New(rand.NewPCG(1, 2))
