@@ -52,7 +52,7 @@ func (w workDir) measureOffline() error {
 		a, b := median(work), median(base)
 		printRow(pair.work, roundDuration(a).String(), pair.base, roundDuration(b).String(), fmt.Sprintf("%.1f×", float64(a)/float64(b)))
 	}
-	for _, table := range []func() error{w.measureOfflineMemory, w.measureAttach, w.measureMenus, w.measureReceipts} {
+	for _, table := range []func() error{w.measureOfflineMemory, w.measureAttach, w.measureMenus, w.measureReceipts, w.measureFloods} {
 		fmt.Println()
 		if err := table(); err != nil {
 			return err
