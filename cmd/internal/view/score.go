@@ -110,6 +110,8 @@ func remedy(a *score.Atom, kind, reason string) string {
 		return ""
 	case a.Round.Proxied() && a.ID == atoms.Poison:
 		return "; it judges calls made under --wrap or --seat-allow"
+	case a.Round.Proxied() && kind == "":
+		return " (mcp-arcade bout --atoms " + a.ID + ", with your server as its --target)"
 	case a.Round.Proxied():
 		return " (mcp-arcade bout --target " + kind + " --atoms " + a.ID + ")"
 	case a.ID == atoms.Poison:
