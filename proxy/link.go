@@ -17,15 +17,29 @@ type link struct {
 	mu      sync.Mutex
 	writers atomic.Int32
 	flow    atomic.Int64 // grows by the KiB that cross, and by the frames that this side has taken
-	reads   atomic.Int64
-	broken  atomic.Bool // a write has failed
+	read    atomic.Int64 // in bytes
+	broken  atomic.Bool  // a write has failed
 }
 
 func (l *link) Read(b []byte) (int, error) {
 	n, err := l.ReadWriter.Read(b)
 	l.flow.Add(int64(n >> 10))
-	l.reads.Add(1)
+	l.read.Add(int64(n))
 	return n, err
+}
+
+// said counts the bytes that this side has written, with those still in its pipe where the system tells.
+func (l *link) said() int64 {
+	stream, ok := l.ReadWriter.(piped)
+	if !ok || len(stream.Files()) == 0 {
+		return l.read.Load()
+	}
+	for {
+		read, waiting := l.read.Load(), unread(stream.Files()[0])
+		if l.read.Load() == read {
+			return read + waiting
+		}
+	}
 }
 
 // sendFrames is send for a number of frames that the other side has sent.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ import (
 const launchTime = 100 * time.Millisecond
 
 // Orphaned returns a channel that closes once the process at the other end of
-// input has ended. That is the ancestor that writes to it, and not a launcher in between.
+// input has ended. That is the ancestor that writes to it, or else its oldest writer, and not a launcher.
 func Orphaned(input *os.File) <-chan struct{} {
 	info, err := input.Stat()
 	if err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 {
@@ -85,22 +86,27 @@ func findSeat(ancestors []process, input *os.File, info fs.FileInfo) int {
 			hidden = p.pid // some clients hide their files; no launcher does
 		}
 	}
-	// A launcher that has ended cuts the line. A writer that is younger than our parent only has the pipe from it.
-	parent := ancestors[0]
-	return cmp.Or(olderWriter(parent.start, info), hidden, parent.pid)
+	// A launcher that has ended cuts the line, and one that keeps no end of the pipe has given it to the client.
+	parent, writer := ancestors[0], oldestWriter(info)
+	if hidden != 0 && writer.start >= parent.start {
+		return hidden // the writer may only have the pipe from it
+	}
+	return cmp.Or(writer.pid, parent.pid)
 }
 
-func olderWriter(than int64, pipe fs.FileInfo) int {
+// oldestWriter has a pid of 0 if there is none.
+func oldestWriter(pipe fs.FileInfo) process {
+	oldest := process{start: math.MaxInt64}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, _ := strconv.Atoi(entry.Name())
-		if p, ok := readProcess(pid); ok && p.start < than {
+		if p, ok := readProcess(pid); ok && p.start < oldest.start {
 			if writes, _ := writesTo(pid, pipe); writes {
-				return pid
+				oldest = p
 			}
 		}
 	}
-	return 0
+	return oldest
 }
 
 func socketMaker(socket *os.File) (pid int) {

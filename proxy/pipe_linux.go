@@ -31,6 +31,17 @@ func Hangup(input *os.File) <-chan struct{} {
 	return hangup
 }
 
+// unread is how many bytes wait in a pipe or a socket.
+func unread(input *os.File) (size int64) {
+	if conn, err := input.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) {
+			n, _ := unix.IoctlGetUint32(int(fd), unix.TIOCINQ)
+			size = int64(n)
+		})
+	}
+	return size
+}
+
 // widen makes a pipe hold more, and does nothing to any other file.
 func widen(file *os.File) {
 	if conn, err := file.SyscallConn(); err == nil {

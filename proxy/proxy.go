@@ -110,7 +110,7 @@ func (e *event) fired() bool {
 //
 // Either stream may also have a method Files() []*os.File, which names the files
 // that carry it. Run then enlarges those that are pipes once traffic is heavy.
-// Only speed depends on it.
+// The seat's first is the one that is read, where Run looks for what a seat left behind.
 //
 // A target that takes whole messages in place of a stream has the methods of messageTarget.
 //

@@ -17,6 +17,8 @@ const (
 	lastWait = time.Second
 	// doubtWait is how long a seat that seems orphaned has to show that it is there.
 	doubtWait = time.Second
+	// handoverWait replaces it before the seat's first word, when a launcher may have left the pipes to a client that is still starting.
+	handoverWait = 5 * time.Second
 
 	tick = 50 * time.Millisecond
 	// backlog is the flow per tick, in frames plus KiB, that shows a target
@@ -49,7 +51,7 @@ func (s *session) waits() waits {
 func (s *session) watchSeat(returned <-chan struct{}) {
 	orphaned, seat := s.Orphaned, &s.links[recorder.SeatSide]
 	var doubt <-chan time.Time
-	var reads int64
+	var said int64
 	for {
 		select {
 		case <-returned:
@@ -58,9 +60,12 @@ func (s *session) watchSeat(returned <-chan struct{}) {
 			s.seatGone.fire() // it only starts the clock: the seat's last frames may still be unread
 			return
 		case <-orphaned:
-			orphaned, doubt, reads = nil, time.After(doubtWait), seat.reads.Load()
+			orphaned, doubt, said = nil, time.After(doubtWait), seat.said()
+			if said == 0 {
+				doubt = time.After(handoverWait)
+			}
 		case <-doubt:
-			if seat.reads.Load() == reads {
+			if seat.said() <= said {
 				s.fact(recorder.Fact{Note: "the client's process ended, though another kept its pipe open"})
 				s.seatGone.fire()
 				s.end(nil)

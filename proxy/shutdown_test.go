@@ -371,22 +371,28 @@ func TestTheUpperLimitHoldsForASeatThatHasStoppedReading(t *testing.T) {
 }
 
 func TestAnOrphanedSessionEndsUnlessTheSeatSpeaks(t *testing.T) {
-	orphan := func(r *rig) {
-		orphaned := make(chan struct{})
-		r.Orphaned = orphaned
-		r.start()
-		close(orphaned)
+	for hasSpoken, wait := range map[bool]int{true: 1000, false: 5000} {
+		orphan := func(r *rig) {
+			orphaned := make(chan struct{})
+			r.Orphaned = orphaned
+			r.start()
+			if hasSpoken {
+				r.fromSeat.send(notification)
+				synctest.Wait()
+			}
+			close(orphaned)
+		}
+		inBubble(t, func(t *testing.T, r *rig) {
+			orphan(r)
+			r.want(t, at(wait, "input closed"), at(wait+1000, "terminated"), at(wait+1000, "returned 143"))
+		})
+		inBubble(t, func(t *testing.T, r *rig) {
+			orphan(r)
+			r.sleepUntil(wait - 100)
+			r.fromSeat.send(notification)
+			r.sleepUntil(60_000)
+			r.exit(0)
+			r.want(t, at(60_000, "returned 0"))
+		})
 	}
-	inBubble(t, func(t *testing.T, r *rig) {
-		orphan(r)
-		r.want(t, at(1000, "input closed"), at(2000, "terminated"), at(2000, "returned 143"))
-	})
-	inBubble(t, func(t *testing.T, r *rig) {
-		orphan(r)
-		r.sleepUntil(900)
-		r.fromSeat.send(notification)
-		r.sleepUntil(60_000)
-		r.exit(0)
-		r.want(t, at(60_000, "returned 0"))
-	})
 }

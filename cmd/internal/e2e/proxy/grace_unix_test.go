@@ -46,7 +46,7 @@ func TestTheSessionEndsWithItsClientThoughThePipeStaysOpen(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("elsewhere a parent must live for some seconds to be taken for the client")
 	}
-	const holder = `sleep 300 >&3 2>&- 4>&- & echo $!; `
+	const holder = `echo hello >&3; sleep 300 >&3 2>&- 4>&- & echo $!; `
 	for name, client := range map[string]func(*testing.T) []string{
 		"its parent": func(*testing.T) []string {
 			return append(sh(`mkfifo in; exec 4>&3 3<>in; `+holder+`"$@" <in 3>&- & wait`), "sh")
@@ -57,13 +57,14 @@ func TestTheSessionEndsWithItsClientThoughThePipeStaysOpen(t *testing.T) {
 		"on Node, which gives it a socket": func(t *testing.T) []string {
 			return []string{testkit.Real(t, testkit.Node), "-e", `const {spawn} = require("child_process")
 				const proxy = spawn(process.argv[1], process.argv.slice(2), {stdio: ["pipe", "pipe", 2, 3]})
+				proxy.stdin.write("hello\n")
 				console.log(spawn("sleep", ["300"], {stdio: ["ignore", proxy.stdin, "ignore"]}).pid)`, "--"}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box := testkit.New(t)
-			p, awaitAllGone := startTracked(t, box.Command(append(client(t), proxied(t, sh(`sleep 0.5; echo ready >&2; cat; echo >ended`))...)...))
+			p, awaitAllGone := startTracked(t, box.Command(append(client(t), proxied(t, sh(`sleep 0.5; echo ready >&2; cat >/dev/null; echo >ended`))...)...))
 			pid, err := strconv.Atoi(p.Receive())
 			must(t, err)
 			defer func() { must(t, syscall.Kill(pid, syscall.SIGKILL)) }()
@@ -75,6 +76,37 @@ func TestTheSessionEndsWithItsClientThoughThePipeStaysOpen(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The server is busy, so the client's last lines are read only after its end.
+func TestWhatAClientLeftInThePipeIsNoSignOfLife(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux is asked what waits in a pipe")
+	}
+	box := testkit.New(t)
+	const client = `mkfifo in busy; exec 4>&3 3<>in; sleep 300 >&3 2>&- 4>&- & echo $!; "$@" <in 3>&- &
+		sleep 0.5; yes | head -c 66000 >&3; sleep 0.5; echo last >&3; echo >busy`
+	argv := append(append(sh(client), "sh"), proxied(t, sh(`cat busy; sleep 0.3; tail -n 1 >heard`))...)
+	p, awaitAllGone := startTracked(t, box.Command(argv...))
+	pid, err := strconv.Atoi(p.Receive())
+	must(t, err)
+	defer func() { must(t, syscall.Kill(pid, syscall.SIGKILL)) }()
+	awaitAllGone()
+	heard, err := os.ReadFile(box.Path("heard"))
+	must(t, err)
+	same(t, "the last line that the server heard", string(heard), "last\n")
+}
+
+func TestALauncherMayStartTheClientBesideTheProxy(t *testing.T) {
+	t.Parallel()
+	const launcher = `(echo first; sleep 3; echo second) | "$@" >heard & sleep 0.5`
+	box := testkit.New(t)
+	_, awaitAllGone := startTracked(t, box.Command(append(append(sh(launcher), "sh"), proxied(t, []string{"cat"})...)...))
+	awaitAllGone()
+	heard, err := os.ReadFile(box.Path("heard"))
+	must(t, err)
+	same(t, "what came back", string(heard), "first\nsecond\n")
 }
 
 func TestALauncherMayEndAndLeaveThePipesToTheClient(t *testing.T) {
