@@ -31,14 +31,19 @@ func Origin(address *url.URL) string {
 // repeatHeaders would let Go's transport send a POST twice.
 var repeatHeaders = [...]string{"Idempotency-Key", "X-Idempotency-Key"}
 
+// isSetHere knows the headers that people copy from a server's manual, and that every request has anyway.
+func isSetHere(name string) bool {
+	return slices.Contains([]string{"Accept", "Accept-Encoding", "Connection", "Content-Type", VersionHeader}, http.CanonicalHeaderKey(name))
+}
+
 func checkHeader(name string, values []string) error {
 	// The name is not quoted: a mistyped flag may have put the value there.
 	if !isToken(name) {
 		return errors.New("a header's name may hold only letters, digits and marks such as - and _")
 	}
 	name = http.CanonicalHeaderKey(name)
-	own := append(repeatHeaders[:], "Accept", "Accept-Encoding", "Connection", "Content-Encoding", "Content-Length", "Content-Type",
-		"Transfer-Encoding", "Upgrade", SessionHeader, VersionHeader, MethodHeader, NameHeader, ResumeHeader)
+	own := append(repeatHeaders[:], "Content-Encoding", "Content-Length", "Transfer-Encoding", "Upgrade",
+		SessionHeader, MethodHeader, NameHeader, ResumeHeader)
 	if slices.Contains(own, name) || strings.HasPrefix(name, ParamPrefix) {
 		return fmt.Errorf("the header %s is part of the transport, and cannot be given", name)
 	}

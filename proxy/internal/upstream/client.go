@@ -12,7 +12,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"strings"
 	"sync"
@@ -59,7 +58,7 @@ func New(options Options) (*Client, error) {
 	}
 	c := &Client{
 		Secrets: new(Secrets), MaxFrame: options.MaxFrame, url: address, header: http.Header{},
-		login: options.Login, renewing: new(sync.Mutex),
+		login: options.Login, jar: newJar(), renewing: new(sync.Mutex),
 	}
 	if c.MaxFrame <= 0 {
 		c.MaxFrame = framing.DefaultMaxFrame
@@ -74,10 +73,11 @@ func New(options Options) (*Client, error) {
 		if err := checkHeader(name, values); err != nil {
 			return nil, err
 		}
-		c.header[http.CanonicalHeaderKey(name)] = values
+		if !isSetHere(name) {
+			c.header[http.CanonicalHeaderKey(name)] = values
+		}
 	}
 	c.KeepHeader(c.header)
-	c.jar, _ = cookiejar.New(nil) // it has no way to fail
 	c.transport, err = newTransport(address)
 	return c, err
 }
@@ -86,7 +86,7 @@ func New(options Options) (*Client, error) {
 func (c *Client) Session() *Client {
 	session := *c
 	session.Secrets = c.clone()
-	session.jar, _ = cookiejar.New(nil)
+	session.jar = newJar()
 	return &session
 }
 
@@ -255,26 +255,11 @@ func (c *Client) roundTrip(ctx context.Context, request Request, token string) (
 	if err != nil {
 		return nil, err
 	}
-	if cookies := response.Cookies(); len(cookies) > 0 {
-		c.keepCookies(r.URL, cookies)
-	}
-	c.Keep(response.Header[SessionHeader]...)
-	return response, nil
-}
-
-// maxCookies is how many cookies a client holds before it takes no new names.
-const maxCookies = 64
-
-func (c *Client) keepCookies(from *url.URL, cookies []*http.Cookie) {
-	held := map[string]bool{}
-	for _, cookie := range c.jar.Cookies(from) {
-		held[cookie.Name] = true
-	}
+	cookies := response.Cookies()
 	for _, cookie := range cookies {
 		c.Keep(cookie.Value)
-		if held[cookie.Name] || len(held) < maxCookies {
-			held[cookie.Name] = true
-			c.jar.SetCookies(from, []*http.Cookie{cookie})
-		}
 	}
+	c.jar.SetCookies(r.URL, cookies)
+	c.Keep(response.Header[SessionHeader]...)
+	return response, nil
 }
