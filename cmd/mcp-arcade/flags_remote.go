@@ -12,4 +12,5 @@ func addRemoteFlags(flags *ff.FlagSet, r *launch.Remote) {
 	flags.StringVar(&r.URLEnv, 0, "url-env", "", "take the URL from this `VARIABLE`, for one that holds a secret")
 	flags.StringListVar(&r.Headers, 0, "header", "send a header, given as `'NAME: VALUE'`; repeats")
 	flags.StringListVar(&r.HeaderEnv, 0, "header-env", "send a header with a secret value, given as `NAME=VARIABLE`; repeats")
+	flags.StringListVar(&r.HeaderEnvRaw, 0, "header-env-raw", "the same for `NAME=VARIABLE`, but add no Bearer, and no header if it is unset")
 }

@@ -2,6 +2,7 @@ package attach
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -19,10 +20,17 @@ func (p Proxy) skips(server clientconfig.Server) string {
 		return server.Skip
 	case proxyFlags(p.Flags).value("--sandbox") != "":
 		return "it is remote, and has no files here for --sandbox to compare"
-	case !bridging || strings.ContainsAny(server.Remote.URL, "${"):
+	case !bridging:
 		return ""
 	}
-	if _, _, err := (remote.Server{URL: server.Remote.URL}).Check(); err != nil {
+	bridge := remote.Server{URL: server.Remote.URL, Header: http.Header{}}
+	if strings.ContainsAny(bridge.URL, "${") { // only the client can fill it in
+		bridge.URL = "http://localhost"
+	}
+	for _, name := range server.Remote.Headers {
+		bridge.Header[name] = nil
+	}
+	if _, _, err := bridge.Check(); err != nil {
 		return "it is remote, and a bridge would not start: " + err.Error()
 	}
 	return ""
@@ -36,8 +44,6 @@ func loginAdvice(server clientconfig.Server) string {
 		return name + " needs a login, since the client's own does not carry over:\n  " + loginCommand(r) + "\n"
 	case clientconfig.MayNeedLogin:
 		return name + " needs a login if you had signed in to it in the client:\n  " + loginCommand(r) + "\n"
-	case clientconfig.BareVariable:
-		return name + " takes its Authorization from a variable. If that holds one word, the bridge puts Bearer before it.\n"
 	default:
 		return ""
 	}

@@ -10,9 +10,10 @@ import (
 
 // Remote is a remote entry that a bridge can stand in for.
 type Remote struct {
-	URL    string // as written, with any variables
-	Secret bool   // the URL may hold one, so it must stay off command lines
-	Auth   Auth
+	URL     string // as written, with any variables
+	Secret  bool   // the URL may hold one, so it must stay off command lines
+	Auth    Auth
+	Headers []string // their names
 
 	// Of the client's own login.
 	ClientID     string
@@ -20,7 +21,7 @@ type Remote struct {
 	Scopes       []string
 
 	url      *node
-	words    []string // the bridge's --header-env flags
+	words    []string // the bridge's header flags
 	moved    []moved
 	passedOn []string // the variables that Codex must pass to the bridge
 }
@@ -33,9 +34,6 @@ const (
 	MayNeedLogin Auth = iota // clients log in unasked, when a server wants that
 	NeedsLogin
 	NeedsNoLogin
-	// BareVariable is an Authorization header that is one variable. The client
-	// sends that as it is; the bridge takes a single word for a bearer token.
-	BareVariable
 )
 
 // A moved value goes into the entry's environment, as it is spelled.
@@ -166,15 +164,12 @@ func (r *Remote) readHeaders(s *Server) (obstacle string) {
 		}
 	}
 	for _, header := range s.body.member("env_http_headers").members() {
-		r.sendFrom(header.name, header.text)
+		r.sendFrom(asItIs, header.name, header.text)
 		r.passedOn = append(r.passedOn, header.text)
-		if isAuthorization(header.name) {
-			r.Auth = BareVariable
-		}
 	}
 	if token := s.body.member("bearer_token_env_var"); token != nil {
-		r.sendFrom("Authorization", token.text)
-		r.passedOn, r.Auth = append(r.passedOn, token.text), NeedsNoLogin
+		r.sendFrom(asBearer, "Authorization", token.text)
+		r.passedOn = append(r.passedOn, token.text)
 	}
 	// Claude Code reads its own credentials as empty in a URL or a header, but not in an environment.
 	for _, m := range r.moved {
@@ -187,40 +182,37 @@ func (r *Remote) readHeaders(s *Server) (obstacle string) {
 
 func (r *Remote) readHeader(header *node, d dialect) (obstacle string) {
 	name, value := header.name, strings.TrimSpace(header.text)
-	if !header.is(stringKind) || value == "" {
-		return "its header " + name + " is empty or not a string"
-	}
-	if isAuthorization(name) {
-		switch {
-		case strings.Contains(value, " "):
-			r.Auth = NeedsNoLogin
-		case d != codexDialect && strings.ContainsAny(value[:1], "${"):
-			r.Auth = BareVariable
-		default:
-			return "a bridge would put Bearer before its Authorization, which has no scheme"
-		}
+	if !header.is(stringKind) {
+		return "its header " + name + " is not a string"
 	}
 	if d != gooseDialect || !strings.Contains(value, "$") {
 		variable := regexp.MustCompile(`[^A-Z0-9]`).ReplaceAllString(strings.ToUpper(name), "_")
-		r.sendFrom(name, r.move("MCP_ARCADE_HEADER_"+variable, header))
+		r.sendFrom(asItIs, name, r.move("MCP_ARCADE_HEADER_"+variable, header))
 		return ""
 	}
 	// Goose fills in nothing for a local server, but passes it the same variables.
-	if isAuthorization(name) {
-		value = strings.TrimPrefix(value, "Bearer ")
+	flag := asItIs
+	if token, found := strings.CutPrefix(value, "Bearer "); found && isAuthorization(name) {
+		flag, value = asBearer, token
 	}
 	variable := regexp.MustCompile(`^\$(?:(\w+)|\{\s*(\w+)\s*\})$`).FindStringSubmatch(value)
 	if variable == nil {
 		return "Goose would not fill in the variable in its header " + name + " for a bridge"
 	}
-	r.sendFrom(name, variable[1]+variable[2])
+	r.sendFrom(flag, name, variable[1]+variable[2])
 	return ""
 }
 
 func isAuthorization(header string) bool { return strings.EqualFold(header, "Authorization") }
 
-func (r *Remote) sendFrom(header, variable string) {
-	r.words = append(r.words, "--header-env", header+"="+variable)
+// The flags by which a bridge takes a header from a variable.
+const asItIs, asBearer = "--header-env-raw", "--header-env"
+
+func (r *Remote) sendFrom(flag, header, variable string) {
+	r.Headers, r.words = append(r.Headers, header), append(r.words, flag, header+"="+variable)
+	if isAuthorization(header) {
+		r.Auth = NeedsNoLogin
+	}
 }
 
 func (r *Remote) readLogin(body *node) {

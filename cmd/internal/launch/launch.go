@@ -76,6 +76,8 @@ func ForProxy(ctx context.Context, out *output.Output, o Options, client io.Read
 		return Server{}, exit.Usagef("--image must name an image, and --docker-arg, --bind and --env need one")
 	case len(o.Command) == 0:
 		return Server{}, exit.Usagef("the server's command is missing; put it after --, or give --url")
+	case startsWithURL(o.Command):
+		return Server{}, exit.Usagef("a URL is no command; give it with --url")
 	case !o.AllowLive:
 		return Server{}, needAllowLive(o.Command[0])
 	}
@@ -102,6 +104,8 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 		return atURL(o)
 	case o.Remote.given():
 		return Server{}, exit.Usagef("--url, --url-env, --header and --header-env need --target http")
+	case startsWithURL(argv):
+		return Server{}, exit.Usagef("a URL is no command; give it with --target http --url")
 	case o.Kind == recorder.Docker && o.Dir != "":
 		return Server{}, exit.Usagef("--cwd is a folder of this machine; for a container use --docker-arg=--workdir=DIR")
 	case o.Kind == recorder.Docker:

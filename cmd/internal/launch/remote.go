@@ -15,13 +15,18 @@ import (
 // Remote is what a command line says of a server at a URL. No error quotes any
 // of it but a variable's name, since a slip may put a secret anywhere.
 type Remote struct {
-	URL, URLEnv string
-	Headers     []string // NAME: VALUE
-	HeaderEnv   []string // NAME=VARIABLE
+	URL, URLEnv             string
+	Headers                 []string // NAME: VALUE
+	HeaderEnv, HeaderEnvRaw []string // NAME=VARIABLE
 }
 
 func (r Remote) given() bool {
-	return r.URL != "" || r.URLEnv != "" || len(r.Headers) > 0 || len(r.HeaderEnv) > 0
+	return r.URL != "" || r.URLEnv != "" || len(r.Headers) > 0 || len(r.HeaderEnv) > 0 || len(r.HeaderEnvRaw) > 0
+}
+
+// startsWithURL reports whether a URL stands where a server's command belongs. An error about that command would quote it.
+func startsWithURL(command []string) bool {
+	return len(command) > 0 && (strings.HasPrefix(command[0], "http://") || strings.HasPrefix(command[0], "https://"))
 }
 
 // atURL readies a remote server. Its Launcher is a [remote.Server].
@@ -87,6 +92,15 @@ func (r Remote) server() (server remote.Server, err error) {
 			return server, err
 		}
 		server.Header.Add(name, withScheme(name, value))
+	}
+	for _, header := range r.HeaderEnvRaw {
+		name, variable, found := strings.Cut(header, "=")
+		if !found {
+			return server, exit.Usagef("--header-env-raw must be of the form NAME=VARIABLE")
+		}
+		if value, set := os.LookupEnv(variable); set {
+			server.Header.Add(name, strings.TrimSpace(value))
+		}
 	}
 	return server, nil
 }

@@ -124,6 +124,8 @@ func TestBadFlagsAreRefusedBeforeAnyRequest(t *testing.T) {
 		"bout --allow-live --url URL":                               "need --target http",
 		"bout --allow-live --target http":                           "add --url",
 		"bout --allow-live --target http --url URL --sandbox s":     "leave out --sandbox",
+		"proxy --allow-live URL":                                    "give it with --url",
+		"bout --allow-live --target stdio --cmd URL":                "--target http --url",
 		"proxy --allow-live --url URL -- server":                    "takes no command",
 		"proxy --allow-live --url URL --url-env HOME":               "not both",
 		"proxy --allow-live --url example/hush":                     "https://host/path",

@@ -12,7 +12,7 @@ extensions:
     - https://example.com/mcp
     - "--header-env"
     - "Authorization=TOKEN"
-    - "--header-env"
+    - "--header-env-raw"
     - "X-Team=MCP_ARCADE_HEADER_X_TEAM"
     envs:
       MCP_ARCADE_HEADER_X_TEAM: blue, green
