@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
+	"github.com/mcp-arcade/mcp-arcade/proxy/internal/sse"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -23,6 +25,8 @@ type bridge struct {
 	mirror  upstream.Mirror
 	gate    *proxy.Gate
 	deliver func(proxy.Outgoing)
+	bodies  spare[bytes.Buffer]
+	readers spare[sse.Reader]
 
 	ctx     context.Context // done once nothing more is to be sent or heard
 	hurry   context.CancelFunc
@@ -38,7 +42,8 @@ type bridge struct {
 
 	mu        sync.Mutex
 	open      framing.Pending[*exchange]
-	turn      <-chan struct{} // closed once the client's next message may be sent
+	failed    framing.Pending[struct{}] // the requests that the house has answered
+	turn      <-chan struct{}           // closed once the client's next message may be sent
 	session   *session
 	handshake handshake
 	modern    string // the revision of the latest request, if that was modern

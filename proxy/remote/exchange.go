@@ -77,6 +77,7 @@ func (b *bridge) file(e *exchange) {
 	e.unanswered = len(e.ids)
 	for _, id := range e.ids {
 		b.open.Add(id, e)
+		b.failed.Take(id)
 	}
 }
 
@@ -240,6 +241,9 @@ func (b *bridge) fail(e *exchange, cause error) {
 		// A subscription is owed nothing when the client leaves.
 		if b.forget(e, id) && (b.ctx.Err() == nil || !e.message.Is(mcp.Listen)) {
 			out, _ := answer(id, cause.Error())
+			if len(out.ToSeat) > 0 {
+				b.markFailed(id)
+			}
 			b.deliver(out)
 		}
 	}
@@ -254,4 +258,24 @@ func (b *bridge) forget(e *exchange, id framing.ID) bool {
 		b.open.Take(id)
 	}
 	return holder == e
+}
+
+func (b *bridge) markFailed(id framing.ID) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.failed.Len() >= maxFailed {
+		b.failed = framing.Pending[struct{}]{}
+	}
+	b.failed.Add(id, struct{}{})
+}
+
+// comesLate reports whether a message answers a request that the house has answered.
+func (b *bridge) comesLate(m *framing.Message) bool {
+	if m.Kind != framing.Reply {
+		return false
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	_, late := b.failed.Take(m.ID)
+	return late
 }

@@ -9,7 +9,8 @@ const (
 	maxHeld      = 1 << 16
 	maxHeldBytes = 256 << 20
 
-	maxQuote = 300 // the characters of a server's error that ours repeats
+	maxFailed = 1 << 12 // requests that the house has answered, and whose late replies it still knows
+	maxQuote  = 300     // the characters of a server's error that ours repeats
 )
 
 // The bridge's waits.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
@@ -14,8 +13,6 @@ import (
 
 // mayHaveRun ends the error for a request whose answer was lost.
 const mayHaveRun = "; the request may have run, so it was not sent again"
-
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // post sends a message once, in a legacy session or, if s is nil, as a modern one.
 // It returns when the response has ended; the error is why a reply is still due.
@@ -71,8 +68,8 @@ func (b *bridge) connect(e *exchange, request upstream.Request) (*http.Response,
 
 // readBody reads a successful response that is no stream.
 func (b *bridge) readBody(e *exchange, response *http.Response) error {
-	buffer := bodies.Get().(*bytes.Buffer)
-	defer bodies.Put(buffer)
+	buffer := b.bodies.take()
+	defer func() { b.bodies.keep(buffer, buffer.Cap()) }()
 	if err := b.client.ReadBody(response, buffer); err != nil {
 		return fmt.Errorf("%w"+mayHaveRun, err)
 	}

@@ -73,12 +73,13 @@ func (b *bridge) pass(said proxy.Message, m *framing.Message, carrier *exchange)
 	// The client may use an id again as soon as it has the reply, and may hang up
 	// then: so the table changes before the delivery, and a shutdown's count after it.
 	defer func() { b.markAnswered(settled) }()
-	if e := b.settle(m, carrier); e != nil {
+	e := b.settle(m, carrier)
+	if e != nil {
 		settled = append(settled, e)
-		if e.own {
-			_ = b.gate.RecordOwn(said)
-			return
-		}
+	}
+	if e != nil && e.own || e == nil && b.comesLate(m) {
+		_ = b.gate.RecordOwn(said)
+		return
 	}
 	out, _ := b.gate.Pass(said) // on an error the gate ends the session
 	if m.Kind == framing.Junk {

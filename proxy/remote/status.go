@@ -43,32 +43,15 @@ func (b *bridge) refused(e *exchange, request upstream.Request, response *http.R
 	body := b.errorBody(response)
 	var m framing.Message
 	m.Parse(body)
-	replies := m.Kind == framing.Reply && e.message.Kind == framing.Request && sameID(e.message.ID, m.ID)
+	replies := e.message.Kind == framing.Request && upstream.Answers(&m, e.message.ID)
 	refusal := b.newStatusError(request, response.StatusCode, body, replies)
-	// A result shows that the call ran, whatever the status says.
-	if replies && (m.Error == nil || !refusal.expired && !refusal.isTransports()) {
+	refusal.expired = refusal.expired && (!replies || m.Error != nil) // a result shows that the call ran
+	if replies && !refusal.expired && upstream.IsServersWord(&m, response.StatusCode) {
 		b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
 		return nil
 	}
 	b.recordUnheard(body, response.StatusCode)
 	return refusal
-}
-
-// isTransports reports whether the request was stopped on its way. Relayed as the
-// server's, such an error could pass for the refusal of a tool.
-func (e *statusError) isTransports() bool {
-	switch e.status {
-	case http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusInternalServerError:
-		return e.code == upstream.CodeHeaderMismatch
-	}
-	return true
-}
-
-func sameID(request, reply framing.ID) bool {
-	var open framing.Pending[struct{}]
-	open.Add(request, struct{}{})
-	_, same := open.Take(reply)
-	return same
 }
 
 // errorBody is empty if the body cannot be had whole: half of a secret would not be scrubbed.

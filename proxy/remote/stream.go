@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -25,14 +24,11 @@ type stream struct {
 	heard   int           // the messages so far
 }
 
-// readers keeps the buffers of finished streams.
-var readers = sync.Pool{New: func() any { return new(sse.Reader) }}
-
 // readResponse relays the events of one response, and closes it.
 func (b *bridge) readResponse(st *stream, response *http.Response) error {
 	defer response.Body.Close()
-	reader := readers.Get().(*sse.Reader)
-	defer readers.Put(reader)
+	reader := b.readers.take()
+	defer func() { b.readers.keep(reader, reader.Size()) }()
 	reader.Reset(response.Body, b.client.MaxFrame)
 	return b.readEvents(st, reader, response.StatusCode)
 }
@@ -145,7 +141,7 @@ func (b *bridge) openNews(ctx context.Context, s *session) {
 
 func (b *bridge) readNews(s *session, tried func()) {
 	st := new(stream)
-	for failures, wasOpen := 0, false; ; {
+	for failures, wasOpen, lost := 0, false, false; ; {
 		response, cause := b.get(s.ctx, s, st.lastID)
 		tried()
 		failures++
@@ -153,7 +149,7 @@ func (b *bridge) readNews(s *session, tried func()) {
 			if wasOpen {
 				b.note("the stream of the server's own messages was opened again")
 			}
-			wasOpen = true
+			wasOpen, lost = true, false
 			opened, heard := time.Now(), st.heard
 			cause = b.readResponse(st, response)
 			if st.heard > heard || time.Since(opened) >= shortWait {
@@ -170,11 +166,11 @@ func (b *bridge) readNews(s *session, tried func()) {
 			st.lastID = "" // or the same event would come again
 		case isFinal(cause) && st.lastID != "":
 			st.lastID = "" // the server may have forgotten only the cursor
-		case isFinal(cause) && wasOpen:
-			b.note("the stream of the server's own messages is lost: " + cause.Error())
+		case isFinal(cause) && !wasOpen: // the server has no such stream
 			return
-		case isFinal(cause): // the server has no such stream
-			return
+		case isFinal(cause) && !lost:
+			lost = true
+			b.note("the stream of the server's own messages is lost, and will be tried again: " + cause.Error())
 		}
 		if !pause(s.ctx, max(st.retry, waitAfter(failures, st))) {
 			return

@@ -75,6 +75,9 @@ func (r *Reader) Reset(source io.Reader, limit int) {
 	*r = Reader{source: source, limit: limit, buffer: r.buffer[:0], data: r.data[:0]}
 }
 
+// Size is that of the reader's buffers.
+func (r *Reader) Size() int { return cap(r.buffer) + cap(r.data) }
+
 // Next returns the next event as soon as it is whole. Its Data is valid until the
 // next call. If the stream ends in good order within an event, that event comes
 // marked [Unfinished]; if the stream breaks there, only the error comes.
