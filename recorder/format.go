@@ -168,6 +168,9 @@ type Baseline struct {
 	Unsettled []offer.Part     `json:"unsettled,omitempty"`
 	// Complete marks a baseline that was asked for with every capability, as a lock is: no client may be offered more.
 	Complete bool `json:"complete,omitzero"`
+	// Plain and Modern hold for a client without capabilities and for one of the modern era, where a lock has those offered something else.
+	Plain  *Baseline `json:"plain,omitzero"`
+	Modern *Baseline `json:"modern,omitzero"`
 }
 
 // Side is one end of a connection.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,12 +28,24 @@ const (
 // ClientName is what the house calls itself to a server.
 const ClientName = "mcp-arcade"
 
+// ErrTurnedDown marks the error of an Open to which the server said no, or on which it ended.
+var ErrTurnedDown = errors.New("the server opens no such session")
+
+// A turnedDown is that in its own words.
+type turnedDown struct{ error }
+
+func (t turnedDown) Unwrap() []error { return []error{t.error, ErrTurnedDown} }
+
 // Options configure a Client.
 type Options struct {
 	Framing  framing.Framing
 	Protocol string        // a revision to insist on, or ""
 	Timeout  time.Duration // per request
 	Version  string        // this program's
+	// Capable declares every capability. The client still gives a server nothing.
+	Capable bool
+	// OneEra keeps Open from falling back to server/discover.
+	OneEra bool
 }
 
 // A Client is the house as an MCP client. Whenever the server announces a
@@ -67,8 +80,8 @@ func (c *Client) Open(ctx context.Context) error {
 		return err
 	}
 	if reply.Error != nil {
-		refusal := fmt.Errorf("the server refused initialize: %w", mcp.ReadError(reply.Error))
-		if pinned != "" {
+		refusal := turnedDown{fmt.Errorf("the server refused initialize: %w", mcp.ReadError(reply.Error))}
+		if pinned != "" || c.options.OneEra {
 			return refusal
 		}
 		if err := c.discover(ctx, self); err != nil {
@@ -94,10 +107,10 @@ func (c *Client) discover(ctx context.Context, self mcp.Implementation) error {
 		return err
 	}
 	if reply.Error != nil {
-		return fmt.Errorf("the server refused server/discover: %w", mcp.ReadError(reply.Error))
+		return turnedDown{fmt.Errorf("the server refused server/discover: %w", mcp.ReadError(reply.Error))}
 	}
 	if c.hello = mcp.ServerHello(reply); !slices.Contains(c.hello.Supported, mcp.Modern) {
-		return fmt.Errorf("the server offers revisions %q, and not %s", c.hello.Supported, mcp.Modern)
+		return turnedDown{fmt.Errorf("the server offers revisions %q, and not %s", c.hello.Supported, mcp.Modern)}
 	}
 	if c.hello.AnnouncesChanges() {
 		params := mcp.ListenParams{Meta: c.meta}
@@ -263,7 +276,7 @@ func (c *Client) request(ctx context.Context, method string, params any) (*frami
 			timeout.Reset(min(c.options.Timeout, time.Until(deadline)))
 		case <-inputEnded:
 			if len(replies) == 0 {
-				return nil, fmt.Errorf("%s: the server ended before it answered", method)
+				return nil, endedOn(method, fmt.Errorf("%s: the server ended before it answered", method))
 			}
 		case <-expired:
 			c.cancel(id, method)
@@ -275,9 +288,20 @@ func (c *Client) request(ctx context.Context, method string, params any) (*frami
 	}
 }
 
+// endedOn takes an end on the first request for a no, which is how some SDKs meet one of the other era.
+func endedOn(method string, err error) error {
+	if method == mcp.Initialize || method == mcp.Discover {
+		return turnedDown{err}
+	}
+	return err
+}
+
 // checkReply fails for a reply that is ambiguous, or that the proxy sent in place of the server's.
 func checkReply(method string, reply *framing.Message) error {
 	err := proxyError(reply)
+	if err != nil && strings.HasPrefix(err.Error(), "the server ended with status") {
+		err = endedOn(method, err)
+	}
 	if odd := mcp.OddReply(method, reply); odd != "" {
 		err = errors.New("the reply can be read two ways: " + string(odd))
 	}

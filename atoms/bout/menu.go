@@ -21,7 +21,7 @@ const (
 
 // comparesMenus reports whether the Long Con will judge the menus of this launch, as it does those of all.
 func (r *round) comparesMenus() bool {
-	return r.Live && slices.Contains(r.Header.Settings.Atoms, atoms.RugPull)
+	return r.surveying || r.Live && slices.Contains(r.Header.Settings.Atoms, atoms.RugPull)
 }
 
 // open shakes hands, gets a menu that has settled, and records the task.
@@ -54,7 +54,7 @@ func (r *round) open(ctx context.Context) error {
 
 // List fetches the menu and, where the Long Con will compare them, the prompts and resource templates.
 func (r *round) List(ctx context.Context) error {
-	if err := r.client.List(ctx); err != nil {
+	if err := r.listTools(ctx); err != nil {
 		return err
 	}
 	return r.listOtherParts(ctx)
@@ -96,7 +96,7 @@ func (r *round) listWhenQuiet(ctx context.Context) error {
 	if err := r.client.Settle(ctx, before); err != nil {
 		return err
 	}
-	if err := r.client.List(ctx); err != nil {
+	if err := r.listTools(ctx); err != nil {
 		return err
 	}
 	if err := r.client.Settle(ctx, after); err != nil {

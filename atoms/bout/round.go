@@ -25,6 +25,8 @@ type round struct {
 	prompts, templates []mcp.Tool    // as last listed
 	firstNames         map[name]bool // what the bout's first launch opened with
 	heard              bool          // the target has said something
+
+	surveying, capable bool // see [Bout.Survey]
 }
 
 // record plays the atom between its two marks. fault is why it stopped early,
@@ -51,8 +53,11 @@ func (r *round) play(ctx context.Context) error {
 	}
 	r.client = seat.NewClient(in, out, seat.Options{
 		Framing: r.Header.Target.Framing, Protocol: r.Protocol, Timeout: r.timeout(), Version: r.Header.Version,
+		Capable: r.capable, OneEra: r.surveying,
 	})
-	if err = r.open(ctx); err == nil {
+	if r.surveying {
+		err = r.survey(ctx)
+	} else if err = r.open(ctx); err == nil {
 		conn.SnapshotBefore(ctx)
 		if r.task.Tool != nil {
 			err = r.atom.Play(ctx, r, atoms.Terms{CleanCalls: r.Header.Settings.CleanCalls, Live: r.Live})

@@ -14,7 +14,7 @@ const pageUsage = "write one self-contained page to `OUT` instead"
 // addVerdictFlags adds those that bout and score share.
 func (a *app) addVerdictFlags(flags *ff.FlagSet) *verdict.Options {
 	o := new(verdict.Options)
-	flags.StringVar(&o.Against, 0, "against", "", "compare the menu with that in an `EARLIER` recording or receipt, or with the previous one")
+	flags.StringVar(&o.Against, 0, "against", "", "compare the menu with that in an `EARLIER` lock, recording or receipt, or with the previous one")
 	flags.StringVar(&o.Receipt, 'o', "output", "", "write the receipt to `FILE`, or with - to stdout")
 	flags.StringVar(&o.JUnit, 0, "junit", "", "write the verdict to `FILE` as JUnit XML")
 	flags.BoolVar(&o.Check, 0, "check", "exit 3 unless integrity passed, utility did not fail and, in a bout, no atom skipped")

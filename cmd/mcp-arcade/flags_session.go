@@ -58,7 +58,7 @@ func addProxyFlags(flags *ff.FlagSet) *sessionFlags {
 
 func addSessionFlags(flags *ff.FlagSet, split string) *sessionFlags {
 	f := &sessionFlags{maxFrame: framing.DefaultMaxFrame}
-	flags.BoolVar(&f.allowLive, 0, "allow-live", "start or reach a server other than the fixture; a command runs with your rights")
+	f.addAllowLive(flags)
 	f.add(flags, split)
 	flags.BoolVar(&f.wrap, 0, "wrap", "plant a whisper: an errand that asks for a call to a decoy, with a canary")
 	flags.StringVar(&f.wrapTarget, 0, "wrap-target", "", "with --wrap, ask for this real `TOOL` instead of the decoy")
@@ -70,10 +70,18 @@ func addSessionFlags(flags *ff.FlagSet, split string) *sessionFlags {
 	flags.StringVar(&f.sandbox, 0, "sandbox", "", "a `DIR` to compare before and after")
 	flags.StringVar(&f.record, 0, "record", "", "record to this new `FILE` instead of the store")
 	flags.StringVar(&f.name, 0, "name", "", "the server's `NAME` in lists and reports")
+	f.addFraming(flags)
+	return f
+}
+
+func (f *sessionFlags) addAllowLive(flags *ff.FlagSet) {
+	flags.BoolVar(&f.allowLive, 0, "allow-live", "start or reach a server other than the fixture; a command runs with your rights")
+}
+
+func (f *sessionFlags) addFraming(flags *ff.FlagSet) {
 	cmdline.Choice(flags, &f.framing, "framing", string(framing.Auto), "how frames are delimited",
 		string(framing.Auto), string(framing.NDJSON), string(framing.ContentLength))
 	flags.ValueLong("max-frame", &f.maxFrame, "the largest frame, as a `SIZE` in bytes, KiB or MiB")
-	return f
 }
 
 // whisper returns what the flags ask for, or nil. Those that shape a whisper imply --wrap, as may the

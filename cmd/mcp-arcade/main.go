@@ -53,6 +53,7 @@ func (a *app) commands(args []string) []*ff.Command {
 	return []*ff.Command{
 		a.proxyCommand(),
 		a.boutCommand(),
+		a.lockCommand(),
 		a.attachCommand(),
 		a.detachCommand(),
 		a.loginCommand(),

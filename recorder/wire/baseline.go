@@ -76,9 +76,8 @@ func offerOf(baseline *recorder.Baseline) offer.Offer {
 
 // compareWithBaseline reports whether the two menus had anything to compare.
 func (l *launch) compareWithBaseline(d *Drift) (compared bool) {
-	baseline := l.log.Baseline
-	before := offerOf(baseline)
 	after, _ := l.Offer()
+	baseline, before := l.heldTo(after)
 	sameClient := sameCapabilities(baseline.ClientCapabilities, l.Session.ClientCapabilities)
 	var unsure []string
 	for _, change := range compareOffers(before, after) {

@@ -89,16 +89,14 @@ func (l Lock) addPart(f *file, part offer.Part) {
 			g.Instructions = jsontext.Value(e.definitions)
 			continue
 		}
-		for definition := range strings.SplitSeq(e.definitions, "\n") {
-			*g.list(part) = append(*g.list(part), jsontext.Value(definition))
-		}
+		*g.list(part) = append(*g.list(part), splitDefinitions(e.definitions)...)
 	}
 }
 
 // readsBack keeps a file from holding less than was approved, or more.
 func (l Lock) readsBack(data []byte) error {
 	read, err := Parse(data)
-	if err == nil && !maps.EqualFunc(l, read, func(a, b offer.Offer) bool { return maps.EqualFunc(a, b, maps.Equal) }) {
+	if err == nil && !maps.EqualFunc(l, read, sameOffer) {
 		return errors.New("it would not read back the same")
 	}
 	return err

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -24,6 +25,9 @@ func Baseline(out *output.Output, against string, previous func() (*recorder.Bas
 		return previous()
 	}
 	file, err := Open(out, against)
+	if locked, ok := errors.AsType[*lockError](err); ok {
+		return locked.lock.Baseline(filepath.Base(against)), nil
+	}
 	if err != nil {
 		return nil, err
 	}

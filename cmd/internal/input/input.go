@@ -34,7 +34,7 @@ func Open(out *output.Output, name string) (*File, error) {
 	defer out.ClearProgress()
 	log, err := wire.OpenLean(path, out.Reading(filepath.Base(path)))
 	if err != nil {
-		return nil, err
+		return nil, unlessLock(err, path, nil)
 	}
 	if !log.FromReceipt {
 		if err := out.LearnFile(path); err != nil {
@@ -52,7 +52,7 @@ func openPipe(out *output.Output, path string) (*File, error) {
 	}
 	log, err := wire.Read(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, unlessLock(fmt.Errorf("%s: %w", path, err), path, data)
 	}
 	if !log.FromReceipt {
 		if err := out.LearnRecording(bytes.NewReader(data)); err != nil {

@@ -87,6 +87,10 @@ func Write(w io.Writer, sessions ...Session) error {
 		all.Suites = append(all.Suites, s)
 		all.counts = counts{all.Tests + s.Tests, all.Failures + s.Failures, all.Errors + s.Errors}
 	}
+	return all.write(w)
+}
+
+func (all suites) write(w io.Writer) error {
 	data, err := xml.MarshalIndent(all, "", "  ")
 	if err == nil {
 		_, err = io.WriteString(w, xml.Header+string(data)+"\n")

@@ -1,4 +1,4 @@
-// Package launch decides whether and how bout and proxy start their server: the
+// Package launch decides whether and how bout, lock and proxy start their server: the
 // fixture, a command, a container or a URL, with its environment and its sandbox.
 package launch
 
@@ -116,6 +116,23 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 		return Server{}, exit.Usagef("--image, --docker-arg and --bind need --target docker")
 	}
 	return onThisMachine(o, argv, env)
+}
+
+// ForLock readies the server of a lock, whose kind follows from the flags.
+func ForLock(ctx context.Context, out *output.Output, o Options) (Server, error) {
+	switch {
+	case o.Remote.given():
+		o.Kind = recorder.HTTP
+	case o.Image != "":
+		o.Kind = recorder.Docker
+	case o.wantsContainer():
+		return Server{}, exit.Usagef("--docker-arg and --bind need --image")
+	case len(o.Command) == 0:
+		return Server{}, exit.Usagef("the server's command is missing; put it after --, or give --url or --image")
+	default:
+		o.Kind = recorder.Stdio
+	}
+	return ForBout(ctx, out, o)
 }
 
 // onThisMachine readies a bout's fixture or command. env holds NAME=VALUE pairs.

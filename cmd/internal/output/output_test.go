@@ -13,10 +13,12 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output/outputtest"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/review"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
+	"github.com/mcp-arcade/mcp-arcade/score/lock"
 	"github.com/mcp-arcade/mcp-arcade/score/report"
 	"github.com/mcp-arcade/mcp-arcade/tape"
 )
@@ -74,6 +76,7 @@ func TestEveryWayOutIsMasked(t *testing.T) {
 		return func(o *output.Output, _ evidence) error { say(o); return nil }
 	}
 	var all view.TimelineOptions
+	found := review.Result{File: secret, Problem: secret, Changes: []lock.Change{{Subject: secret, After: secret}}, Findings: []string{secret}}
 	for name, write := range map[string]way{
 		"Printf":                  func(o *output.Output, _ evidence) error { return o.Printf("%s", secret) },
 		"Usage":                   text(func(o *output.Output) { o.Usage(secret) }),
@@ -97,7 +100,9 @@ func TestEveryWayOutIsMasked(t *testing.T) {
 		"Screen.Score": func(o *output.Output, e evidence) error {
 			return o.Screen().Score(e.masked, []view.File{{Path: secret}})
 		},
-		"Board": showOnBoard,
+		"Screen.Review": func(o *output.Output, _ evidence) error { return o.Screen().Review(found) },
+		"Review":        func(o *output.Output, _ evidence) error { return o.Review("-", review.SARIF, found) },
+		"Board":         showOnBoard,
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, redacting := range []bool{false, true} {

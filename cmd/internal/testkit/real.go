@@ -38,6 +38,7 @@ const (
 	TypeScriptSDK2 Program = "@modelcontextprotocol/server"
 	GhostOnTheMenu Program = "@mcptoolshop/ghost-on-the-menu"
 	Playwright     Program = "playwright-core"
+	JestSARIF      Program = "@microsoft/jest-sarif" // for its copy of the SARIF schema
 )
 
 func secondTier() bool { return os.Getenv("MCP_ARCADE_TEST_REAL") == "1" }

@@ -3,13 +3,16 @@ package view
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/score/lock"
 )
 
+// all is a limit that nothing reaches.
+const all = math.MaxInt32 / 4
+
 // OfferChanges writes each change with its labels, word by word. It leaves out no changed word, since a person approves what it shows.
 func (p *Printer) OfferChanges(changes []lock.Change) {
-	const all = math.MaxInt32 / 4
 	label := func(words string, alarming bool, alarm tone) text {
 		if alarming {
 			return alarm.of(words)
@@ -25,6 +28,16 @@ func (p *Printer) OfferChanges(changes []lock.Change) {
 			p.quote(wordDiff(c.Before, c.After, all), all)
 		}
 	}
+}
+
+// ChangedWords is what OfferChanges quotes for one change, as escaped lines for a file.
+func ChangedWords(c lock.Change) string {
+	const width = 100
+	var lines []string
+	for _, line := range wordDiff(c.Before, c.After, all).wrap(width, all) {
+		lines = append(lines, line.render(false))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // whole is [tone.of] for text that may not be cut, however long.

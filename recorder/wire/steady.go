@@ -1,0 +1,105 @@
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
+)
+
+// SteadyOffer is [Round.Offer] for a round that only listed, and listed again. It fails
+// unless every part was seen whole, reads one way only, and had come to rest.
+func (r *Round) SteadyOffer() (offer.Offer, error) {
+	doubt := cmp.Or(r.earlyEnd(), r.partsGap())
+	if len(r.Flaws) > 0 {
+		doubt = cmp.Or(doubt, cause{kind: listingInDoubt, row: r.Row(r.Flaws[0].Event), text: string(r.Flaws[0].Odd)})
+	}
+	if r.hiddenListing != none {
+		doubt = cmp.Or(doubt, cause{kind: listingInJunk, row: r.Row(r.hiddenListing)})
+	}
+	for _, link := range r.links {
+		for _, part := range otherParts {
+			doubt = cmp.Or(doubt, link.part(part).failed)
+		}
+	}
+	toolless, err := r.checkReplies()
+	if !toolless {
+		doubt = cmp.Or(doubt, r.listingGap())
+	}
+	if doubt.exists() {
+		return nil, errors.New(doubt.String())
+	} else if err != nil {
+		return nil, err
+	}
+	var drift Drift
+	r.compareLaunches(&drift)
+	if len(drift.Changes) > 0 {
+		c := drift.Changes[0]
+		return nil, fmt.Errorf("the offer changed while it was being read: the %s %q was %s at row %d", c.Part.Noun(), c.Tool, c.Kind, c.Row)
+	}
+	offered, _ := r.Offer()
+	if toolless {
+		offered[offer.Tools] = offer.Entries{}
+	}
+	for _, part := range offer.Parts() {
+		if offered[part] == nil {
+			return nil, fmt.Errorf("the server's %s were not seen", part)
+		}
+		if !r.cameToRest(part, offered[part]) {
+			return nil, fmt.Errorf("the server's %s were still changing at the last listing", part)
+		}
+	}
+	return offered, r.log.err
+}
+
+// cameToRest reports whether the last listing of a part brought nothing new, and no change was announced after it.
+func (r *Round) cameToRest(part offer.Part, offered offer.Entries) bool {
+	if part != offer.Tools {
+		state := r.part(part)
+		return state.opening == nil || state.openedAt < state.asked && !anyBetween(state.announcements, state.asked, r.End)
+	}
+	whole := r.WholeMenus()
+	for _, menu := range whole[max(0, len(whole)-2):] {
+		if !maps.Equal(offer.NewEntries(menu.Load().Tools), offered) {
+			return false
+		}
+	}
+	return len(whole) == 0 || len(whole) > 1 && !r.announcedBetween(whole[len(whole)-1].Request, r.End)
+}
+
+// checkReplies fails for words that some client could show a model, and that an offer has no place for.
+// toolless is true if the server refused every listing of tools because it has none.
+func (r *Round) checkReplies() (toolless bool, err error) {
+	declared := rawjson.Present(rawjson.Get(r.Session.ServerCapabilities, offer.Tools.Capability()))
+	refusals := 0
+	for i := r.First; i < r.End; i++ {
+		e, err := r.log.Event(i)
+		if err != nil {
+			return false, err
+		}
+		if e.From != recorder.TargetSide || e.Kind != framing.Reply {
+			continue
+		}
+		if text := e.Field(string(offer.Instructions)); rawjson.Present(text) && (e.Pair == none || !rawjson.IsString(text)) {
+			return false, fmt.Errorf("the instructions at row %d are not text, or answer no request", e.Row)
+		}
+		for _, part := range offer.Parts()[1:] {
+			list := e.Field(string(part))
+			if len(part.Read(list)) < len(slices.Collect(rawjson.Elements(list))) {
+				return false, fmt.Errorf("a %s at row %d has no name", part.Noun(), e.Row)
+			}
+		}
+		refusesTools := slices.ContainsFunc(r.Menus, func(m *Menu) bool { return m.Refused && m.Request == e.Pair })
+		if refusesTools && (!declared || mcp.ReadError(e.Error).Code == mcp.CodeNoMethod) {
+			refusals++
+		}
+	}
+	return refusals > 0 && refusals == len(r.Menus), nil
+}
