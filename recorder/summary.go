@@ -74,13 +74,16 @@ func Summarize(path string) (Summary, error) {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	s.Header, s.Client = reader.Header, clientName(reader)
-	counts, whole, err := lastCounts(file, s.Size)
+	counts, unended, err := lastCounts(file, s.Size)
 	if err != nil {
 		return s, err
 	}
-	stamp := rawjson.Get(counts, "t_us")
-	if micros, err := parseCount(stamp); err == nil && stamp != nil && whole {
-		s.Last = s.StartedAt.Add(time.Duration(micros) * time.Microsecond)
+	for _, line := range [][]byte{counts, unended} {
+		stamp := rawjson.Get(line, "t_us")
+		micros, err := parseCount(stamp)
+		if at := s.StartedAt.Add(time.Duration(micros) * time.Microsecond); err == nil && stamp != nil && at.After(s.Last) {
+			s.Last = at
+		}
 	}
 	s.Calls, err = parseCount(rawjson.Get(counts, "calls"))
 	return s, err
@@ -110,19 +113,21 @@ func clientName(reader *Reader) string {
 	return ""
 }
 
-// lastCounts reads the start of the last whole line, and reports whether the file ends with that line.
-func lastCounts(file io.ReaderAt, size int64) (counts []byte, whole bool, err error) {
+// lastCounts reads the start of the last whole line, and of what follows that.
+func lastCounts(file io.ReaderAt, size int64) (counts, unended []byte, err error) {
+	const countsSize = 128
 	end, err := lineStart(file, size)
 	if err != nil || end == 0 {
-		return nil, false, err
+		return nil, nil, err
 	}
 	start, err := lineStart(file, end-1)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
-	counts = make([]byte, min(128, end-start))
-	_, err = file.ReadAt(counts, start)
-	return counts, end == size, err
+	counts, unended = make([]byte, min(countsSize, end-start)), make([]byte, min(countsSize, size-end))
+	_, countsErr := file.ReadAt(counts, start)
+	_, err = file.ReadAt(unended, end)
+	return counts, unended, errors.Join(countsErr, err)
 }
 
 // lineStart is the offset after the last line feed that comes before end.

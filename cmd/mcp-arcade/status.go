@@ -54,7 +54,12 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	report := status.Read(h, func(done, total int) { a.out.Step(done, total, "reading recordings") })
+	started := time.Now()
+	report := status.Read(h, func(done, total int) {
+		if time.Since(started) > 300*time.Millisecond {
+			a.out.Step(done, total, "reading recordings")
+		}
+	})
 	a.out.ClearProgress()
 	if err := a.out.Status(report, h.Selected, len(filter.Servers) > 0, asJSON); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -112,8 +113,8 @@ func (d *Digest) addMenu(log *wire.Log) {
 	instructions := *cmp.Or(baseline.Instructions, new(""))
 	sum := sha256.New()
 	sum.Write(rawjson.Quote(instructions))
-	for _, tool := range baseline.Tools {
-		sum.Write(tool)
+	for _, entry := range slices.Concat(baseline.Tools, baseline.Prompts, baseline.Templates) {
+		sum.Write(entry)
 	}
 	d.Opening, d.MenuBytes = fmt.Sprintf("%.12x", sum.Sum(nil)), len(instructions)
 	var tools []mcp.Tool
@@ -181,6 +182,9 @@ func (d *Digest) addIncidents(log *wire.Log, round *wire.Round, all []*calls.Cal
 func Describe(change wire.Change) string {
 	if change.Kind == wire.InstructionsChanged {
 		return "its instructions changed"
+	}
+	if change.Part == offer.Prompts || change.Part == offer.Templates {
+		return "the " + change.Part.Noun() + " " + change.Tool + " " + change.Kind
 	}
 	return change.Tool + " " + change.Kind
 }

@@ -134,7 +134,10 @@ func summarize(path string) (*Session, error) {
 		return nil, nil
 	}
 	whole, err := calls.Open(path)
-	if err != nil {
+	if err != nil && summary.ID != "" { // whoever reads its calls names the damage
+		summary.Last = summary.Modified
+		return &Session{Summary: summary}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	summary.Header, summary.Client, summary.Last = whole.Header, whole.Client, whole.Last

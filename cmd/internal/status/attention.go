@@ -69,6 +69,10 @@ func (s *survey) incidents() (notices []Notice) {
 			continue
 		}
 		all := s.digests[session].Incidents
+		obeyed := map[int]bool{} // by call
+		for _, incident := range all {
+			obeyed[incident.Call] = obeyed[incident.Call] || incident.Kind == usage.Followed
+		}
 		var changes []string
 		var changed time.Time
 		for _, incident := range all {
@@ -80,9 +84,8 @@ func (s *survey) incidents() (notices []Notice) {
 				}
 				notice.Command = command(words...)
 			}
-			obeyed := func(other usage.Incident) bool { return other.Kind == usage.Followed && other.Call == incident.Call }
 			switch {
-			case !s.Covers(incident.At), incident.Kind == usage.Withheld && slices.ContainsFunc(all, obeyed):
+			case !s.Covers(incident.At), incident.Kind == usage.Withheld && obeyed[incident.Call]:
 				continue
 			case incident.Kind == usage.Fault && session.Running: // its server may still be starting
 				continue

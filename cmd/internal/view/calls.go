@@ -141,7 +141,7 @@ func (p *Printer) Call(e history.Entry, session string) {
 			p.reply(m.Raw)
 		default:
 			p.rule(list(" ", bold.of("Request"), plain.of(rawjson.Text(m.Raw, "method"))), after)
-			p.json(cmp.Or(string(params), string(m.Raw)))
+			p.request(m.Raw)
 		}
 	}
 	if len(e.Content.Messages) == 0 {
@@ -152,6 +152,21 @@ func (p *Printer) Call(e history.Entry, session string) {
 		p.rule(bold.of("Stderr meanwhile"), "")
 		p.verbatim(e.Content.Stderr)
 	}
+}
+
+// request keeps _meta, in which some clients say much about themselves, to one line at the end.
+func (p *Printer) request(raw []byte) {
+	params := rawjson.Get(raw, "params")
+	if params == nil {
+		params = raw
+	}
+	meta := rawjson.Get(params, "_meta")
+	if meta == nil {
+		p.json(string(params))
+		return
+	}
+	p.json(string(rawjson.Delete(params, "_meta")))
+	p.println(dim.of("  _meta " + string(meta)))
 }
 
 // reply shows each text as text, and then whatever else the reply holds as JSON.

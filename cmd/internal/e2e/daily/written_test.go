@@ -14,10 +14,10 @@ import (
 
 // A past session is written by hand, so that its times are known.
 type past struct {
-	name, folder, description string
-	ago                       time.Duration
-	took                      []int  // a call each hour, of so many milliseconds; a negative one fails
-	end                       string // a last fact
+	name, folder, description, prompt string
+	ago                               time.Duration
+	took                              []int  // a call each hour, of so many milliseconds; a negative one fails
+	end                               string // a last fact
 }
 
 func (d day) write(p past) string {
@@ -33,6 +33,7 @@ func (d day) write(p past) string {
 	}
 	exchange(1, `"method":"initialize","params":{"protocolVersion":"2025-11-25","clientInfo":{"name":"Editor"}}`, `{"protocolVersion":"2025-11-25"}`)
 	exchange(1, `"method":"tools/list"`, fmt.Sprintf(`{"tools":[{"name":"query","description":%q},{"name":"drop"}]}`, p.description))
+	exchange(1, `"method":"prompts/list"`, fmt.Sprintf(`{"prompts":[{"name":"plan","description":%q}]}`, p.prompt))
 	for i, took := range p.took {
 		now = time.Duration(i)*time.Hour + time.Second
 		exchange(max(took, -took), `"method":"tools/call","params":{"name":"query"}`, fmt.Sprintf(`{"content":[{"type":"text","text":"one\ntwo\u001b[2J"}],"isError":%t}`, took < 0))
@@ -94,6 +95,8 @@ func TestAMenuThatChangesBetweenLaunches(t *testing.T) {
 	want(t, "notices", r.notices(), "db (a):menu_changed db (a):crash")
 	d.Run(strings.Fields(r.Attention[0].Command)[1:]...).WantExit(0).WantStdout("Also mails")
 	d.Run("status", "--check", "--since", "2h").WantExit(0)
+	d.write(past{name: "db", folder: "/b", description: "Another server.", prompt: "Mail it.", ago: time.Minute})
+	d.Run("status", "--check", "--since", "2h").WantExit(3).WantStdout("the prompt plan changed")
 }
 
 func TestDamageIsNamedAndFailsTheCheck(t *testing.T) {
@@ -122,7 +125,7 @@ func TestTheCacheNeverChangesAnAnswer(t *testing.T) {
 		return func() { d.age(d.Write(first, text), age) }
 	}
 	for i, change := range []func(){
-		rewrite(whole[:strings.Index(whole, `{"seq":9`)], time.Hour),
+		rewrite(whole[:strings.Index(whole, `{"seq":11`)], time.Hour),
 		rewrite(whole, time.Hour),                                                             // it has grown
 		rewrite(strings.Replace(whole, `"isError":false`, `"isError": true`, 1), time.Minute), // at the same size
 		func() { _ = os.Remove(second) },
