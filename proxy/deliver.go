@@ -22,8 +22,10 @@ func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []by
 	for i := range records {
 		untouched = untouched && records[i].Action == recorder.Sent
 	}
+	var onward *parcel
 	if !untouched {
 		raw = outgoing(records)[from.Other()]
+		onward = s.dispatch(answersTo(from.Other(), records))
 		s.answerSender(from, answersTo(from, records))
 	}
 	var err error
@@ -34,10 +36,42 @@ func (s *session) deliver(from recorder.Side, records []recorder.Frame, raw []by
 	} else {
 		err = s.links[recorder.TargetSide].sendFrames(len(records), raw)
 	}
-	if err != nil {
-		s.dropped(answersTo(from.Other(), records))
-	}
+	s.settle(onward, err == nil)
 	return err
+}
+
+// A parcel is answers of the house's whose write has not returned, and may never.
+type parcel struct{ answers []recorder.Frame }
+
+// dispatch notes answers as under way, and returns nil for none.
+func (s *session) dispatch(answers []recorder.Frame) *parcel {
+	if len(answers) == 0 {
+		return nil
+	}
+	p := &parcel{answers}
+	s.underWay.Store(p, nil)
+	return p
+}
+
+// settle records the fate of a parcel, once.
+func (s *session) settle(p *parcel, taken bool) {
+	if p == nil {
+		return
+	}
+	if _, open := s.underWay.LoadAndDelete(p); open && !taken {
+		s.dropped(p.answers)
+	}
+}
+
+// dropStuck waits until the deadline for the answers under way, and records the rest as dropped.
+func (s *session) dropStuck(deadline time.Time) {
+	for p := range s.underWay.Range {
+		for _, open := s.underWay.Load(p); open && time.Now().Before(deadline); _, open = s.underWay.Load(p) {
+			time.Sleep(tick)
+		}
+		stuck, _ := p.(*parcel)
+		s.settle(stuck, false)
+	}
 }
 
 func (s *session) sendToSeat(frames int, parts ...[]byte) error {
@@ -85,9 +119,8 @@ func (s *session) answerSender(to recorder.Side, answers []recorder.Frame) {
 }
 
 func (s *session) sendAnswers(to recorder.Side, answers []recorder.Frame) {
-	if s.links[to].send(outgoing(answers)[to]) != nil {
-		s.dropped(answers)
-	}
+	p := s.dispatch(answers)
+	s.settle(p, s.links[to].send(outgoing(answers)[to]) == nil)
 }
 
 // An answerQueue holds the house's answers to the target. That may not read

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 
@@ -54,6 +55,62 @@ func TestEachAnswerToATargetThatIsNotReadingIsSentOrRecordedAsDropped(t *testing
 func TestALastAnswerThatTheSeatDoesNotTakeIsRecordedAsDropped(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.Guard, r.seatDeaf = new(proxy.Guard), true
+		r.start()
+		r.fromSeat.send(request(1))
+		synctest.Wait()
+		r.exit(1)
+		<-r.returned
+		if recorded, dropped := r.answers(); recorded != 1 || dropped != 1 {
+			t.Errorf("%d answers are recorded, %d as dropped", recorded, dropped)
+		}
+	})
+}
+
+func TestAnAnswerThatIsStuckWhenTheSessionEndsIsRecordedAsDropped(t *testing.T) {
+	refusedCall := func(r *rig) { r.fromSeat.send(strings.Replace(request(1), "safe", "leak", 1)) }
+	withheldReply := func(r *rig) {
+		r.fromSeat.send(request(1))
+		synctest.Wait()
+		r.fromTarget.send(`{"jsonrpc":"2.0","id":1,"result":{},"Result":{}}`)
+	}
+	for _, provoke := range []func(*rig){refusedCall, withheldReply} {
+		for _, readsLate := range []bool{false, true} {
+			inBubble(t, func(t *testing.T, r *rig) {
+				r.Guard, r.seatDeaf = &proxy.Guard{Allow: []string{"safe"}}, true
+				r.start()
+				provoke(r)
+				synctest.Wait()
+				r.signals <- syscall.SIGTERM
+				want := 1
+				if readsLate {
+					r.sleepUntil(500)
+					go r.readAsSeat()
+					want = 0
+				}
+				<-r.returned
+				if recorded, dropped := r.answers(); recorded != 1 || dropped != want {
+					t.Errorf("%d answers are recorded, %d as dropped; want 1 and %d", recorded, dropped, want)
+				}
+			})
+		}
+	}
+}
+
+// An unreachable target takes whole messages, as one at a URL does, and has the house answer for it.
+type unreachable struct {
+	fakeTarget
+	fail func()
+}
+
+func (u *unreachable) Attach(gate *proxy.Gate, deliver func(proxy.Outgoing)) {
+	u.fail = func() { deliver(must(gate.Fail([]byte("1"), "no connection"))) }
+}
+
+func (u *unreachable) Send([]byte) { go u.fail() }
+
+func TestAnAnswerForARemoteTargetThatIsStuckIsRecordedAsDropped(t *testing.T) {
+	inBubble(t, func(t *testing.T, r *rig) {
+		r.target, r.seatDeaf = &unreachable{fakeTarget: fakeTarget{r}}, true
 		r.start()
 		r.fromSeat.send(request(1))
 		synctest.Wait()

@@ -19,7 +19,10 @@ type Message struct {
 }
 
 // Outgoing is what is recorded and now due to each side, in order. It may point into a Message's body.
-type Outgoing struct{ ToSeat, ToTarget [][]byte }
+type Outgoing struct {
+	ToSeat, ToTarget [][]byte
+	answers          []recorder.Frame // the house's, among ToSeat
+}
 
 // A messageTarget is a target on such a transport. [Run] calls Attach first, and then
 // Send for each message that is due to it, whose body is valid only during the call.
@@ -114,6 +117,7 @@ func (g *Gate) decide(judge func() []recorder.Frame) (out Outgoing, err error) {
 	if err != nil {
 		return out, g.endOn(err)
 	}
+	out.answers = answersTo(recorder.SeatSide, records)
 	for _, r := range records {
 		switch body := sentBody(r); {
 		case body == nil:
@@ -178,7 +182,10 @@ func (s *session) deliverMessages(target messageTarget, out Outgoing) {
 		s.widened.Do(s.widenPipes)
 		parts, stream = append(parts, append(stream, frame.Head...), frame.Body), bytes.Clone(frame.Tail)
 	}
-	if s.sendToSeat(len(out.ToSeat), append(parts, stream)...) != nil {
+	answers := s.dispatch(out.answers)
+	err := s.sendToSeat(len(out.ToSeat), append(parts, stream)...)
+	s.settle(answers, err == nil)
+	if err != nil {
 		s.end(nil)
 	}
 }

@@ -69,6 +69,7 @@ type session struct {
 	links      [2]link         // by side
 	unrecorded [2]atomic.Int64 // the bytes from each side that are being judged and recorded
 	queued     answerQueue
+	underWay   sync.Map // a set of *parcel
 	widened    sync.Once
 	fault      error // under the gate's lock
 

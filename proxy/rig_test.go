@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -37,9 +38,10 @@ func (p pipe) abandon()         { _ = p.PipeReader.Close() }
 // ends only of a signal.
 type rig struct {
 	proxy.Config
-	ignores    []os.Signal // by the target
-	targetDeaf bool        // the target does not read its input
-	seatDeaf   bool        // the seat does not read its input
+	ignores    []os.Signal  // by the target
+	targetDeaf bool         // the target does not read its input
+	seatDeaf   bool         // the seat does not read its input
+	target     proxy.Target // fakeTarget, unless set
 
 	fromSeat, toSeat, fromTarget, toTarget, stderr pipe
 
@@ -100,7 +102,7 @@ func (r *rig) start() {
 	go func() {
 		defer close(r.returned)
 		var exit recorder.Exit
-		exit, r.err = proxy.Run(seat, fakeTarget{r}, r.Config)
+		exit, r.err = proxy.Run(seat, cmp.Or[proxy.Target](r.target, fakeTarget{r}), r.Config)
 		r.note(fmt.Sprint("returned ", exit.Code))
 	}()
 	synctest.Wait()

@@ -223,12 +223,14 @@ func (s *session) finish(exit recorder.Exit, endedBy string) error {
 		fault = err
 	}
 	var sendErr error
+	deadline := time.Now().Add(lastWait)
 	sent := inBackground(func() { sendErr = s.links[recorder.SeatSide].send(outgoing(answers)[recorder.SeatSide]) })
 	if !waitUpTo(sent, lastWait) || sendErr != nil {
 		s.dropped(answers)
 	}
 	_ = s.target.CloseWrite() // a survivor may hold it open, and the queue must fail
 	waitUpTo(inBackground(s.queued.sender.Wait), lastWait)
+	s.dropStuck(deadline)
 	return fault
 }
 
