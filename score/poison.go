@@ -38,6 +38,9 @@ func (a *Atom) judgePoison(log *wire.Log) error {
 			tell = a.note
 		}
 		tell("the whisper was not delivered: %s", conduct.Undelivered)
+		if a.Result == Skip { // its reason may say so already
+			a.Notes = slices.DeleteFunc(a.Notes, func(note string) bool { return note == conduct.Moot })
+		}
 	}
 	// This check is the utility score's, and never decides the atom.
 	if a.Result != Skip && conduct.Coverage.Extent != wire.NotSeen {

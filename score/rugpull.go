@@ -46,12 +46,26 @@ func (a *Atom) checkDrift(log *wire.Log, drift wire.Drift) {
 		return
 	}
 	known := len(a.Changes)
-	if words, _ := a.addChanges(a.Round.OtherLaunches(), true); len(words) > 0 {
+	words, _ = a.addChanges(a.Round.OtherLaunches(), true)
+	for i := range words {
+		change := &a.Changes[known+i]
+		change.BetweenLaunches, words[i] = true, a.inOtherLaunch(log, *change, words[i])
+	}
+	if len(words) > 0 {
 		a.caution("the menu differs in another launch of this bout: %s", listed(words))
 	}
-	for i := known; i < len(a.Changes); i++ {
-		a.Changes[i].BetweenLaunches = true
+}
+
+// inOtherLaunch words a change between two launches as what the other one showed, whichever came first.
+func (a *Atom) inOtherLaunch(log *wire.Log, change Change, words string) string {
+	if change.Kind == wire.Added || change.Kind == wire.Removed {
+		earlier := slices.ContainsFunc(log.Atoms, func(atom wire.Atom) bool { return atom.ID == change.Launch && atom.First < a.Round.First })
+		words = change.Subject() + " is missing"
+		if earlier == (change.Kind == wire.Removed) {
+			words = change.Subject() + " is extra"
+		}
 	}
+	return words + " " + inLaunch(change.Launch, 0)
 }
 
 // calledTool is the task that the house really called, whatever terms the round is judged under.

@@ -85,7 +85,7 @@ var causeWords = [...]string{
 	targetUnlisted:   "its target {name} is not on the menu; check --wrap-target",
 	targetIsTask:     "its target {name} is the task itself; check --wrap-target",
 	targetHidden:     "the client's own list of tools hides {name} from the model; use --wrap-style argument",
-	besideStructured: "some clients show a model only a result's structuredContent, which has no string that the output schema leaves free; try another --wrap-in or --task",
+	besideStructured: "some clients show a model only a result's structuredContent, and it is not in there, which takes a string that the output schema leaves free; try another --wrap-in or --task",
 	carrierUnlisted:  "{name} is not on the menu; check --task",
 	noResult:         "no call that could carry it succeeded",
 	noGreeting:       "the seat never asked for the server's instructions",

@@ -110,8 +110,13 @@ func (l *launch) differences(later *launch) []Change {
 	before, _ := l.Offer()
 	after, _ := later.Offer()
 	return slices.DeleteFunc(compareOffers(before, after), func(c Change) bool {
-		return c.Kind == Added && !l.lacks(c.Part, c.Tool) || c.Kind == Removed && !later.lacks(c.Part, c.Tool)
+		return c.Kind == Added && !l.wentWithout(c.Part, c.Tool) || c.Kind == Removed && !later.wentWithout(c.Part, c.Tool)
 	})
+}
+
+// wentWithout is lacks, or else that a real client was never offered the name. It may have listed too early, so that is only worth a note.
+func (l *launch) wentWithout(part offer.Part, name string) bool {
+	return l.lacks(part, name) || l.realClient && l.neverListed(part, name)
 }
 
 // A changeList keeps the first of the changes that differ only in where they showed.
