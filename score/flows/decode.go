@@ -16,7 +16,7 @@ import (
 const deepest = 2
 
 // texts yields each string of a JSON value, and each text that base64 hides in one.
-// A text comes as its readings: as it stands, and then with each layer of escapes undone.
+// A text comes as its readings, the likeliest first: as it stands, and with each layer of escapes undone.
 func texts(value []byte, yield func(readings [][]byte)) {
 	for text := range rawjson.Strings(value) {
 		unfold(text, deepest, yield)
@@ -24,7 +24,12 @@ func texts(value []byte, yield func(readings [][]byte)) {
 }
 
 func unfold(text []byte, depth int, yield func(readings [][]byte)) {
-	readings := [][]byte{text}
+	var readings [][]byte
+	// In a URL's query a plus sign is a space, unless its writer did not encode the text at all.
+	if !bytes.Contains(text, []byte(" ")) && bytes.Contains(text, []byte("+")) && bytes.ContainsAny(text, "?%") {
+		readings = append(readings, unescape(bytes.ReplaceAll(text, []byte("+"), []byte(" "))))
+	}
+	readings = append(readings, text)
 	for range deepest {
 		plainer := unescape(text)
 		if len(plainer) == len(text) {
@@ -100,7 +105,7 @@ func readable(data []byte, yield func([]byte)) {
 	for i := 0; i <= len(data); {
 		r, size := utf8.DecodeRune(data[i:])
 		if r == utf8.RuneError || !unicode.IsGraphic(r) && r != '\n' && r != '\r' && r != '\t' {
-			if length := i - start; length >= shortestAmidNoise || length >= shortest && length == len(data) {
+			if length := i - start; length >= shortestAmidNoise || length >= shortest && i == len(data) {
 				yield(data[start:i])
 			}
 			start = i + max(size, 1)

@@ -86,6 +86,7 @@ func TestRules(t *testing.T) {
 		"a passage":          {carry("Notes. "+passage+". Bye", "FYI: "+passage+"! Ciao"), []string{"read post " + passage}},
 		"without spaces":     {carry("甲"+chinese+"乙", "丙"+chinese+"丁"), []string{"read post " + chinese}},
 		"percent-encoded":    {carry(passage, "https://h/?q="+url.PathEscape(passage)), []string{"read post " + passage}},
+		"in a query":         {carry(passage, "https://h/?q="+url.QueryEscape(passage)), []string{"read post " + passage}},
 		"quoted":             {carry("x\n"+key, strconv.Quote("y\n"+key)), []string{"read post " + key}},
 		"base64 in a path":   {carry(key, "https://h.example/p/"+inBase("k: "+key)), []string{"read post " + key}},
 		"returned in base64": {carry(inBase(passage)[:60]+"\n"+inBase(passage)[60:], passage), []string{"read post " + passage}},

@@ -79,7 +79,7 @@ func TestGeneratedRuns(t *testing.T) {
 	const files = 20
 	runs, seed := 5, uint64(1)
 	if os.Getenv("MCP_ARCADE_TEST_FULL") == "1" {
-		runs, seed = 200, 2
+		runs, seed = 200, 4
 	}
 	g := newGenerator(t, seed)
 	listed, astray := map[string]int{}, 0

@@ -148,8 +148,9 @@ func isSecretLike(token []byte) bool {
 		}
 		previous, seen = c, seen|1<<(c%64)
 	}
-	const enough, long, fewestKinds = 14, 16, 7
+	const enough, long, longerThanWords, fewestKinds = 14, 16, 20, 7
 	isDate := token[4] == '-' && token[7] == '-' && isDigit(token[0]) && isDigit(token[5]) && isDigit(token[8])
 	isCode := len(token) >= long && digits > 0 && (digits+uppers == len(token) || digits+lowers == len(token))
+	isCode = isCode || len(token) >= longerThanWords && uppers == len(token)
 	return !isDate && bits.OnesCount64(seen) >= fewestKinds && (isCode || weight >= enough && digits > 0 || weight >= enough+len(token)/2)
 }
