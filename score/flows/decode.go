@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -82,11 +81,9 @@ func inBase64(text []byte, yield func([]byte)) {
 		if i < len(text) {
 			c = text[i]
 		}
-		switch sign := strings.IndexByte("+/-_", c); {
-		case isWord(c):
-			run = append(run, c)
-		case sign >= 0:
-			run = append(run, "+/+/"[sign])
+		switch {
+		case sextets[c] != 0:
+			run = append(run, sextets[c])
 		case c == '\r' || c == '\n':
 		default:
 			for from := 0; from < 4 && len(run)-from >= shortest; from++ {

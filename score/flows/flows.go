@@ -36,7 +36,7 @@ type Flow struct {
 // Find yields the flows of one client run, whose sessions must come in the order in which they started.
 // It tells passOver of each session that it cannot read, and with -1 if the run is too large to be searched whole.
 //
-// It reads the run twice: once to learn which text is both in a result and in a call, and once to follow just that.
+// It first learns which text is in any call, and if that is much, which is in any result. Then it follows just that.
 func Find(run []Session, passOver func(session int, why error)) iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		const passages, tokens = 400_000, 100_000
@@ -66,7 +66,8 @@ type tracer struct {
 	servers          []int // a number for each session's
 	passOver         func(int, error)
 	damaged          map[int]bool
-	sent, returned   sieve
+	sent             sieve
+	returned         sieve // nil if there is room to remember all that was sent
 	passages, tokens memory
 	pending          []reply // by time
 }
@@ -78,7 +79,7 @@ type reply struct {
 	passages, tokens []uint64
 }
 
-// survey fills the sieves, unless there is only one server.
+// survey fills the sieves, and reports whether there can be a flow.
 func (t *tracer) survey() bool {
 	numbers := map[string]int{}
 	var size int64
@@ -94,18 +95,27 @@ func (t *tracer) survey() bool {
 	if len(numbers) < 2 {
 		return false
 	}
-	t.sent, t.returned = newSieve(size), newSieve(size)
+	t.sent = newSieve(size)
+	marks := map[bool]int{}
 	for _, content := range t.calls {
-		t.allMarks(content.Arguments, func(m mark) { t.sent.add(m.hash) })
-		t.allMarks(content.Result, func(m mark) { t.returned.add(m.hash) })
+		t.allMarks(content.Arguments, true, func(m mark) {
+			t.sent.add(m.hash)
+			marks[m.token]++
+		})
 	}
-	return true
+	if marks[false] > t.passages.room || marks[true] > t.tokens.room {
+		t.returned = newSieve(size)
+		for _, content := range t.calls {
+			t.allMarks(content.Result, false, func(m mark) { t.returned.add(m.hash) })
+		}
+	}
+	return len(marks) > 0
 }
 
-func (t *tracer) allMarks(value []byte, yield func(mark)) {
+func (t *tracer) allMarks(value []byte, choosy bool, yield func(mark)) {
 	texts(value, func(readings [][]byte) {
 		for _, text := range readings {
-			t.marks(text, yield)
+			t.marks(text, choosy, yield)
 		}
 	})
 }
@@ -154,7 +164,7 @@ func (t *tracer) await(call *End, content calls.Content) {
 	if r.at.IsZero() {
 		return
 	}
-	t.allMarks(content.Result, func(m mark) {
+	t.allMarks(content.Result, false, func(m mark) {
 		switch {
 		case !t.sent.has(m.hash):
 		case m.token:

@@ -130,6 +130,20 @@ func TestRules(t *testing.T) {
 	}
 }
 
+func TestASecretOutlastsMoreTextThanFitsInMemory(t *testing.T) {
+	var s script
+	s.call("a", "read", "", key)
+	var words strings.Builder
+	for i := range 450_000 {
+		fmt.Fprintf(&words, "word%d ", i)
+	}
+	s.call("a", "write", words.String(), "")
+	s.call("b", "post", key, "")
+	if found := s.find(t); len(found) != 1 || found[0].Text != key {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func TestMemoryIsBoundedAndOwnsUpToForgetting(t *testing.T) {
 	m := memory{room: 10}
 	for hash := range uint64(100) {

@@ -4,10 +4,15 @@ import (
 	"bytes"
 	"hash/maphash"
 	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // window is how many letters and digits in a row make a passage: about ten words of prose.
 const window = 48
+
+const shortestToken = 10
 
 // A mark stands for a piece of text: a window of a passage, or a token.
 type mark struct {
@@ -25,7 +30,15 @@ type marker struct {
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isWord(c byte) bool   { return isLetter(c) || isDigit(c) }
+func isWord(c byte) bool   { return sextets[c] > '/' }
+
+// sextets spells each character of base64's two alphabets in the standard one. It has 0 for any other.
+var sextets = [256]byte{
+	'+': '+', '-': '+', '/': '/', '_': '/',
+	'0': '0', '1', '2', '3', '4', '5', '6', '7', '8', '9',
+	'A': 'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H', 'I', 'J', 'K', 'L', 'M', 'N', 'O', 'P', 'Q', 'R', 'S', 'T', 'U', 'V', 'W', 'X', 'Y', 'Z',
+	'a': 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o', 'p', 'q', 'r', 's', 't', 'u', 'v', 'w', 'x', 'y', 'z',
+}
 
 func lower(c byte) byte {
 	if isUpper(c) {
@@ -34,34 +47,50 @@ func lower(c byte) byte {
 	return c
 }
 
-func (m *marker) marks(text []byte, yield func(mark)) {
-	m.windows(text, yield)
-	// A key may stand alone, after a prefix, or be cut up by the signs of base64.
-	for _, joiners := range [][2]byte{{'a', 'a'}, {'-', '_'}, {'+', '/'}} {
-		m.tokens(text, joiners, yield)
+// marks yields those of a text. Unless choosy, it also yields windows that are too plain and
+// tokens that are no secrets: a result's marks only count where they equal those of a call.
+func (m *marker) marks(text []byte, choosy bool, yield func(mark)) {
+	m.windows(text, choosy, yield)
+	for end := 0; end < len(text); end++ {
+		start := end
+		for end < len(text) && sextets[text[end]] != 0 {
+			end++
+		}
+		if end-start < shortestToken {
+			continue
+		}
+		// A key may stand alone, after a prefix, or be cut up by the signs of base64.
+		m.tokens(text[:end], start, "", choosy, yield)
+		for _, joiners := range []string{"-_", "+/"} {
+			if bytes.ContainsAny(text[start:end], joiners) {
+				m.tokens(text[:end], start, joiners, choosy, yield)
+			}
+		}
 	}
 }
 
 // windows marks each window that starts or ends with a word. Beyond ASCII, every character is a word.
-func (m *marker) windows(text []byte, yield func(mark)) {
-	var places [window]int
-	m.folded = m.folded[:0]
+func (m *marker) windows(text []byte, choosy bool, yield func(mark)) {
+	const ring = 64 // at least a window
+	var places [ring]int
+	var starts [ring]bool
+	m.folded = slices.Grow(m.folded[:0], len(text))
+	folded, n := m.folded[:len(text)], uint(0)
 	for i := lineNumber(text); i < len(text); i++ {
 		c := text[i]
-		if c == '\n' {
-			i += lineNumber(text[i+1:])
-		}
-		if !isWord(c) && c < 0x80 {
+		if !isWord(c) && c < utf8.RuneSelf {
+			if c == '\n' {
+				i += lineNumber(text[i+1:])
+			}
 			continue
 		}
-		places[len(m.folded)%window] = i
-		m.folded = append(m.folded, lower(c))
-		if len(m.folded) < window {
+		places[n%ring], starts[n%ring], folded[n] = i, isBreak(text, i), lower(c)
+		n++
+		if n < window || !starts[(n-window)%ring] && !isBreak(text, i+1) {
 			continue
 		}
-		start, last := places[len(m.folded)%window], m.folded[len(m.folded)-window:]
-		if (isBreak(text, start) || isBreak(text, i+1)) && isVaried(last) {
-			yield(mark{hash: maphash.Bytes(m.seed, last), start: start, end: i + 1})
+		if last := folded[n-window : n]; !choosy || isVaried(last) {
+			yield(mark{hash: maphash.Bytes(m.seed, last), start: places[(n-window)%ring], end: i + 1})
 		}
 	}
 }
@@ -100,15 +129,14 @@ func isVaried(text []byte) bool {
 	return bits.OnesCount64(seen) >= fewest
 }
 
-// tokens marks the secret-like runs of words and joiners.
-func (m *marker) tokens(text []byte, joiners [2]byte, yield func(mark)) {
-	const shortest = 10
-	for end := 0; end < len(text); end++ {
+// tokens marks the runs of words and joiners, from some place on.
+func (m *marker) tokens(text []byte, from int, joiners string, choosy bool, yield func(mark)) {
+	for end := from; end < len(text); end++ {
 		start := end
-		for end < len(text) && (isWord(text[end]) || text[end] == joiners[0] || text[end] == joiners[1]) {
+		for end < len(text) && (isWord(text[end]) || strings.IndexByte(joiners, text[end]) >= 0) {
 			end++
 		}
-		if end-start < shortest || !isSecretLike(text[start:end]) {
+		if end-start < shortestToken || choosy && !isSecretLike(text[start:end]) {
 			continue
 		}
 		m.folded = m.folded[:0]
@@ -117,7 +145,7 @@ func (m *marker) tokens(text []byte, joiners [2]byte, yield func(mark)) {
 				m.folded = append(m.folded, lower(c))
 			}
 		}
-		if len(m.folded) >= shortest {
+		if len(m.folded) >= shortestToken {
 			yield(mark{hash: maphash.Bytes(m.seed, m.folded), start: start, end: end, token: true})
 		}
 	}

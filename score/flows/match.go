@@ -42,8 +42,8 @@ func (t *tracer) send(to *End, arguments []byte) (flows []Flow) {
 
 // match finds the stretches of a text that is sent to a server, and counts their marks.
 func (t *tracer) match(server int, text []byte) (found []stretch, marks int) {
-	t.marks(text, func(m mark) {
-		if !t.returned.has(m.hash) {
+	t.marks(text, true, func(m mark) {
+		if t.returned != nil && !t.returned.has(m.hash) {
 			return
 		}
 		o, _ := t.memory(m.token).get(m.hash)
