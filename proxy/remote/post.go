@@ -110,13 +110,8 @@ func holdsRPC(whole *framing.Message) bool {
 // recordUnheard records what the server sent that is no message, such as an error page.
 func (b *bridge) recordUnheard(body []byte, status int) {
 	if len(body) > 0 {
-		_ = b.gate.RecordOwn(message(recorder.TargetSide, b.scrubbed(body), status))
+		_ = b.gate.RecordOwn(message(recorder.TargetSide, b.client.ScrubPage(body), status))
 	}
-}
-
-// scrubbed is for what is no message, and so need not stay JSON.
-func (b *bridge) scrubbed(body []byte) []byte {
-	return []byte(b.client.Scrub(string(b.client.ScrubJSON(body))))
 }
 
 func awaitReply(e *exchange, s *session) error {

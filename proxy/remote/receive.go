@@ -5,8 +5,8 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
+	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -22,48 +22,31 @@ func (b *bridge) receive(said proxy.Message, carrier *exchange) {
 		m = new(framing.Message)
 		m.Parse(said.Body)
 	}
-	switch {
-	case m.Error != nil: // an error may quote the request that it refuses
-		said.Body = rawjson.Replace(said.Body, m.Error, b.client.ScrubJSON(m.Error))
+	if upstream.MayQuote(m) {
+		said.Body = b.client.ScrubBody(said.Body, m)
 		m.Parse(said.Body)
-	case m.Kind != framing.Junk:
-	case !holdsRPC(m):
-		said.Body = b.scrubbed(said.Body)
-	case !b.gate.Guarding() && (carrier == nil || carrier.message.Odd != framing.Batch):
-		b.unpack(said, m, carrier)
-		return
-	default:
-		said.Body = b.scrubErrors(said.Body, m)
 	}
 	said.Parsed = m
-	if m.Kind == framing.Junk { // scrubbing may have changed it
-		said.Parsed = nil
+	if m.Kind == framing.Junk && holdsRPC(m) && !b.gate.Guarding() && (carrier == nil || carrier.message.Odd != framing.Batch) {
+		b.unpack(said, carrier)
+	} else {
+		b.pass(said, carrier)
 	}
-	b.pass(said, m, carrier)
 }
 
 // unpack relays the messages in a batch, or behind a byte order mark, one by one.
 // Clients that read those over HTTP drop them on stdio, and would wait for good.
-func (b *bridge) unpack(said proxy.Message, whole *framing.Message, carrier *exchange) {
-	_ = b.gate.RecordOwn(message(recorder.TargetSide, b.scrubErrors(said.Body, whole), said.Status))
-	for part := range whole.Readings() {
+func (b *bridge) unpack(said proxy.Message, carrier *exchange) {
+	_ = b.gate.RecordOwn(said)
+	for part := range said.Parsed.Readings() {
 		if part.Kind != framing.Junk {
 			b.receive(message(recorder.TargetSide, part.Raw, said.Status), carrier)
 		}
 	}
 }
 
-// scrubErrors scrubs the errors among several messages. whole is the body, parsed.
-func (b *bridge) scrubErrors(body []byte, whole *framing.Message) []byte {
-	for part := range whole.Readings() {
-		if clean := b.client.ScrubJSON(part.Error); !bytes.Equal(clean, part.Error) {
-			return b.scrubbed(body)
-		}
-	}
-	return body
-}
-
-func (b *bridge) pass(said proxy.Message, m *framing.Message, carrier *exchange) {
+func (b *bridge) pass(said proxy.Message, carrier *exchange) {
+	m := said.Parsed
 	if carrier != nil && carrier.message.Is(mcp.Listen) {
 		carrier.release() // its first message is the acknowledgement
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// maxAside is how much of an error page is recorded.
-const maxAside = 4 << 10
-
 // relayErrorPage keeps the status, which tells a client to log in, to start a new session or to try the old transport.
 func (x *exchange) relayErrorPage(body []byte) {
 	status := x.status
@@ -53,9 +50,8 @@ func (x *exchange) recordAside(body []byte) bool {
 	if x.session == nil || len(body) == 0 || x.tryJoin() != nil {
 		return true
 	}
-	secrets := x.secrets()
-	text := []byte(secrets.Scrub(string(secrets.ScrubJSON(body[:min(len(body), 16*maxAside)]))))
-	return !x.abandon(x.conn.RecordOwn(proxy.Message{From: recorder.TargetSide, Body: text[:min(len(text), maxAside)], Status: x.status}))
+	text := x.secrets().ScrubPage(body)
+	return !x.abandon(x.conn.RecordOwn(proxy.Message{From: recorder.TargetSide, Body: text, Status: x.status}))
 }
 
 // fail ends an exchange that got no response from the server, or only part of one.

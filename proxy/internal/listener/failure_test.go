@@ -40,6 +40,7 @@ func TestAFailureIsNeverTheServersRefusal(t *testing.T) {
 		"502":               {server: say(502, refusal, asJSON), status: 502, cause: "HTTP 502"},
 		"a gateway timeout": {server: say(504, "<h1>late</h1>"), status: 504, cause: "HTTP 504"},
 		"a header mismatch": {server: say(400, strings.Replace(refusal, "32602", "32020", 1), asJSON), status: 400, cause: "HTTP 400"},
+		"a gateway's 400":   {server: say(400, strings.Replace(refusal, "32602", "32600", 1), asJSON), status: 400, cause: "HTTP 400"},
 		"a cut body":        {server: cut(asJSON), status: 502, cause: "closed early"},
 		"a cut stream":      {server: cut(asEvents), status: 200, cause: "closed early"},
 		"no response":       {server: func(http.ResponseWriter, heard) { panic(http.ErrAbortHandler) }, status: 502, cause: "closed early"},
@@ -67,7 +68,7 @@ func TestAFailureIsNeverTheServersRefusal(t *testing.T) {
 	}
 }
 
-func TestAModernRefusalWithAnErrorStatusIsTheServers(t *testing.T) {
+func TestARefusalWithAnErrorStatusIsTheServers(t *testing.T) {
 	eachMode(t, func(t *testing.T, guard bool) {
 		r := start(t, setup{guard: guard}, say(400, refusal, asJSON))
 		if got := r.post(modern("a", call(1, "safe"))); got.status != 400 || got.body != refusal {
@@ -193,5 +194,18 @@ func TestALoginThatIsStoredLaterIsNotLent(t *testing.T) {
 	r.post(list)
 	if got := r.requests()[0].Header["Authorization"]; got != nil {
 		t.Errorf("at %s the server got %q", r.url, got)
+	}
+}
+
+func TestAPageThatRepeatsTheRequestIsRecordedWholeButForItsSecrets(t *testing.T) {
+	page := "<pre>Bearer token-hush\n" + call(1, "safe") + strings.Repeat(" ", 1<<17) + "</pre>"
+	for _, status := range []int{200, 500} {
+		eachMode(t, func(t *testing.T, guard bool) {
+			r := start(t, setup{guard: guard}, say(status, page, "Content-Type: text/html"))
+			r.post(call(1, "safe"), "Authorization: Bearer token-hush")
+			text := r.only().text
+			wantIn(t, text, "<pre>[removed]", "</pre>")
+			wantNotIn(t, text, "hush")
+		})
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/sse"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
@@ -64,25 +63,10 @@ func (x *exchange) isStream(response *http.Response) bool {
 		!x.guarding && x.r.Method == http.MethodGet && len(x.body) == 0
 }
 
-// isRefusal reports whether an error status holds the server's own word on the request. Only the
-// modern era says that with a status; any other comes from a gateway, a login or a lost session.
+// isRefusal reports whether an error status holds the server's own word on the request. The client gets
+// that status too, so it would not read a result, and would take a 404 in a session for the session's end.
 func (x *exchange) isRefusal(m *framing.Message) bool {
-	return (x.status == http.StatusBadRequest || x.status == http.StatusNotFound) && upstream.ModernVersion(&x.message) != "" &&
-		x.sessionID == "" && m.Error != nil && x.isAnswer(m) && mcp.ReadError(m.Error).Code != upstream.CodeHeaderMismatch
-}
-
-// isAnswer pairs as the gate does.
-func (x *exchange) isAnswer(m *framing.Message) bool {
-	if m.Kind != framing.Reply || x.id == nil {
-		return false
-	}
-	if bytes.Equal(m.ID, x.id) {
-		return true
-	}
-	var open framing.Pending[struct{}]
-	open.Add(x.id, struct{}{})
-	_, found := open.Take(m.ID)
-	return found
+	return m.Error != nil && upstream.Answers(m, x.id) && upstream.IsServersWord(m, x.status) && (x.status != http.StatusNotFound || x.sessionID == "")
 }
 
 // passReply puts one of the server's messages through the gate, and returns what is due to the client.
@@ -90,11 +74,14 @@ func (x *exchange) passReply(body []byte, m *framing.Message) ([][]byte, error) 
 	if err := x.tryJoin(); err != nil {
 		return nil, err
 	}
-	body = x.scrubReply(body, m)
+	if upstream.MayQuote(m) { // a watcher's client still gets the server's own bytes
+		body = x.secrets().ScrubBody(body, m)
+		m.Parse(body)
+	}
 	on, answers := x.conn, false
 	for part := range m.Readings() {
 		switch {
-		case x.waiting && x.isAnswer(part):
+		case x.waiting && upstream.Answers(part, x.id):
 			answers = true
 		case x.shared && x.id != nil && part.Kind == framing.Reply:
 			on = x.session.forStrays()
@@ -114,21 +101,6 @@ func (x *exchange) passReply(body []byte, m *framing.Message) ([][]byte, error) 
 	}
 	x.tell(out.ToTarget)
 	return out.ToSeat, nil
-}
-
-// scrubReply removes what an error or plain text quotes of the request's secrets, and parses it again into m.
-// It changes no result. A watcher's client still gets the server's own bytes.
-func (x *exchange) scrubReply(body []byte, m *framing.Message) []byte {
-	switch {
-	case m.Error != nil:
-		body = rawjson.Replace(body, m.Error, x.secrets().ScrubJSON(m.Error))
-	case m.Kind == framing.Junk && !bytes.Contains(body, []byte(`"result"`)) && !bytes.Contains(body, []byte(`"method"`)):
-		body = []byte(x.secrets().Scrub(string(body)))
-	default:
-		return body
-	}
-	m.Parse(body)
-	return body
 }
 
 func (x *exchange) relayMessage(body []byte, m *framing.Message) {

@@ -21,7 +21,7 @@ type stream struct {
 	sink      *sink
 	resumable bool // an event had an id
 
-	events *sse.Reader
+	events sse.Reader
 	held   []byte // what a watcher has read and not sent is held[sent:]
 	sent   int
 	out    []byte
@@ -65,7 +65,7 @@ func (s *sink) close() {
 func (x *exchange) relayStream(response *http.Response) {
 	s := streams.Get().(*stream)
 	s.exchange, s.source, s.sink = x, response.Body, &sink{w: x.w, unflushed: true}
-	s.events = sse.Reuse(s.events, s, x.server.MaxFrame)
+	s.events.Reset(s, x.server.MaxFrame)
 	defer func() {
 		s.sink.close()
 		*s = stream{events: s.events, held: s.held[:0], out: s.out[:0], parsed: s.parsed}

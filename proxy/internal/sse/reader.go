@@ -75,6 +75,9 @@ func (r *Reader) Reset(source io.Reader, limit int) {
 	*r = Reader{source: source, limit: limit, buffer: r.buffer[:0], data: r.data[:0]}
 }
 
+// Buffered is how many bytes the reader has taken from its source beyond the last event.
+func (r *Reader) Buffered() int { return len(r.buffer) - r.start }
+
 // Size is that of the reader's buffers.
 func (r *Reader) Size() int { return cap(r.buffer) + cap(r.data) }
 

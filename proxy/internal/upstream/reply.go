@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
 // Answers reports whether a message is the reply to a request. It pairs ids as the gate does.
@@ -32,3 +33,40 @@ func IsServersWord(reply *framing.Message, status int) bool {
 	codes := []int{-32601, -32602, -32002, -32021, -32022}
 	return reply.Error == nil || slices.Contains(statuses, status) && slices.Contains(codes, mcp.ReadError(reply.Error).Code)
 }
+
+// MayQuote reports whether a server's body is anything but one result, request or notification.
+// Errors, pages and the JSON of services that are no MCP servers often repeat the request's headers.
+func MayQuote(m *framing.Message) bool {
+	return m.Error != nil || m.Result == nil && (m.Method == nil || rawjson.Get(m.Raw, "jsonrpc") == nil)
+}
+
+// ScrubBody removes the secrets from a server's body, but for its results, requests, notifications and ids. m is the body, parsed.
+func (s *Secrets) ScrubBody(body []byte, m *framing.Message) []byte {
+	var scrubbed []byte
+	for part := range m.Readings() {
+		if part.Depth > 0 && (part.Error != nil || !MayQuote(part)) {
+			var before []byte
+			before, body, _ = bytes.Cut(body, part.Raw)
+			scrubbed = append(append(scrubbed, s.ScrubPage(before)...), s.scrubError(part)...)
+		}
+	}
+	return append(scrubbed, s.ScrubPage(body)...)
+}
+
+// scrubError leaves a message without an error as it is.
+func (s *Secrets) scrubError(m *framing.Message) []byte {
+	switch {
+	case m.Error == nil:
+		return m.Raw
+	case m.Result != nil:
+		return rawjson.Replace(m.Raw, m.Error, s.ScrubJSON(m.Error))
+	}
+	scrubbed := s.ScrubJSON(m.Raw)
+	if m.ID != nil && !bytes.Equal(s.ScrubJSON(m.ID), m.ID) {
+		return rawjson.Set(scrubbed, m.ID, "id")
+	}
+	return scrubbed
+}
+
+// ScrubPage is for what is no message, and so need not stay JSON.
+func (s *Secrets) ScrubPage(page []byte) []byte { return []byte(s.Scrub(string(s.ScrubJSON(page)))) }

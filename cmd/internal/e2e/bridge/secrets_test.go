@@ -30,6 +30,9 @@ func TestNoSecretIsRecordedOrShown(t *testing.T) {
 		"a page, 200": func(w http.ResponseWriter, echo, _ string) { answer(w, 200, inJSON, echo) },
 		"a reply":     func(w http.ResponseWriter, _, rpcError string) { answer(w, 400, inJSON, rpcError) },
 		"an array":    func(w http.ResponseWriter, _, rpcError string) { answer(w, 200, inJSON, "["+rpcError+"]") },
+		"an echo service": func(w http.ResponseWriter, echo, _ string) {
+			answer(w, 200, inJSON, fmt.Sprintf(`{"method":"POST","headers":%q}`, echo))
+		},
 		"events": func(w http.ResponseWriter, echo, rpcError string) {
 			answer(w, 200, "text/event-stream", "data: "+echo+"\n\ndata: "+rpcError+"\n\n")
 		},
