@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -13,7 +14,8 @@ import (
 type Coverage struct {
 	Judged    []string `json:"judged"`
 	NotJudged []string `json:"not_judged"`
-	// Calls counts those that reached the server, but for a bout's probe. FailedCalls are among them.
+	// Calls counts those that reached the server, but for a bout's probe. FailedCalls are among them,
+	// and include those on which the server crashed or timed out.
 	Calls       int `json:"calls"`
 	FailedCalls int `json:"failed_calls"`
 }
@@ -55,11 +57,14 @@ func (r *Receipt) coverage() (c Coverage) {
 			continue
 		}
 		counted = a.Round
+		brokeDown := a.Round.Run.Finished && a.Round.Trouble() != ""
 		for _, call := range a.Round.Calls {
 			if call.Sent {
 				c.Calls++
 			}
-			if call.Failed() {
+			// The house cancels a call only when it has timed out.
+			waiting := call.Open() || call.Sent && call.Outcome == mcp.Unanswered && !a.Round.Proxied()
+			if call.Failed() || brokeDown && waiting {
 				c.FailedCalls++
 			}
 		}
