@@ -118,7 +118,7 @@ func (e *event) fired() bool {
 // A read from seat may still be waiting when Run returns; what it brings is dropped.
 func Run(seat io.ReadWriter, target Target, config Config) (recorder.Exit, error) {
 	s := &session{Config: config, target: target, Gate: NewGate(config), ending: newEvent(), seatGone: newEvent()}
-	s.Gate.session = s
+	s.session = s
 	s.links[recorder.SeatSide].ReadWriter, s.links[recorder.TargetSide].ReadWriter = seat, target
 	if messages, ok := target.(messageTarget); ok {
 		messages.Attach(s.Gate, func(out Outgoing) { s.deliverMessages(messages, out) })
