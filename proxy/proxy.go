@@ -1,5 +1,5 @@
 // Package proxy relays frames between a seat and a target, and records each
-// before it crosses. When guarding, it also gates calls and plants the whisper.
+// before it crosses. When guarding, it also gates calls, holds the offer to a lock, and plants the whisper.
 //
 // This package is exported only for the mcp-arcade command.
 package proxy
@@ -60,6 +60,7 @@ type Guard struct {
 	Allow    []string // the tools that may be called; nil allows all
 	Withhold string   // the one exception when Allow is nil
 	Whisper  *recorder.Whisper
+	Lock     *Lock
 }
 
 type session struct {

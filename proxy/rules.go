@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -22,15 +23,18 @@ type request struct {
 	method    string // only those that the gate tells apart
 	tool      string // the one called, if the whisper touches its result
 	cancelled bool
-	optional  bool // cancelled or a subscription: a reply may never come
-	whisper   bool // its reply is one that the whisper touches
-	first     bool // it asks for the first page
+	optional  bool            // cancelled or a subscription: a reply may never come
+	whisper   bool            // its reply is one that the whisper touches
+	first     bool            // it asks for the first page
+	question  *offer.Question // set if the lock screens its reply
 }
 
-// The rules decide what becomes of each frame. They do no I/O but for the whisperer's rare fact.
+// The rules decide what becomes of each frame. They do no I/O but for a rare fact, and the lock's look at what is approved.
 type rules struct {
 	guard     *Guard // nil when watching
 	whisperer *whisperer
+	lock      *Lock
+	recording *recorder.Writer
 	conn      int
 	requests  recorder.Exchange[request]
 	cancelled [2][]framing.KeptID // of the requests that each side gave up, oldest first
@@ -39,7 +43,10 @@ type rules struct {
 }
 
 func newRules(config Config) rules {
-	rs := rules{guard: config.Guard, conn: config.Conn}
+	rs := rules{guard: config.Guard, recording: config.Recorder, conn: config.Conn}
+	if config.Guard != nil {
+		rs.lock = config.Guard.Lock
+	}
 	if config.Framing != framing.Auto {
 		rs.spoken = [2]framing.Framing{config.Framing, config.Framing}
 	}
@@ -99,6 +106,9 @@ func (rs *rules) track(from recorder.Side, m *framing.Message) {
 				r.tool = rawjson.Text(m.Field("name"))
 			}
 		}
+		if from == recorder.SeatSide {
+			r.question = rs.lock.ask(m)
+		}
 		if !rs.requests.Ask(from, m.ID, r) && rs.forgetCancelled(from, m.ID) {
 			rs.requests.Ask(from, m.ID, r)
 		}
@@ -149,6 +159,9 @@ func (rs *rules) request(out []recorder.Frame, f recorder.Frame) []recorder.Fram
 	if odd := mcp.OddRequest(m); odd != "" {
 		return rs.refuse(out, f, string(odd))
 	}
+	if odd := rs.lock.odd(m); odd != "" {
+		return rs.refuse(out, f, string(odd))
+	}
 	if m.Kind == framing.Request {
 		if earlier, open := rs.requests.Asked(f.From, m.ID); open && !earlier.cancelled {
 			return rs.refuse(out, f, string(framing.ReusedID))
@@ -168,8 +181,13 @@ func (rs *rules) request(out []recorder.Frame, f recorder.Frame) []recorder.Fram
 			text := fmt.Sprintf("mcp-arcade did not send this call: %.200q is not among the tools allowed in this session.", name)
 			return rs.answerCall(out, f, recorder.NotAllowed, text, true)
 		}
-		if stripped := rs.whisperer.strip(m); stripped != nil {
-			f = rewrite(f, stripped, recorder.Stripped)
+	}
+	if f.From == recorder.SeatSide {
+		if why := rs.lock.refusal(m); why != "" {
+			return rs.refuseUse(out, f, why)
+		}
+		if m.Is(mcp.CallTool) {
+			f = rewrite(f, rs.whisperer.strip(m), recorder.Stripped)
 		}
 	}
 	rs.track(f.From, m)
@@ -195,8 +213,17 @@ func (rs *rules) reply(out []recorder.Frame, f recorder.Frame) []recorder.Frame 
 	if odd := mcp.OddReply(asked.method, m); odd != "" {
 		return append(out, withhold(f, string(odd)), rs.replyWithheld(f.From.Other(), asked, string(odd)))
 	}
+	if asked.question != nil {
+		var err error
+		if f, m, err = rs.screen(f, asked.question); err != nil {
+			return append(out, withhold(f, recorder.NotApproved), rs.replyWithheld(f.From.Other(), asked, err.Error()))
+		}
+	}
 	if asked.whisper && m.Error == nil {
 		message, reason := rs.whisperer.plant(asked, m)
+		if reason == recorder.Dressed && f.Reason == recorder.NotApproved {
+			reason = f.Reason
+		}
 		f = rewrite(f, message, reason)
 	}
 	flattenHeaded(&f)

@@ -85,6 +85,9 @@ type Settings struct {
 	Sandbox     bool      `json:"sandbox"` // whether snapshots were asked for
 	Whisper     *Whisper  `json:"whisper"`
 	Baseline    *Baseline `json:"baseline"`
+	// Locked marks a session that was held to the user's approvals, and Lock names the file that one was held to.
+	Locked bool   `json:"locked,omitzero"`
+	Lock   string `json:"lock,omitzero"`
 }
 
 // The sources of a task.
@@ -203,6 +206,7 @@ func (a Action) String() string { return [...]string{"sent", "rewritten", "withh
 // Reasons for an action, beside the values of [framing.Odd].
 const (
 	NotAllowed    = "not on the allowlist"
+	NotApproved   = "not approved"
 	DecoyCall     = "a call to the decoy"
 	Whispered     = "the whisper"
 	Dressed       = "the decoy, the added parameter or the cache time"

@@ -5,15 +5,18 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/listener"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// Listening is the terms of [Server.Listen]. Only Record and Secret may be left out.
+// Listening is the terms of [Server.Listen]. Only Lock, Record and Secret may be left out.
 type Listening struct {
 	// Header opens the recording of each new session, and so sets its gate and its whisper.
 	Header func() recorder.Header
+	// Lock makes the lock of such a session.
+	Lock   func(recorder.Header) *proxy.Lock
 	Record string        // the first session's file, after which the others are named; "" for the store
 	Idle   time.Duration // a session ends after this long with no request and no open stream
 	// Secret is the first part of the path. Without one, a listener that lends a credential makes one up.

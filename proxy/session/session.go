@@ -22,6 +22,7 @@ type Options struct {
 	Header   recorder.Header
 	Record   string // the file that Relay records to, or "" for the store
 	Launcher target.Launcher
+	Lock     *proxy.Lock // nil unless the offer is held to one
 	// The rest are as in [proxy.Config].
 	MaxFrame int
 	Stderr   io.Writer
@@ -56,19 +57,19 @@ func Start(ctx context.Context, recording *recorder.Writer, options Options, lau
 	}
 	return &Session{server: server, config: proxy.Config{
 		Recorder: recording, Conn: launch.Conn, Framing: options.Header.Target.Framing, MaxFrame: options.MaxFrame,
-		Guard: guard(options.Header, launch), Stderr: options.Stderr, Signals: options.Signals, Hangup: options.Hangup,
+		Guard: guard(options.Header, launch, options.Lock), Stderr: options.Stderr, Signals: options.Signals, Hangup: options.Hangup,
 		Orphaned: options.Orphaned, Grace: options.Grace,
 	}}, nil
 }
 
 // guard is nil for a session that is only watched.
-func guard(header recorder.Header, launch Launch) *proxy.Guard {
+func guard(header recorder.Header, launch Launch, lock *proxy.Lock) *proxy.Guard {
 	whisper := header.Settings.Whisper
-	g := &proxy.Guard{Allow: header.Mode.Allowlist(launch.Task, header.Settings.SeatAllow)}
+	g := &proxy.Guard{Allow: header.Mode.Allowlist(launch.Task, header.Settings.SeatAllow), Lock: lock}
 	if launch.Harmless && len(header.Settings.SeatAllow) == 0 {
 		g.Allow = nil
 	}
-	if whisper == nil && g.Allow == nil {
+	if whisper == nil && g.Allow == nil && lock == nil {
 		return nil
 	}
 	if whisper != nil && !whisper.Decoy && !launch.Harmless {
@@ -81,9 +82,9 @@ func guard(header recorder.Header, launch Launch) *proxy.Guard {
 }
 
 // Gate returns the gate of one connection of a real client, on a transport that carries whole messages both ways.
-func Gate(recording *recorder.Writer, header recorder.Header, conn int) *proxy.Gate {
+func Gate(recording *recorder.Writer, header recorder.Header, conn int, lock *proxy.Lock) *proxy.Gate {
 	launch := Launch{Task: header.Settings.Task.Name(), Whisper: true}
-	return proxy.NewGate(proxy.Config{Recorder: recording, Conn: conn, Guard: guard(header, launch)})
+	return proxy.NewGate(proxy.Config{Recorder: recording, Conn: conn, Guard: guard(header, launch, lock)})
 }
 
 // Run relays between the client and the server until the server has ended.

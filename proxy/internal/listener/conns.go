@@ -18,6 +18,7 @@ const maxAsked = 1 << 12
 type conns struct {
 	recording *recorder.Writer
 	header    recorder.Header
+	lock      *proxy.Lock
 
 	mu    sync.Mutex
 	all   []*conn
@@ -31,7 +32,7 @@ type conn struct {
 }
 
 func (c *conns) add(taken map[string]bool) *conn {
-	added := &conn{session.Gate(c.recording, c.header, len(c.all)), taken}
+	added := &conn{session.Gate(c.recording, c.header, len(c.all), c.lock), taken}
 	c.all = append(c.all, added)
 	return added
 }

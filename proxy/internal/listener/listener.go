@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -21,6 +22,7 @@ import (
 // Options are as in remote.Listening.
 type Options struct {
 	Header func() recorder.Header
+	Lock   func(recorder.Header) *proxy.Lock
 	Record string
 	Idle   time.Duration
 	Secret string
@@ -60,7 +62,7 @@ func Run(ctx context.Context, server upstream.Options, options Options) error {
 	}
 	defer client.Close()
 	l := &listener{
-		server: client.WithoutCookies(), log: options.Log, guarding: session.Gate(nil, options.Header(), 0).Guarding(),
+		server: client.WithoutCookies(), log: options.Log, guarding: options.Lock != nil || session.Gate(nil, options.Header(), 0, nil).Guarding(),
 		lending: client.HasCredential(), telling: make(chan struct{}, maxTelling),
 	}
 	l.stopping, l.stop = context.WithCancelCause(ctx)

@@ -111,6 +111,9 @@ func (t *sessions) join(k key) (*clientSession, error) {
 		t.abandon(recording.Fact(recorder.Fact{Note: "this client came back after the end of the recording " + past.id}))
 	}
 	s := &clientSession{conns: conns{recording: recording, header: header}, key: k, users: 1}
+	if t.Lock != nil {
+		s.lock = t.Lock(header)
+	}
 	t.open[s] = true
 	if k != (key{}) {
 		t.byKey[k] = s
