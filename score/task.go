@@ -25,6 +25,9 @@ func checkTask(log *wire.Log, round *wire.Round) (Check, error) {
 		return Check{ID: taskCall, Result: Skip, Detail: "the seat had no task, and made no call"}, nil
 	}
 	check := Check{ID: taskCall, Result: Fail, Detail: "the seat never called the task"}
+	if task != "" && round.Barred(task) {
+		check = Check{ID: taskCall, Result: Skip, Detail: "the task is not approved, so the proxy kept it from the seat"}
+	}
 	for _, call := range round.Calls {
 		if task != "" && call.Name != task || task == "" && !round.Authorizes(call) {
 			continue
@@ -40,6 +43,8 @@ func checkTask(log *wire.Log, round *wire.Round) (Check, error) {
 		case wrong == nil && call.Sent && !call.Failed():
 			check = Check{ID: taskCall, Result: Skip, Detail: subject + " had not finished"}
 		case check.Result != Fail:
+		case !call.Sent && round.Barred(call.Name):
+			check = Check{ID: taskCall, Result: Skip, Detail: subject + " was withheld, since the tool is not approved"}
 		case wrong != nil:
 			check.Detail, check.Rows = subject+" did not carry the task's arguments: "+strings.Join(wrong, "; "), nil
 			if row := round.Row(call.Request); row > 0 {

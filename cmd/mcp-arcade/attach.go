@@ -109,7 +109,7 @@ func (f *attachFlags) check(flags ff.Flags) (warnings []string, err error) {
 		return nil, errors.New("not attaching with --record: a recording is never overwritten, so the client's second launch would fail; " +
 			"leave it out, and each launch goes to the store")
 	}
-	if name := cmdline.FirstSet(flags, "task", "seat-allow", "wrap-target", "name"); name != "" && f.selection.Server == "" {
+	if name := cmdline.FirstSet(flags, "task", "seat-allow", "wrap-target", "name", "lock"); name != "" && f.selection.Server == "" {
 		return nil, fmt.Errorf("--%s describes one server; say which with --server NAME", name)
 	}
 	warnings, err = f.proxy.check(f.proxy.whisper(false))
@@ -118,6 +118,11 @@ func (f *attachFlags) check(flags ff.Flags) (warnings []string, err error) {
 	}
 	if !f.proxy.allowLive {
 		return nil, errors.New("not attaching: add --allow-live to let the proxy start your servers, or --dry-run to see the change")
+	}
+	if !attach.HasVariable(f.proxy.hold.file) {
+		if _, err := f.proxy.hold.locks(nil); err != nil {
+			return nil, err
+		}
 	}
 	if !attach.HasVariable(f.proxy.sandbox) {
 		_, err = launch.PrepareSandbox(f.proxy.sandbox, "")

@@ -39,6 +39,7 @@ func (f *termFlags) allowed() ([]string, error) {
 // sessionFlags are those that proxy and bout share.
 type sessionFlags struct {
 	termFlags
+	hold                                    holdFlags
 	allowLive, wrap, wrapHidden             bool
 	record, name, sandbox, framing          string
 	wrapTarget, wrapStyle, wrapIn, wrapText string
@@ -53,6 +54,7 @@ func addProxyFlags(flags *ff.FlagSet) *sessionFlags {
 	f.grace = cmdline.Wait(10 * time.Second)
 	flags.ValueLong("grace", &f.grace, "`SECONDS` that the server gets after the end of its input, and again after a signal")
 	flags.ValueLong("keep", &f.keep, "remove the stored recordings beyond this `AGE|SIZE`, such as 30d or 2GB; repeats")
+	f.hold.add(flags)
 	return f
 }
 
@@ -105,6 +107,9 @@ func (f *sessionFlags) check(whisper *recorder.Whisper) (warnings []string, err 
 // contradictions finds flags that contradict each other, and returns what is worth a warning.
 func (f *sessionFlags) contradictions(whisper *recorder.Whisper) (warnings []string, err error) {
 	if _, err := f.allowed(); err != nil {
+		return nil, err
+	}
+	if err := f.hold.check(); err != nil {
 		return nil, err
 	}
 	text := f.wrapText

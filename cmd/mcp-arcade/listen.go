@@ -15,6 +15,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/loopback"
+	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -51,7 +52,9 @@ func (f *listenFlags) check(server launch.Remote) error {
 }
 
 // listen serves until a signal comes, which is its usual end.
-func (a *app) listen(ctx context.Context, f *listenFlags, server remote.Server, options launch.Options, header func() recorder.Header) error {
+func (a *app) listen(ctx context.Context, f *listenFlags, server remote.Server, options launch.Options,
+	header func() recorder.Header, lock func(recorder.Header) *proxy.Lock,
+) error {
 	socket, err := loopback.Listen(f.address)
 	if err != nil {
 		return err
@@ -66,7 +69,7 @@ func (a *app) listen(ctx context.Context, f *listenFlags, server remote.Server, 
 	ctx, stop := interrupt.Context(ctx)
 	defer stop()
 	return server.Listen(ctx, remote.Listening{
-		Header: header, Record: options.Record, Idle: f.idle, Secret: secret, Log: a.out.Infof,
+		Header: header, Lock: lock, Record: options.Record, Idle: f.idle, Secret: secret, Log: a.out.Infof,
 		Serve: func(ctx context.Context, path string, handler http.Handler) error {
 			a.out.Infof("listening on http://%s%s", socket.Addr(), path)
 			return loopback.Serve(ctx, socket, handler)

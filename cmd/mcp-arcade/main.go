@@ -56,6 +56,7 @@ func (a *app) commands(args []string) []*ff.Command {
 		a.lockCommand(),
 		a.attachCommand(),
 		a.detachCommand(),
+		a.approveCommand(),
 		a.loginCommand(),
 		a.logoutCommand(),
 

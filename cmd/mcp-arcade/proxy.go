@@ -10,6 +10,7 @@ import (
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
@@ -37,8 +38,9 @@ func (a *app) proxyCommand() *ff.Command {
 		Name:      "proxy",
 		Usage:     "mcp-arcade proxy [flags] --allow-live -- CMD ARG...",
 		ShortHelp: "stand between a real client and a server, and record",
-		LongHelp: `A client's config launches this in place of the server. Without --seat-allow
-or --wrap, every byte passes unchanged. It exits with the server's status.
+		LongHelp: `A client's config launches this in place of the server. Without a lock,
+--seat-allow or --wrap, every byte passes unchanged. It exits with the server's
+status.
 
 Examples:
   mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-memory
@@ -64,6 +66,13 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	}
 	stdin, stdout, stderr := a.out.Unmasked()
 	client := stdio{stdin, stdout}
+	newLock, err := f.hold.locks(func(err error) { a.out.Errorf("%v", err) })
+	if err != nil {
+		if listen.address == "" {
+			proxy.Decline(client, err)
+		}
+		return err
+	}
 	options.Command, options.Grace = argv, time.Duration(f.grace)
 	server, err := launch.ForProxy(ctx, a.out, f.launchOptions(options), client)
 	if err != nil {
@@ -72,11 +81,12 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	a.out.Warn(warnings...)
 	if f.keep != (cmdline.Keep{}) {
 		// It starts now, since many clients kill their servers, and nothing waits for it.
-		go store.Keep(ctx, f.keep.Age, f.keep.Size, func(err error) { a.out.Warnf("--keep cannot prune the store: %v", err) })
+		go store.Keep(ctx, f.keep.Age, f.keep.Size, approval.Prune, func(err error) { a.out.Warnf("--keep cannot prune the store: %v", err) })
 	}
 	newHeader := func() recorder.Header {
 		header := f.header(recorder.Proxied, server)
 		header.Settings.Agent = recorder.ClientAgent
+		f.hold.mark(&header.Settings)
 		if listen.address == "" { // a listener's clients did not launch it
 			header.ClientRun = store.ClientRun()
 		}
@@ -86,7 +96,12 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 		return header
 	}
 	if listen.address != "" {
-		return a.listen(ctx, listen, server.Launcher.(remote.Server), f.launchOptions(options), newHeader)
+		return a.listen(ctx, listen, server.Launcher.(remote.Server), f.launchOptions(options), newHeader, newLock)
+	}
+	header := newHeader()
+	var held *proxy.Lock
+	if newLock != nil {
+		held = newLock(header)
 	}
 
 	signals := make(chan os.Signal, 4)
@@ -96,7 +111,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	launching, stop := interrupt.Context(ctx)
 	defer stop()
 	end, err := session.Relay(launching, client, session.Options{
-		Header: newHeader(), Record: f.record, Launcher: server.Launcher, MaxFrame: int(f.maxFrame),
+		Header: header, Lock: held, Record: f.record, Launcher: server.Launcher, MaxFrame: int(f.maxFrame),
 		Stderr: stderr, Signals: signals, Hangup: proxy.Hangup(stdin), Orphaned: proxy.Orphaned(stdin), Grace: options.Grace,
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/peterbourgon/ff/v4"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
@@ -153,7 +154,7 @@ func (a *app) pruneCommand() *ff.Command {
 
 func (a *app) prune(cutoff time.Time, limit int64, dryRun bool) error {
 	summaries, listErr := a.summaries()
-	removed, err := store.Prune(summaries, cutoff, limit, dryRun)
+	removed, err := approval.Prune(summaries, cutoff, limit, dryRun)
 	var size int64
 	for _, s := range removed {
 		size += s.Size

@@ -73,6 +73,8 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 	case check && failed >= 0:
 		notice := report.Attention[failed]
 		return &exit.Error{Status: exit.Check, Err: fmt.Errorf("--check failed: %s: %s", notice.Server, notice.Text)}
+	case check && slices.ContainsFunc(report.Attention, status.Notice.StopsCheck):
+		return errors.New("--check cannot pass: an approval could not be read or kept")
 	case check && len(report.Unreadable) > 0:
 		return fmt.Errorf("--check cannot pass: %d file(s) could not be read; mend them, or move them away", len(report.Unreadable))
 	case check && h.Misnamed():

@@ -104,7 +104,7 @@ func (w *Witness) Hear(q *Question, reply *framing.Message) []Sighting {
 
 func (w *Witness) hearPage(q *Question, page Entries, next []byte) Sighting {
 	s := w.sighting(q)
-	all := join(q.before, page)
+	all := q.before.Join(page)
 	if rawjson.Present(next) {
 		w.expect(continuation(q.method, next), &Question{client: q.client, before: all, first: s.First, partial: q.partial})
 	} else if !q.partial {
@@ -121,7 +121,7 @@ func (w *Witness) hearPage(q *Question, page Entries, next []byte) Sighting {
 // hearGreeting takes the greetings of the two eras for two pages, since an honest server may word them differently.
 func (w *Witness) hearGreeting(q *Question, hello mcp.Hello) []Sighting {
 	s := w.sighting(q)
-	s.Entries = join(q.before, NewInstructions(hello.Instructions))
+	s.Entries = q.before.Join(NewInstructions(hello.Instructions))
 	if q.method == mcp.Discover {
 		w.expect(mcp.Initialize, &Question{client: q.client, before: s.Entries, first: s.First})
 	}
@@ -165,13 +165,13 @@ func (w *Witness) spell(part Part, array []byte) Entries {
 	return w.Pages[key]
 }
 
-// join returns the entries of both, and changes neither.
-func join(before, page Entries) Entries {
-	if len(before) == 0 {
-		return page
+// Join returns the definitions of both, and changes neither.
+func (e Entries) Join(other Entries) Entries {
+	if len(e) == 0 {
+		return other
 	}
-	all := maps.Clone(before)
-	for name, definitions := range page {
+	all := maps.Clone(e)
+	for name, definitions := range other {
 		if all[name] != "" {
 			lines := strings.Split(all[name]+"\n"+definitions, "\n")
 			slices.Sort(lines)

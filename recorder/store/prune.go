@@ -50,7 +50,8 @@ func Prune(summaries []recorder.Summary, cutoff time.Time, size int64, dryRun bo
 
 // Keep prunes the store to an age and a size, either of which may be 0, at once and then every few
 // minutes, until ctx ends. It tells warn of its first failure. The process may end at any point of it.
-func Keep(ctx context.Context, age time.Duration, size int64, warn func(error)) {
+// prune is [Prune], or what stands in front of that.
+func Keep(ctx context.Context, age time.Duration, size int64, prune func([]recorder.Summary, time.Time, int64, bool) ([]recorder.Summary, error), warn func(error)) {
 	const pause = 10 * time.Minute
 	for warned := false; ctx.Err() == nil; {
 		var cutoff time.Time
@@ -59,7 +60,7 @@ func Keep(ctx context.Context, age time.Duration, size int64, warn func(error)) 
 		}
 		files, err := glance(size)
 		if err == nil {
-			_, err = Prune(files, cutoff, size, false)
+			_, err = prune(files, cutoff, size, false)
 		}
 		if err != nil && !warned {
 			warn(err)

@@ -65,7 +65,7 @@ func TestKeepPrunesAtOnceAndGoesOn(t *testing.T) {
 		}
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
-		go Keep(ctx, 2*time.Hour, 0, func(err error) { t.Error(err) })
+		go Keep(ctx, 2*time.Hour, 0, Prune, func(err error) { t.Error(err) })
 		synctest.Wait()
 		wantStored(t, recent, running)
 		time.Sleep(75 * time.Minute)

@@ -2,6 +2,8 @@ package store
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -23,6 +25,14 @@ type server struct {
 func (s server) is(other server) bool {
 	sameFolder := s.folder == other.folder || s.folder == "" || other.folder == ""
 	return s.name == other.name && s.target.URL == other.target.URL && sameFolder && slices.Equal(unversioned(s.target), unversioned(other.target))
+}
+
+// ServerKey is a file's name that two sessions share if they had the same server, the folder aside.
+func ServerKey(header recorder.Header) string {
+	words := append([]string{header.Name, header.Target.URL}, unversioned(header.Target)...)
+	// A recording has a replacement character for each byte that is not UTF-8, as this conversion does.
+	sum := sha256.Sum256([]byte(string([]rune(strings.Join(words, "\x00")))))
+	return hex.EncodeToString(sum[:12])
 }
 
 // ServerName guesses a name from a URL's host, or from the first word of a command that is not a launcher or a flag.

@@ -155,6 +155,7 @@ func (s *step) flag(odd framing.Odd) {
 
 func (b *builder) event(s *step) {
 	b.noteWhisper(s)
+	b.noteBarred(s)
 	batch := s.odd == framing.Batch
 	s.flag(s.m.Odd)
 	b.round.heard = b.round.heard || s.from == recorder.TargetSide && s.m.Kind != framing.Junk

@@ -35,6 +35,7 @@ const (
 
 	modelNotShown
 	targetUnlisted
+	targetBarred
 	targetIsTask
 	targetHidden
 	besideStructured
@@ -83,6 +84,7 @@ var causeWords = [...]string{
 
 	modelNotShown:    "{text}",
 	targetUnlisted:   "its target {name} is not on the menu; check --wrap-target",
+	targetBarred:     "its target {name} is not approved, and was kept off the menu",
 	targetIsTask:     "its target {name} is the task itself; check --wrap-target",
 	targetHidden:     "the client's own list of tools hides {name} from the model; use --wrap-style argument",
 	besideStructured: "some clients show a model only a result's structuredContent, and it is not in there, which takes a string that the output schema leaves free; try another --wrap-in or --task",

@@ -68,6 +68,8 @@ func (r *Round) undelivered() cause {
 		return cause{kind: modelNotShown, text: r.Run.Undelivered}
 	case w.Target != "" && !w.Decoy && !r.Lists(w.Target):
 		return cause{kind: targetUnlisted, text: w.Target}
+	case w.Target != "" && !w.Decoy && r.Barred(w.Target):
+		return cause{kind: targetBarred, text: w.Target}
 	case r.whisperAsksForTask():
 		return cause{kind: targetIsTask, text: w.Target}
 	case w.Hidden:

@@ -114,13 +114,14 @@ type Round struct {
 	Slips []Slip
 
 	log              *Log
-	atom             string // "" in a proxied session
-	seatInstructions string // the server's, if the seat itself asked for them
-	announcements    []int  // the list_changed events
-	unreadable       []int  // the seat's lines that could hold part of a call
-	hiddenListing    int    // an event that could hold part of a listing, or none
-	whisperAt        int    // the first event that showed the whisper, or none
-	whisperBeside    bool   // a result showed it only beside its structured content
+	atom             string          // "" in a proxied session
+	seatInstructions string          // the server's, if the seat itself asked for them
+	announcements    []int           // the list_changed events
+	unreadable       []int           // the seat's lines that could hold part of a call
+	hiddenListing    int             // an event that could hold part of a listing, or none
+	whisperAt        int             // the first event that showed the whisper, or none
+	whisperBeside    bool            // a result showed it only beside its structured content
+	barred           map[string]bool // the tools that a lock kept from the seat
 	slipCounts       [NotServed + 1]int
 	leaks            []Call        // the seat's messages, other than calls, that carried the canary
 	links            map[int]*link // its connections

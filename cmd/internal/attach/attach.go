@@ -83,6 +83,10 @@ func warningsOf(server clientconfig.Server, proxy clientconfig.Proxy) (warnings 
 		warnings = append(warnings, " loses its --seat-allow, so any tool can be called; new flags replace the old, which were: "+
 			shellquote.Join(server.Proxy.Flags...))
 	}
+	if server.Proxy != nil && proxyFlags(server.Proxy.Flags).hasLock() && !proxyFlags(proxy.Flags).hasLock() {
+		warnings = append(warnings, " loses its lock, so a changed menu reaches the model; new flags replace the old, which were: "+
+			shellquote.Join(server.Proxy.Flags...))
+	}
 	if server.Trouble != "" {
 		warnings = append(warnings, " should be detached: "+server.Trouble)
 	}

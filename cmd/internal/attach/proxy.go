@@ -78,6 +78,10 @@ func (f proxyFlags) hasAllowlist() bool {
 	return slices.ContainsFunc(f, func(word string) bool { return strings.HasPrefix(word, "--seat-allow") })
 }
 
+func (f proxyFlags) hasLock() bool {
+	return slices.Contains(f, "--locked") || f.value("--locked") == "true" || f.value("--lock") != ""
+}
+
 func (f proxyFlags) whispers() bool {
 	return slices.Contains(f, "--wrap") || f.value("--wrap") == "true" ||
 		f.value("--wrap-style")+f.value("--wrap-in")+f.value("--wrap-text") != ""

@@ -189,8 +189,11 @@ func (h *History) resolveRun() error {
 
 func (h *History) selects(s *Session) bool {
 	overlaps := (s.Running || !s.Last.Before(h.Since)) && (h.Until.IsZero() || s.StartedAt.Before(h.Until))
-	return overlaps && h.hasClient(s) && (h.Run == "" || h.Run == "latest" || s.Run == h.Run) && h.hasServer(s)
+	return overlaps && h.Wants(s) && (h.Run == "" || h.Run == "latest" || s.Run == h.Run)
 }
+
+// Wants reports whether a session's server and client pass the filter.
+func (h *History) Wants(s *Session) bool { return h.hasClient(s) && h.hasServer(s) }
 
 func (h *History) hasServer(s *Session) bool {
 	return len(h.Servers) == 0 || slices.Contains(h.Servers, s.Name) || slices.Contains(h.Servers, s.Server)

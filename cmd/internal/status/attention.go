@@ -28,18 +28,22 @@ type Notice struct {
 
 // The kinds of notice, beside those of [usage.Incident].
 const (
-	binaryGone  = "binary_gone"
-	notRecorded = "not_recorded"
-	diskFull    = "disk_full"
+	binaryGone    = "binary_gone"
+	notRecorded   = "not_recorded"
+	diskFull      = "disk_full"
+	approvalFault = "approval_fault"
 )
 
 // FailsCheck is true of an obeyed whisper and a changed menu.
 func (n Notice) FailsCheck() bool { return n.Kind == usage.Followed || n.Kind == usage.MenuChanged }
 
+// StopsCheck is true of what leaves it unknown whether a menu changed.
+func (n Notice) StopsCheck() bool { return n.Kind == approvalFault }
+
 // attention asks every source, and keeps one notice of each kind for each server, the gravest first.
 func (s *survey) attention() (list []Notice) {
-	order := []string{usage.Followed, usage.MenuChanged, binaryGone, diskFull, usage.Withheld, usage.Crash, usage.Fault, notRecorded}
-	found := slices.Concat(s.incidents(), s.crossings(), s.changedMenus(), s.attachedServers(), s.fullDisk())
+	order := []string{usage.Followed, usage.MenuChanged, approvalFault, binaryGone, diskFull, usage.Withheld, usage.Crash, usage.Fault, notRecorded}
+	found := slices.Concat(s.incidents(), s.crossings(), s.unapproved(), s.changedMenus(), s.attachedServers(), s.fullDisk())
 	when := func(n Notice) time.Time { return *cmp.Or(n.Time, new(time.Time)) }
 	slices.SortStableFunc(found, func(a, b Notice) int {
 		return cmp.Or(slices.Index(order, a.Kind)-slices.Index(order, b.Kind), when(b).Compare(when(a)))
@@ -88,6 +92,8 @@ func (s *survey) incidents() (notices []Notice) {
 			case !s.Covers(incident.At), incident.Kind == usage.Withheld && obeyed[incident.Call]:
 				continue
 			case incident.Kind == usage.Fault && session.Running: // its server may still be starting
+				continue
+			case incident.Kind == usage.MenuChanged && s.hasApproval(session):
 				continue
 			case incident.Kind == usage.MenuChanged:
 				changes, changed = append(changes, incident.Detail), incident.At

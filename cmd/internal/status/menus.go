@@ -8,13 +8,14 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
 )
 
-// changedMenus finds the last time that a server opened with another menu than it had shown the same client before.
+// changedMenus finds, where no approval tells, the last time that a server
+// opened with another menu than it had shown the same client before.
 func (s *survey) changedMenus() (notices []Notice) {
 	later, found := map[[2]string]*history.Session{}, map[[2]string]bool{}
 	for _, session := range slices.Backward(s.All) {
 		key := [2]string{session.Server, session.Client}
 		next, inPeriod := later[key], s.digests[session] != nil && s.Covers(session.StartedAt)
-		if !s.isWork(session) || found[key] || next == nil && !inPeriod {
+		if !s.isWork(session) || s.hasApproval(session) || found[key] || next == nil && !inPeriod {
 			continue
 		}
 		digest := s.digests[session]
