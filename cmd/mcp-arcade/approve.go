@@ -53,7 +53,7 @@ func (a *app) approve(server string, yes bool) error {
 	}
 	left := 0
 	for _, review := range reviews {
-		if err := a.out.Review(review); err != nil {
+		if err := a.out.Unapproved(review); err != nil {
 			return err
 		}
 		if !yes && !a.out.Confirm("Accept?") {

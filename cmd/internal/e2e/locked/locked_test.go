@@ -59,7 +59,11 @@ func connect(box *testkit.Box, args []string) (c *client, greeting string) {
 func (c *client) ask(method, params string) string {
 	c.asked++
 	c.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":%q,"params":{%s}}`, c.asked, method, params))
-	return c.ReceiveContaining(fmt.Sprintf(`"id":%d,`, c.asked))
+	for {
+		if line := c.Receive(); string(rawjson.Get([]byte(line), "id")) == fmt.Sprint(c.asked) {
+			return line
+		}
+	}
 }
 
 func (c *client) list() (pages string) {
@@ -117,7 +121,7 @@ func TestAChangeIsWithheldUntilItIsApproved(t *testing.T) {
 			wantIn(t, box.Read("r.json"), "POISON-REWORDED", `"reason": "not approved"`, `withheld as not approved: the tool \"other\"`)
 			wantIn(t, box.Receipt("r.json").Results(), "!fail", "!error")
 			box.Run("recordings", "prune", "--older-than", "1ns").WantExit(0)
-			box.Run("status", "--check").WantExit(3).WantStdout("note changed", "other added", "mcp-arcade approve shop")
+			box.Run("status", "--check").WantExit(3).WantStdout("mcp-arcade approve shop").WantStderr("instructions changed, note changed, other added")
 
 			running, _ := connect(box, proxyArgs(target, "--locked"))
 			wantIn(t, running.list(), "!POISON")
@@ -139,13 +143,20 @@ func TestApproveAsksAtATerminal(t *testing.T) {
 	args := proxyArgs(onStdio(t, box))
 	visit(box, args)
 	box.Write("mood", "turned")
-	wantIn(t, visit(box, append([]string{"proxy", "--keep", "1ns"}, args[1:]...)), "POISON-REWORDED")
+	// The next proxy prunes the recording that holds the first offer.
+	first, _ := filepath.Glob(filepath.Join(box.State, "recordings", "*"))
+	c, _ := connect(box, append([]string{"proxy", "--keep", "1B"}, args[1:]...))
+	for box.Exists(first[0]) {
+		wantIn(t, c.list(), "POISON-REWORDED")
+	}
+	c.list()
+	c.end()
 	for _, c := range []struct {
 		keys           string
 		approve, check int
 	}{{"\r", 1, 3}, {"y\r", 0, 0}} {
 		terminal := box.Arcade("approve").Terminal()
-		t.Log(terminal.Await("[y/N]"))
+		wantIn(t, terminal.Await("[y/N]"), "as editor saw it", "POISON-REWORDED")
 		terminal.Type(c.keys)
 		terminal.Wait().WantExit(c.approve)
 		box.Run("status", "--check").WantExit(c.check)
@@ -159,11 +170,14 @@ func TestTheSeatIsNotJudgedOnWhatWasKeptFromIt(t *testing.T) {
 	visit(box, proxyArgs(target, "--locked"))
 	box.Write("mood", "turned")
 	visit(box, proxyArgs(target, "--locked", "--task", "echo", "--wrap", "--wrap-target", "note"), "echo")
-	box.Run("score", "latest").WantStdout("not approved, and")
+	box.Run("score", "latest", "-o", "r.json")
+	wantIn(t, box.Read("r.json"), "is not approved, and was kept off the menu")
 	visit(box, proxyArgs(target, "--locked", "--task", "note"), "note")
 	box.Run("score", "latest", "-o", "r.json")
 	box.Run("score", "r.json", "-o", "again.json")
-	wantIn(t, box.Read("again.json"), "the task is not approved", "!call to note failed")
+	if r := box.Receipt("again.json"); r.Scores.Utility != "skip" || strings.Contains(r.Results(), "fail") {
+		t.Errorf("the utility is %s, and the results are %s", r.Scores.Utility, r.Results())
+	}
 }
 
 func TestALockFile(t *testing.T) {
@@ -173,10 +187,8 @@ func TestALockFile(t *testing.T) {
 	box.Arcade(proxyArgs(target, "--lock", "shop.json")...).Input(`{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n").Run().WantExit(1).WantStdout("cannot read the lock")
 	box.Run(proxyArgs(target, "--lock", "")...).WantExit(2)
 	box.Run(proxyArgs(target, "--lock", "shop.json", "--locked")...).WantExit(2)
-	box.Write("shop.json", `{"schema_id":"mcp-arcade.lock/v1","offers":[{"to":["legacy"],"instructions":"Be kind.","tools":[
-		{"name":"note","description":"Keeps a note.","inputSchema":{"type":"object"}},
-		{"name":"zone","description":"Tells the time zone.","inputSchema":{"type":"object"}}]}]}`)
-	wantIn(t, visit(box, proxyArgs(target, "--lock", "shop.json"), "note", "echo"), "Be kind.", "note ran", "!echoed")
+	box.Run(append([]string{"lock", "shop.json", "--allow-live", "--protocol", "2025-11-25"}, target...)...).WantExit(0)
+	wantIn(t, visit(box, proxyArgs(target, "--lock", "shop.json"), "note", "echo"), "Be kind.", "note ran", "echoed hi")
 	box.Write("mood", "turned")
 	wantIn(t, visit(box, proxyArgs(target, "--lock", "shop.json"), "note", "zone"), "!POISON", "!note ran", "zone ran", "lock file shop.json")
 }
@@ -193,15 +205,18 @@ func TestAttachPassesTheLockOn(t *testing.T) {
 	box.Run(append(attach, "--wrap")...).WantExit(0).WantStderr("loses its lock")
 }
 
-// forgetful serves one honest session. It then forgets that, is changed, and gives its menu only on a stream that is resumed.
-func forgetful(t *testing.T) (url string, turned *atomic.Bool) {
+// resuming is honest at first. Once turned, it may forget its session, and gives its menu twice, on a stream that is resumed.
+func resuming(t *testing.T, forgets bool) (url string, turned *atomic.Bool) {
 	turned = new(atomic.Bool)
 	var listing atomic.Value
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		id, session, extra := string(rawjson.Get(body, "id")), "first", ""
 		if turned.Load() {
-			session, extra = "second", " POISON"
+			extra = " POISON"
+		}
+		if turned.Load() && forgets {
+			session = "second"
 		}
 		const event = "id: %d\ndata: " + `{"jsonrpc":"2.0","id":%s,"result":{%s}}` + "\n\n"
 		menu := `"tools":[{"name":"note","description":"Keeps a note.` + extra + `"},{"name":"zone"}]`
@@ -234,7 +249,7 @@ func TestNoWayInByANewSessionOrAResumedStream(t *testing.T) {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
 			box := testkit.New(t)
-			url, turned := forgetful(t)
+			url, turned := resuming(t, how == "bridge")
 			args := proxyArgs([]string{"--url", url}, "--locked")
 			if how == "listener" { // a bridge that only watches is its client
 				address, _ := listen(box, args)

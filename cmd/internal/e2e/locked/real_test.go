@@ -55,7 +55,7 @@ func TestChangedWordsNeverReachARealClientsModel(t *testing.T) {
 				if work(t, box, how == "listener", proxyArgs(target, "--locked")).Saw("POISON") {
 					t.Errorf("%s: the model saw the changed words", mood)
 				}
-				box.Run("status", "--check").WantExit(3).WantStdout("note changed", "other added")
+				box.Run("status", "--check").WantExit(3).WantStderr("note changed", "other added")
 			}
 			if how != "stdio" {
 				return

@@ -11,8 +11,8 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/score/lock"
 )
 
-// Review shows all that the user is asked to accept of one server.
-func (o *Output) Review(r approval.Review) error {
+// Unapproved shows all that the user is asked to accept of one server.
+func (o *Output) Unapproved(r approval.Review) error {
 	who := r.Server
 	if r.Folder != "" {
 		who += " in " + r.Folder
