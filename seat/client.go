@@ -288,7 +288,7 @@ func (c *Client) request(ctx context.Context, method string, params any) (*frami
 	}
 }
 
-// endedOn takes an end on the first request for a no, which is how some SDKs meet one of the other era.
+// endedOn takes an end or such a status on the first request for a no, which is how some SDKs meet one of the other era.
 func endedOn(method string, err error) error {
 	if method == mcp.Initialize || method == mcp.Discover {
 		return turnedDown{err}
@@ -296,10 +296,17 @@ func endedOn(method string, err error) error {
 	return err
 }
 
+// saysNo knows the proxy's words for a server that ended, or gave one of the statuses that turn down an era.
+func saysNo(proxyErr error) bool {
+	return slices.ContainsFunc([]string{"ended with status", "answered HTTP 400", "answered HTTP 404", "answered HTTP 405"}, func(words string) bool {
+		return strings.HasPrefix(proxyErr.Error(), "the server "+words)
+	})
+}
+
 // checkReply fails for a reply that is ambiguous, or that the proxy sent in place of the server's.
 func checkReply(method string, reply *framing.Message) error {
 	err := proxyError(reply)
-	if err != nil && strings.HasPrefix(err.Error(), "the server ended with status") {
+	if err != nil && saysNo(err) {
 		err = endedOn(method, err)
 	}
 	if odd := mcp.OddReply(method, reply); odd != "" {

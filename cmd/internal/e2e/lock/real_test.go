@@ -65,6 +65,7 @@ func TestARealServersLockIsTheSameInAnyFolder(t *testing.T) {
 			var locks [2]string
 			for i := range locks {
 				box := testkit.New(t)
+				box.Timeout *= 4 // a lock is four launches
 				r := box.Run(append([]string{"lock", "s.lock.json", "--allow-live", "--timeout", "120"}, server(t, box)...)...).WantExit(0)
 				locks[i] = box.Read("s.lock.json")
 				t.Logf("%d lines; %s%s", strings.Count(locks[i], "\n"), r.Stdout, r.Stderr)
