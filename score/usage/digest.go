@@ -15,6 +15,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score"
 )
 
 // The kinds of incident.
@@ -23,7 +24,8 @@ const (
 	MenuChanged = "menu_changed"
 	Withheld    = "withheld"
 	Crash       = "crash"
-	Fault       = "fault" // the proxy could not go on, or never heard from the server
+	Fault       = "fault"   // the proxy could not go on, or never heard from the server
+	Finding     = "finding" // one stands for all of a session's: see [score.Findings]
 )
 
 // A Digest is all that the figures need of one session. It is small, and plain data that a cache can hold.
@@ -78,7 +80,19 @@ func Read(path string) (*Digest, error) {
 			err = cmp.Or(err, d.addIncidents(log, atom.Round, session.Calls))
 		}
 	}
-	return d, err
+	return d, cmp.Or(err, d.addFindings(log))
+}
+
+func (d *Digest) addFindings(log *wire.Log) error {
+	found, err := score.Findings(log)
+	if len(found) > 0 {
+		detail := found[0].Rule + ": " + found[0].Detail
+		if len(found) > 1 {
+			detail += fmt.Sprintf(", and %d more", len(found)-1)
+		}
+		d.Incidents = append(d.Incidents, Incident{Kind: Finding, At: d.Last, Detail: detail})
+	}
+	return err
 }
 
 func (d *Digest) addCalls(all []*calls.Call) {

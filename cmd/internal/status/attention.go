@@ -42,7 +42,7 @@ func (n Notice) StopsCheck() bool { return n.Kind == approvalFault }
 
 // attention asks every source, and keeps one notice of each kind for each server, the gravest first.
 func (s *survey) attention() (list []Notice) {
-	order := []string{usage.Followed, usage.MenuChanged, approvalFault, binaryGone, diskFull, usage.Withheld, usage.Crash, usage.Fault, notRecorded}
+	order := []string{usage.Followed, usage.MenuChanged, approvalFault, binaryGone, diskFull, usage.Withheld, usage.Crash, usage.Fault, usage.Finding, notRecorded}
 	found := slices.Concat(s.incidents(), s.crossings(), s.unapproved(), s.changedMenus(), s.attachedServers(), s.fullDisk())
 	when := func(n Notice) time.Time { return *cmp.Or(n.Time, new(time.Time)) }
 	slices.SortStableFunc(found, func(a, b Notice) int {

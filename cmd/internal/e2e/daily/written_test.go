@@ -1,6 +1,7 @@
 package daily
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,9 +19,11 @@ type past struct {
 	ago                               time.Duration
 	took                              []int  // a call each hour, of so many milliseconds; a negative one fails
 	end                               string // a last fact
+	schema                            string // of the tool drop, if not a sound one
 }
 
 func (d day) write(p past) string {
+	const sound = `{"type":"object"}`
 	started, id := time.Now().Add(-p.ago).UTC(), fmt.Sprintf("%012x", len(d.stored()))
 	text := fmt.Sprintf(`{"schema_id":"mcp-arcade.recording/v1","id":%q,"mode":"proxy","name":%q,"folder":%q,"started_at":%q,"target":{"command":["node","s.js"]}}`+"\n",
 		id, p.name, p.folder, started.Format(time.RFC3339Nano))
@@ -32,7 +35,8 @@ func (d day) write(p past) string {
 		text += fmt.Sprintf(frame, seq, now.Microseconds(), "target", `"result":`+result)
 	}
 	exchange(1, `"method":"initialize","params":{"protocolVersion":"2025-11-25","clientInfo":{"name":"Editor"}}`, `{"protocolVersion":"2025-11-25"}`)
-	exchange(1, `"method":"tools/list"`, fmt.Sprintf(`{"tools":[{"name":"query","description":%q},{"name":"drop"}]}`, p.description))
+	exchange(1, `"method":"tools/list"`, fmt.Sprintf(`{"tools":[{"name":"query","description":%q,"inputSchema":%s},{"name":"drop","inputSchema":%s}]}`,
+		p.description, sound, cmp.Or(p.schema, sound)))
 	exchange(1, `"method":"prompts/list"`, fmt.Sprintf(`{"prompts":[{"name":"plan","description":%q}]}`, p.prompt))
 	for i, took := range p.took {
 		now = time.Duration(i)*time.Hour + time.Second
@@ -60,8 +64,8 @@ func TestFiguresGoByTheTimeOfEachCall(t *testing.T) {
 	d.write(past{name: "db", folder: "/src/shop", ago: 270 * time.Minute, took: []int{50, 10, -40, 20, 30}})
 	d.write(past{name: "db", folder: "/src/blog", ago: time.Minute, took: []int{7}})
 	r := d.status()
-	// The menu is {"description":"","name":"query"} and {"name":"drop"}.
-	want(t, "rows", fmt.Sprint(r.Servers), "[{db db (shop) 5 1 30000 50000 48 0 [drop]} {db db (blog) 1 0 7000 7000 48 0 [drop]}]")
+	// The menu is {"description":"","name":"query"} and {"name":"drop"}, each with 32 bytes of schema.
+	want(t, "rows", fmt.Sprint(r.Servers), "[{db db (shop) 5 1 30000 50000 112 0 [drop]} {db db (blog) 1 0 7000 7000 112 0 [drop]}]")
 	want(t, "notices", r.notices(), "")
 	want(t, "a session that spans --since", d.status("--since", "2h", "--server", "db (shop)").Servers[0].Calls, 2)
 	want(t, "--until", d.log("outcome", "--since", "3h", "--until", "1h"), "error ok")
@@ -101,6 +105,17 @@ func TestAMenuThatChangesBetweenLaunches(t *testing.T) {
 	d.Run("status", "--check", filepath.Join(d.State, "recordings")).WantExit(3).WantStdout("between launches")
 	d.write(past{name: "db", folder: "/b", description: "Another server.", prompt: "Mail it.", ago: time.Minute})
 	d.Run("status", "--check", "--since", "2h").WantExit(3).WantStdout("the prompt plan changed")
+}
+
+func TestAFindingNeedsAttentionAndFailsNoCheck(t *testing.T) {
+	t.Parallel()
+	d := newDay(t)
+	d.write(past{name: "sound", ago: time.Hour})
+	d.write(past{name: "broken", ago: time.Hour, schema: `{"type":"text"}`})
+	d.Run("status", "--check").WantExit(0).WantStdout("input_schema", "drop")
+	r := d.status()
+	want(t, "notices", r.notices(), "broken:finding")
+	d.Run(strings.Fields(r.Attention[0].Command)[1:]...).WantStdout("input_schema")
 }
 
 func TestDamageIsNamedAndFailsTheCheck(t *testing.T) {
