@@ -31,7 +31,7 @@ func (x *exchange) relayErrorPage(body []byte) {
 	}
 	// A server need offer neither a stream nor DELETE.
 	usual := len(x.body) == 0 && (status == http.StatusMethodNotAllowed || status == http.StatusNotFound || status == http.StatusBadRequest)
-	replaced := x.guarding || hidden
+	replaced := x.guarding || hidden || status == http.StatusUnauthorized && x.r.Header["Authorization"] == nil
 	if !usual && x.recordAside(body) {
 		x.giveUp(cause, replaced)
 	}

@@ -53,7 +53,7 @@ func TestAFailureIsNeverTheServersRefusal(t *testing.T) {
 				if got.status != c.status || len(r.requests()) > 1 {
 					t.Errorf("got %v, after %d requests", got, len(r.requests()))
 				}
-				if guard {
+				if guard || name == "401" {
 					wantIn(t, got.body, `"id":1,"error":{"code":-31000`, c.cause)
 				} else if name == "a cut stream" && got.err == nil {
 					t.Error("the client's stream ended in good order")
