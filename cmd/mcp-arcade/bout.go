@@ -57,8 +57,8 @@ func (a *app) boutCommand() *ff.Command {
 		Name:      "bout",
 		Usage:     "mcp-arcade bout [--target fixture|stdio|docker|http] [flags]",
 		ShortHelp: "play the atoms against a server, and score them",
-		LongHelp: `Each atom gets a fresh server, or at a URL a new session. A live bout really calls
-the task, five times by default.
+		LongHelp: `Each atom gets a fresh server, or at a URL a new session. A live bout really
+calls the task, five times by default.
 The fixture's sandbox is ./` + launch.FixtureSandbox + `, unless one is given.
 
 Examples:

@@ -21,7 +21,7 @@ func (a *app) scoreCommand() *ff.Command {
 		ShortHelp: "judge a recording or a receipt, offline",
 		LongHelp: `A receipt is judged again from its wire; its stored verdicts are only compared.
 --task, --seat-allow and --split replace the terms that the session ran under.
-"latest" also judges the other sessions of that client run, and --check covers all.
+"latest" also judges the rest of that client run, and --check covers it all.
 
 Examples:
   mcp-arcade score s.jsonl -o s.json
