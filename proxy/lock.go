@@ -17,6 +17,7 @@ import (
 type Lock struct {
 	// Approved is told what the server has just shown a client, if anything, and returns what that
 	// client may be shown. It is asked at each listing, and before a refusal. After an error nothing passes.
+	// A part that the answer lacks was never listed, and may be used; an empty one may not.
 	Approved func(client string, seen []offer.Sighting) (offer.Offer, error)
 	// Advice ends each refusal, and says how a change gets approved.
 	Advice string
@@ -119,10 +120,12 @@ func (l *Lock) refusal(m *framing.Message) string {
 	if l.permits(e) {
 		return ""
 	}
-	if _, err := l.consult(e.client, nil); err != nil {
+	approved, err := l.consult(e.client, nil)
+	if err != nil {
 		return err.Error()
 	}
-	if l.permits(e) {
+	// Of a part that the client has never listed it has read no word, and there is nothing yet to approve.
+	if _, seen := approved[part]; !seen && l.shown[e] == "" || l.permits(e) {
 		return ""
 	}
 	return fmt.Sprintf("the %s %.200q is new or has changed, and is not approved. %s", part.Noun(), name, l.Advice)

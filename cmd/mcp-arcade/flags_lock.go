@@ -84,7 +84,7 @@ func (f *holdFlags) read() (offer.Offer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.file, err)
 	}
-	all := offer.Offer{}
+	all := offer.Offer{offer.Tools: nil, offer.Prompts: nil, offer.Templates: nil} // what a lock leaves out, it forbids
 	for _, offered := range offers {
 		for part, entries := range offered {
 			all[part] = all[part].Join(entries)

@@ -83,6 +83,8 @@ func (v visit) step(step string) string {
 		return v.ask("tools/list", `"cursor":"2"`, `"tools":`+entries(rest))
 	case "call":
 		return v.ask("tools/call", `"name":"`+rest+`"`, `"content":[]`)
+	case "get":
+		return v.ask("prompts/get", `"name":"`+rest+`"`, `"messages":[]`)
 	case "wait":
 		time.Sleep(time.Hour)
 		return ""
@@ -297,4 +299,28 @@ func TestAStoredApprovalKeepsHolding(t *testing.T) {
 			t.Errorf("the client gets %s", got)
 		}
 	})
+}
+
+func TestAClientThatNeverListsIsNotLockedOut(t *testing.T) {
+	for sessions, refused := range map[string]bool{
+		"hello c, get p":                     false,
+		"hello c, tools a; hello c, get p":   false,
+		"call a":                             false,
+		"hello c, prompts q; hello c, get p": true,
+		"hello c, tools; hello c, call a":    true,
+		"hello-without-prompts c, get p":     true,
+		"hello c, prompts p; hello c, prompts p=BAD; hello c, get p": true,
+	} {
+		t.Run(sessions, func(t *testing.T) {
+			inHome(t, func(t *testing.T) {
+				all, last := strings.Split(sessions, "; "), ""
+				for i, steps := range all {
+					last = play(server(), i == len(all)-1, steps)
+				}
+				if strings.Contains(last, "not approved") != refused {
+					t.Errorf("the client gets %s", last)
+				}
+			})
+		})
+	}
 }

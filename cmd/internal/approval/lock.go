@@ -44,7 +44,7 @@ func (from *session) consult(path, client string, seen []offer.Sighting) (passin
 	}
 	// Before anything is taken for the first offer, the recordings of watched sessions have their say.
 	a := known.find(client, from.folder)
-	if a == nil || seen == nil && a.Parts[offer.Tools] == nil || slices.ContainsFunc(seen, func(s offer.Sighting) bool { return a.Parts[s.Part] == nil }) {
+	if a == nil || seen == nil && len(a.Parts) < len(offer.Parts()) || slices.ContainsFunc(seen, func(s offer.Sighting) bool { return a.Parts[s.Part] == nil }) {
 		stored, _, err := store.List()
 		if err == nil {
 			err = catchUp(path, byFile(stored)[path])
