@@ -227,6 +227,16 @@ func Resembles(text []byte, name string) bool {
 	return name == ""
 }
 
+// ValuesResembling returns the value of each key that some parser could take for name.
+func ValuesResembling(object []byte, name string) (values [][]byte) {
+	for key, value := range rawjson.Members(object) {
+		if Resembles(key, name) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 // Readings yields the messages that some parser could find here. That is m
 // itself, unless it is a batch or several values on a line: then it is each
 // object among them, and last any remainder, as junk.

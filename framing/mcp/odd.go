@@ -84,15 +84,15 @@ func twinInTools(tools []byte) bool {
 // A call without a name gives "".
 func PossibleCalls(object []byte) []string {
 	isCall := false
-	for _, method := range valuesResembling(object, "method") {
+	for _, method := range framing.ValuesResembling(object, "method") {
 		isCall = isCall || framing.Resembles(rawjson.Unquote(method), CallTool)
 	}
 	if !isCall {
 		return nil
 	}
 	var names []string
-	for _, params := range valuesResembling(object, "params") {
-		for _, name := range valuesResembling(params, "name") {
+	for _, params := range framing.ValuesResembling(object, "params") {
+		for _, name := range framing.ValuesResembling(params, "name") {
 			if rawjson.IsString(name) {
 				names = append(names, rawjson.Text(name))
 			} else if rawjson.Present(name) {
@@ -104,14 +104,4 @@ func PossibleCalls(object []byte) []string {
 		return []string{""}
 	}
 	return names
-}
-
-// valuesResembling returns the value of each key that some parser could take for name.
-func valuesResembling(object []byte, name string) (values [][]byte) {
-	for key, value := range rawjson.Members(object) {
-		if framing.Resembles(key, name) {
-			values = append(values, value)
-		}
-	}
-	return values
 }

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
@@ -155,7 +157,9 @@ func (f *follower) follow(frame *recorder.Frame, saw func(client string, seen of
 		f.conns[frame.Conn] = new(recorder.Exchange[*offer.Question])
 	}
 	open := f.conns[frame.Conn]
-	f.whole.Parse(frame.Body)
+	if f.whole.Parse(frame.Body); f.whole.Depth == 0 {
+		f.whole.Parse(offer.WithoutNonFinite(frame.Body))
+	}
 	for m := range f.whole.Readings() {
 		switch {
 		case frame.From == recorder.SeatSide && m.Kind == framing.Request:
@@ -163,12 +167,29 @@ func (f *follower) follow(frame *recorder.Frame, saw func(client string, seen of
 				open.Answer(recorder.TargetSide, m.ID)
 				open.Ask(frame.From, m.ID, q)
 			}
-		case frame.From == recorder.TargetSide && m.Kind == framing.Reply:
-			if q, _ := open.Answer(frame.From, m.ID); q != nil {
-				for _, seen := range f.witness.Hear(q, m) {
-					saw(q.Client(), seen)
-				}
-			}
+		case frame.From == recorder.TargetSide:
+			f.hear(open, m, saw)
 		}
+	}
+}
+
+// hear reads more than the gate does, which withholds what is unasked or unclear: a watched client got all of it.
+func (f *follower) hear(open *recorder.Exchange[*offer.Question], m *framing.Message, saw func(client string, seen offer.Sighting)) {
+	var q *offer.Question
+	asked := false
+	if m.Kind == framing.Reply {
+		q, asked = open.Answer(recorder.TargetSide, m.ID)
+	}
+	if q != nil {
+		for _, seen := range f.witness.Hear(q, m) {
+			saw(q.Client(), seen)
+		}
+	}
+	if asked && m.Odd == "" && (q == nil || mcp.OddReply(cmp.Or(q.Part().Method(), mcp.Initialize), m) == "") {
+		return
+	}
+	client, all := f.witness.Overhear(m.Raw)
+	for _, seen := range all {
+		saw(client, seen)
 	}
 }
