@@ -31,7 +31,7 @@ type Outcome string
 // The outcomes.
 const (
 	OK        Outcome = "ok"
-	Error     Outcome = "error"     // the server's, or the proxy's where the server's answer could not be had
+	Error     Outcome = "error"     // the server's, the proxy's where the server's answer could not be had, or a crash
 	Withheld  Outcome = "withheld"  // it never reached the server
 	Cancelled Outcome = "cancelled" // whatever the server replied afterwards
 	NoReply   Outcome = "no_reply"  // so far, in a session that is running

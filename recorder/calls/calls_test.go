@@ -15,7 +15,7 @@ import (
 )
 
 // recording writes a line each millisecond: "> " from the client, "< " from the server,
-// "! " withheld from the client, "h " the proxy's answer, and "e " stderr.
+// "! " withheld from the client, "h " the proxy's answer, "e " stderr, and "f " any other fact.
 func recording(t *testing.T, id string, start time.Duration, script string) string {
 	t.Helper()
 	started := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC).Add(start)
@@ -24,7 +24,9 @@ func recording(t *testing.T, id string, start time.Duration, script string) stri
 	for i, line := range strings.Split(strings.TrimSpace(script), "\n") {
 		mark, body, _ := strings.Cut(strings.TrimSpace(line), " ")
 		rest := fmt.Sprintf(`"stderr":%q`, body+"\n")
-		if mark != "e" {
+		if mark == "f" {
+			rest = body
+		} else if mark != "e" {
 			seq++
 			rest = map[string]string{
 				">": `"from":"seat","action":"sent"`, "<": `"from":"target","action":"sent"`,
@@ -82,6 +84,14 @@ func TestOutcomes(t *testing.T) {
 		"stderr goes to the call that it was written in": {
 			"e boot\n" + callA + "e one\n" + `< {"id":1,` + done + "e late\n" + callB + "e two",
 			[]string{"a {} ok 2ms text=done cause= stderr=[one late]", "b {} no_reply 0s text= cause= stderr=[two]"},
+		},
+		"a crash": {
+			callA + `< {"id":1,` + done + callB + "e boom\n" + `f "exit":{"code":3},"ended_by":"server"`,
+			[]string{"a {} ok 1ms text=done cause= stderr=[]", "b {} error 0s text= cause=the server exited with status 3 before it answered stderr=[boom]"},
+		},
+		"a server that its client stopped": {
+			callA + `f "exit":{"code":137},"ended_by":"eof"`,
+			[]string{"a {} no_reply 0s text= cause= stderr=[]"},
 		},
 		"withheld": {
 			"!" + callA[1:] + `h {"id":1,` + done,

@@ -132,7 +132,7 @@ func (c *Call) stderr() []place {
 		return sort.Search(len(s.stderr), func(i int) bool { return s.stderr[i].span.Offset > p.span.Offset })
 	}
 	first := after(c.messages[0])
-	if c.Outcome == NoReply {
+	if c.settledBy == 0 {
 		return s.stderr[first:]
 	}
 	settled := c.messages[c.settledBy]

@@ -15,6 +15,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/internal/ending"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -31,6 +32,7 @@ type Session struct {
 	Ended    bool      // nothing more will come
 
 	links  map[int]*link
+	before int // the calls to servers that have ended
 	stderr []place
 	offset int64 // past the last whole record
 	whole  framing.Message
@@ -129,11 +131,31 @@ func (s *Session) addRecord(record *recorder.Record, span recorder.Span) {
 	case fact == nil:
 		s.addFrame(&record.Frame, here)
 	case fact.Atom != "":
-		clear(s.links)
+		s.relaunch()
+	case fact.Exit != nil:
+		s.exit(fact.Exit, fact.EndedBy)
 	case fact.Stderr != "":
 		s.stderr = append(s.stderr, here)
 	case fact.End:
 		s.Ended = true
+	}
+}
+
+// relaunch parts what follows from the server so far.
+func (s *Session) relaunch() {
+	clear(s.links)
+	s.before = len(s.Calls)
+}
+
+// exit fails the calls that a server left unanswered, if it crashed.
+func (s *Session) exit(exit *recorder.Exit, endedBy string) {
+	if exit == nil || !ending.IsCrash(*exit, endedBy, true) {
+		return
+	}
+	for _, call := range s.Calls[s.before:] {
+		if call.Outcome == NoReply {
+			call.Outcome, call.cause = Error, "the server "+ending.Describe(*exit)+" before it answered"
+		}
 	}
 }
 
@@ -179,19 +201,28 @@ func (s *Session) readEvents() error {
 	// A time that is unreadable comes before all others.
 	s.Header.StartedAt, _ = time.Parse(time.RFC3339, log.StartedAt)
 	s.Last, _ = time.Parse(time.RFC3339, log.FinishedAt)
+	endsAt := map[int]*wire.Round{}
+	for _, atom := range log.Atoms {
+		if atom.First < atom.End {
+			endsAt[atom.End] = atom.Round
+		}
+	}
 	for i := range log.Len() {
 		event, err := log.Event(i)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Path, err)
 		}
 		if event.Row == 1 {
-			clear(s.links)
+			s.relaunch()
 		}
 		l, here := s.link(event.Conn), place{span: recorder.Span{Offset: int64(i)}, at: event.Time}
 		s.add(l, step{event.Message, here, event.From, event.Action, event.Reason, event.Odd})
 		if event.Answer != nil && (event.From == recorder.SeatSide || event.Kind == framing.Reply) {
 			s.whole.Parse(event.Answer)
 			s.add(l, step{Message: &s.whole, place: here, from: recorder.TargetSide, action: recorder.Answered})
+		}
+		if round := endsAt[i+1]; round != nil {
+			s.exit(round.Session.Exit, round.Run.EndedBy)
 		}
 	}
 	return s.addOffWire()

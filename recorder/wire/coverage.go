@@ -1,6 +1,10 @@
 package wire
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/mcp-arcade/mcp-arcade/recorder/internal/ending"
+)
 
 // Extent is how much of a question the evidence settles. A catch stands whatever the extent.
 type Extent uint8
@@ -51,7 +55,7 @@ func (r *Round) earlyEnd() cause {
 		return cause{kind: houseFault, text: r.Run.Fault}
 	case r.Proxied() && r.asked && !r.heard:
 		if exit := r.Session.Exit; exit != nil && exit.Code != 0 {
-			return cause{kind: serverSilent, text: ", and " + describeExit(*exit)}
+			return cause{kind: serverSilent, text: ", and " + ending.Describe(*exit)}
 		}
 		return cause{kind: serverSilent}
 	case r.Run.Finished:

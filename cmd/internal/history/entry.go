@@ -48,7 +48,8 @@ func (c Call) Entry() (Entry, error) {
 	if c.Method == mcp.CallTool {
 		e.Tool = new(c.Name)
 	}
-	if c.Outcome != calls.NoReply {
+	crashed := c.Outcome == calls.Error && content.Result == nil && c.Took == 0
+	if c.Outcome != calls.NoReply && !crashed {
 		e.Duration = new(c.Took.Microseconds())
 	}
 	return e, err

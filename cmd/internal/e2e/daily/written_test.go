@@ -184,3 +184,16 @@ func TestEntriesThatLeaveNoRecording(t *testing.T) {
 	want(t, "notices", d.status().notices(), "used:binary_gone idle:not_recorded")
 	d.Run("status", "--check").WantExit(0)
 }
+
+func TestACallOnWhichTheServerCrashedIsAnError(t *testing.T) {
+	t.Parallel()
+	d := newDay(t)
+	path := d.write(past{name: "db", ago: 2 * time.Hour, took: []int{5, 9}})
+	whole := d.Read(path)
+	d.Write(path, whole[:strings.Index(whole, `{"seq":10`)]+`{"seq":9,"t_us":3602000000,"exit":{"code":3},"ended_by":"server"}`+"\n")
+	d.Run("score", path, "-o", "receipt.json")
+	for _, file := range []string{path, "receipt.json"} {
+		want(t, "rows", fmt.Sprint(d.status(file).Servers), "[{db db 2 1 5000 5000 112 0 [drop]}]")
+		d.Run("log", "--errors", "--json", file).WantStdout(`"outcome":"error"`, `"duration_us":null`, "status 3")
+	}
+}
