@@ -18,13 +18,13 @@ import (
 )
 
 // Search returns the calls in a file whose decoded arguments, result or stderr hold text.
-// It parses a file only if its bytes could spell the text, and decodes only the calls in which they could.
+// It parses a file only as far as its bytes could spell the text, and decodes only the calls in which they could.
 func Search(path, text string) ([]*Call, error) {
 	lines, err := suspectLines(path, plainPart(text))
 	if err != nil || len(lines) == 0 {
 		return nil, err
 	}
-	s, err := Open(path)
+	s, err := openPast(path, lines[len(lines)-1])
 	if err != nil {
 		return nil, err
 	}

@@ -33,3 +33,18 @@ func TestSearchSeesThroughEscapes(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchReadsOnUntilWhatItFoundIsWhole(t *testing.T) {
+	const callC = `> {"id":3,"method":"tools/call","params":{"name":"c"}}` + "\n"
+	path := recording(t, "a", 0, callA+"e early\n"+callB+`< {"id":2,`+done+`< {"id":1,`+done+"e late\n"+callC+"e last")
+	found, err := Search(path, "early")
+	must(t, err)
+	if len(found) != 1 {
+		t.Fatal(found)
+	}
+	defer found[0].Session.Close()
+	content, err := found[0].Content()
+	if err != nil || found[0].Outcome != OK || content.Stderr != "early\nlate\n" {
+		t.Errorf("got %s, %q, %v", found[0].Outcome, content.Stderr, err)
+	}
+}

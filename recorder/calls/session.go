@@ -41,7 +41,10 @@ type Session struct {
 }
 
 // Open reads a recording or a receipt. It leaves no file open, but [Call.Content] does until [Session.Close].
-func Open(path string) (*Session, error) {
+func Open(path string) (*Session, error) { return openPast(path, math.MaxInt64) }
+
+// openPast reads a recording until nothing more can belong to a call that was open, or had just ended, at an offset.
+func openPast(path string, offset int64) (*Session, error) {
 	s := &Session{Path: path, links: map[int]*link{}}
 	defer s.Close()
 	var err error
@@ -56,7 +59,7 @@ func Open(path string) (*Session, error) {
 		return s, nil
 	}
 	s.Header, s.Last = reader.Header, reader.Header.StartedAt
-	for {
+	for settled := 0; ; {
 		s.offset = reader.Span().Offset + reader.Span().Size
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -64,7 +67,15 @@ func Open(path string) (*Session, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
+		known := len(s.Calls)
 		s.addRecord(record, reader.Span())
+		for settled < known && s.Calls[settled].Outcome != NoReply {
+			settled++
+		}
+		// A new call ends the stderr of those before it.
+		if len(s.Calls) > known && settled == known && reader.Span().Offset > offset {
+			return s, nil
+		}
 	}
 }
 
