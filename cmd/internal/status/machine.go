@@ -84,7 +84,14 @@ func (s *survey) fullDisk() []Notice {
 		return nil
 	}
 	free, total, err := diskSpace(dir)
-	if err != nil || !nearlyFull(free, total) {
+	if err != nil {
+		return nil
+	}
+	return diskNotices(free, total)
+}
+
+func diskNotices(free, total uint64) []Notice {
+	if !nearlyFull(free, total) {
 		return nil
 	}
 	text := fmt.Sprintf("the store's disk is nearly full, with %d MiB left; servers stop when it is", free>>20)
