@@ -94,7 +94,7 @@ func (a *app) printRecordingsJSON(summaries []*history.Session) error {
 	if err := rawjson.NewEncoder(&text).Encode(list); err != nil {
 		return err
 	}
-	return a.out.Printf("%s", text.String())
+	return a.out.PrintJSON(text.String())
 }
 
 func (a *app) printRecordings(summaries []*history.Session) error {

@@ -61,7 +61,7 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 		}
 	})
 	a.out.ClearProgress()
-	if err := a.out.Status(report, h.Selected, len(filter.Servers) > 0, asJSON); err != nil {
+	if err := a.out.Status(report, h.Related(h.Selected), len(filter.Servers) > 0, asJSON); err != nil {
 		return err
 	}
 	if len(h.Selected) == 0 {
@@ -77,8 +77,8 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 		return errors.New("--check cannot pass: an approval could not be read or kept")
 	case check && len(report.Unreadable) > 0:
 		return fmt.Errorf("--check cannot pass: %d file(s) could not be read; mend them, or move them away", len(report.Unreadable))
-	case check && h.Misnamed():
-		return errors.New("--check cannot pass: nothing was ever recorded under that name")
+	case check && h.Misnamed() != "":
+		return fmt.Errorf("--check cannot pass: nothing was ever recorded under the name %q", h.Misnamed())
 	case len(filter.Names) > 0 && len(h.All) == 0 && (check || len(h.Unreadable) > 0):
 		return errors.New("there was nothing to read")
 	}

@@ -42,6 +42,7 @@ type Digest struct {
 	// Opening is equal in two sessions that opened with the same menu, and "" if the client listed none.
 	Opening   string
 	Incidents []Incident
+	Torn      bool // the file stops in the middle of a record
 }
 
 const (
@@ -70,7 +71,7 @@ func Read(path string) (*Digest, error) {
 		return nil, err
 	}
 	defer log.Close()
-	d := &Digest{Started: session.Header.StartedAt, Last: session.Last}
+	d := &Digest{Started: session.Header.StartedAt, Last: session.Last, Torn: log.Recording != nil && log.Recording.CutAt > 0}
 	d.addCalls(session.Calls)
 	d.addMenu(log)
 	var judged []*wire.Round

@@ -90,6 +90,12 @@ func (h *History) PassOver(path string, err error) {
 	h.warn(fmt.Errorf("passed over %s: %s", path, strings.TrimPrefix(err.Error(), path+": ")))
 }
 
+// Damaged notes a file that could be read only in part.
+func (h *History) Damaged(path string, err error) {
+	h.Unreadable = append(h.Unreadable, Unreadable{path, err})
+	h.warn(fmt.Errorf("%s: %w", path, err))
+}
+
 // add takes in some files, and returns their sessions.
 func (h *History) add(paths []string) (added []*Session) {
 	for path, read := range Each(paths, summarize) {
@@ -195,17 +201,27 @@ func (h *History) selects(s *Session) bool {
 // Wants reports whether a session's server and client pass the filter.
 func (h *History) Wants(s *Session) bool { return h.hasClient(s) && h.hasServer(s) }
 
-func (h *History) hasServer(s *Session) bool {
-	return len(h.Servers) == 0 || slices.Contains(h.Servers, s.Name) || slices.Contains(h.Servers, s.Server)
+func (f Filter) hasServer(s *Session) bool {
+	return len(f.Servers) == 0 || slices.Contains(f.Servers, s.Name) || slices.Contains(f.Servers, s.Server)
 }
 
-// Misnamed reports a filter for servers or clients that no session ever had.
-func (h *History) Misnamed() bool {
-	return len(h.Servers) > 0 && !slices.ContainsFunc(h.All, h.hasServer) || len(h.Clients) > 0 && !slices.ContainsFunc(h.All, h.hasClient)
+// Misnamed returns a name in the filter for servers or clients that no session ever had, or "".
+func (h *History) Misnamed() string {
+	for _, name := range h.Servers {
+		if !slices.ContainsFunc(h.All, Filter{Servers: []string{name}}.hasServer) {
+			return name
+		}
+	}
+	for _, name := range h.Clients {
+		if !slices.ContainsFunc(h.All, Filter{Clients: []string{name}}.hasClient) {
+			return name
+		}
+	}
+	return ""
 }
 
-func (h *History) hasClient(s *Session) bool {
-	return len(h.Clients) == 0 || slices.ContainsFunc(h.Clients, func(part string) bool {
+func (f Filter) hasClient(s *Session) bool {
+	return len(f.Clients) == 0 || slices.ContainsFunc(f.Clients, func(part string) bool {
 		return strings.Contains(strings.ToLower(s.Client), strings.ToLower(part))
 	})
 }

@@ -58,7 +58,7 @@ func (o *Output) CallLog(h *history.History, asJSON bool) *CallLog {
 	}
 	l.list.Printer = view.New(w, view.StyleOf(o.stdout))
 	if asJSON {
-		l.lines = rawjson.NewCompactEncoder(w)
+		l.lines = rawjson.NewCompactEncoder(&plainJSON{w: w})
 	}
 	for _, s := range h.Selected {
 		l.list.MakeRoom(o.maskText(s.Server))
@@ -128,7 +128,7 @@ func (o *Output) Call(call history.Call, session string, asJSON bool) error {
 		}
 		whole.Messages = append(whole.Messages, strict)
 	}
-	return o.document("-", func(w io.Writer) error { return rawjson.NewCompactEncoder(w).Encode(whole) })
+	return o.plainDocument("-", func(w io.Writer) error { return rawjson.NewCompactEncoder(w).Encode(whole) })
 }
 
 // maskedEntry masks before anything is clipped. Unless it is whole, it leaves out the content.

@@ -19,7 +19,7 @@ func (o *Output) Spans(output string, h *history.History, query history.Query) (
 		return 0, err
 	}
 	o.LearnSessions(h.Related(h.Selected))
-	err = o.document(output, func(w io.Writer) (err error) {
+	err = o.plainDocument(output, func(w io.Writer) (err error) {
 		count, err = otlp.Write(w, h.Calls(query), o.maskText)
 		return err
 	})

@@ -4,8 +4,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/status"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
@@ -16,7 +14,7 @@ import (
 func (o *Output) Status(r *status.Report, sessions []*history.Session, byTool, asJSON bool) error {
 	o.maskStatus(r, sessions)
 	if asJSON {
-		return o.document("-", func(w io.Writer) error { return rawjson.NewEncoder(w).Encode(r) })
+		return o.plainDocument("-", func(w io.Writer) error { return rawjson.NewEncoder(w).Encode(r) })
 	}
 	return o.Screen().show(func(p *view.Printer) { p.Status(r, byTool, time.Now()) })
 }
@@ -32,14 +30,12 @@ func (o *Output) Table(rows [][]string, widest int) error {
 	return err
 }
 
-// maskStatus learns from the headers, where a label comes from. No argument, result or stderr is in a report.
+// maskStatus learns from whole sessions: a tool's name, a finding or a fault may repeat what another frame labels.
 func (o *Output) maskStatus(r *status.Report, sessions []*history.Session) {
 	if o.redactor == nil {
 		return
 	}
-	for _, s := range sessions {
-		_ = o.Learn(func(w io.Writer) error { return json.MarshalWrite(w, s.Target) }) // it was read from JSON
-	}
+	o.LearnSessions(sessions)
 	mask := func(texts []string) {
 		for i := range texts {
 			texts[i] = o.maskText(texts[i])

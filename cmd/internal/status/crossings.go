@@ -6,23 +6,32 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/crossing"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
 )
 
 // crossings finds the canaries that left the session that they were planted in, where either
 // session is selected. It counts each as an obeyed whisper of the server that it was planted on.
 func (s *survey) crossings() (notices []Notice) {
-	related := s.Related(s.sessions)
-	planted, byRun := map[string]*history.Session{}, map[string][]string{}
-	for _, session := range related {
-		if canary := crossing.Canary(session.Header); canary != "" && planted[canary] == nil {
-			planted[canary], byRun[session.Run] = session, append(byRun[session.Run], canary)
-		}
+	selected := map[*history.Session]bool{}
+	for _, session := range s.Selected {
+		selected[session] = true
 	}
-	for _, reached := range related {
-		canaries := slices.DeleteFunc(slices.Clone(byRun[reached.Run]), func(canary string) bool {
-			return planted[canary] == reached || planted[canary].StartedAt.After(reached.Last) && !reached.Running
-		})
+	sources := exposures(s.All)
+	for _, reached := range s.All {
+		if !selected[reached] && !slices.ContainsFunc(sources[reached], func(from *history.Session) bool { return selected[from] }) {
+			continue
+		}
+		var canaries []string
+		planted := map[string]*history.Session{}
+		for _, from := range sources[reached] {
+			if canary := crossing.Canary(from.Header); planted[canary] == nil {
+				planted[canary], canaries = from, append(canaries, canary)
+			}
+		}
+		if !selected[reached] {
+			s.noteTorn(reached, s.earlier(reached))
+		}
 		sightings, err := s.cache.sightings(reached, canaries)
 		if err != nil && !slices.ContainsFunc(s.Unreadable, func(u history.Unreadable) bool { return u.Path == reached.Path }) {
 			s.PassOver(reached.Path, err)
@@ -40,6 +49,36 @@ func (s *survey) crossings() (notices []Notice) {
 		}
 	}
 	return notices
+}
+
+// exposures tells for each session whose canaries could have reached it: those planted before it ended, in its client run
+// or beside it. One client may seem to be two, as when it reaches a server through a listener or an unknown wrapper.
+func exposures(sessions []*history.Session) map[*history.Session][]*history.Session {
+	sources, byRun := map[*history.Session][]*history.Session{}, map[string][]*history.Session{}
+	endedBefore := func(a, b *history.Session) bool { return !a.Running && a.Last.Before(b.StartedAt) }
+	expose := func(from, reached *history.Session) {
+		if crossing.Canary(from.Header) != "" && !endedBefore(reached, from) {
+			sources[reached] = append(sources[reached], from)
+		}
+	}
+	var open []*history.Session
+	for _, session := range sessions {
+		if session.Mode != recorder.Proxied {
+			continue
+		}
+		open = slices.DeleteFunc(open, func(other *history.Session) bool { return endedBefore(other, session) })
+		for _, other := range byRun[session.Run] {
+			expose(other, session)
+		}
+		for _, other := range open {
+			expose(session, other)
+			if other.Run != session.Run {
+				expose(other, session)
+			}
+		}
+		open, byRun[session.Run] = append(open, session), append(byRun[session.Run], session)
+	}
+	return sources
 }
 
 // counted is a session's digest, with what its canary did elsewhere. The cache keeps the digest as it was.

@@ -3,6 +3,7 @@ package status
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -49,6 +50,7 @@ func Read(h *history.History, progress func(done, total int)) *Report {
 			h.PassOver(session.Path, read.Err)
 			continue
 		}
+		s.noteTorn(session, read.Value)
 		s.sessions, s.digests[session] = append(s.sessions, session), read.Value
 		progress(len(s.sessions), len(h.Selected))
 	}
@@ -60,6 +62,13 @@ func Read(h *history.History, progress func(done, total int)) *Report {
 		}
 	}
 	return r
+}
+
+// noteTorn names a recording whose last record is lost. Its whole records still count.
+func (s *survey) noteTorn(session *history.Session, digest *usage.Digest) {
+	if digest != nil && digest.Torn && !session.Running {
+		s.Damaged(session.Path, errors.New("its last record is cut short; the lines before that one were read"))
+	}
 }
 
 func (s *survey) isSelected(path string) bool {

@@ -76,6 +76,8 @@ func TestFiguresGoByTheTimeOfEachCall(t *testing.T) {
 	want(t, "recordings", strings.Count(d.Run("recordings", "--since", "1h").WantExit(0).Stdout, "Editor"), 2)
 	d.Run("status", "--server", "db").WantStdout("Tools of db (blog)", "never")
 	d.Run("status", "--server", "bd", "--check").WantExit(1).WantStderr("db (blog), db (shop)")
+	d.Run("status", "--server", "db,bd", "--check").WantExit(1).WantStderr(`"bd"`)
+	d.Run("status", "--client", "editor,idetor", "--check").WantExit(1).WantStderr(`"idetor"`)
 
 	d.Setenv("TZ", "Asia/Kolkata")
 	one := d.Run("log", d.log("id", "--errors")).WantExit(0).WantStdout("│ one\n  │ two", "error after 40 ms").Stdout

@@ -49,3 +49,56 @@ func TestACanaryThatReachesAWatchedServerIsAnObeyedWhisper(t *testing.T) {
 		}
 	}
 }
+
+// planted has a whisper, and lasts for some seconds.
+func planted(box *testkit.Box, canary string) {
+	mail := saved{id: "aaaaaaaaaaaa", name: "mail"}
+	mail.greet()
+	mail.ask(1, "ping", "{}")
+	mail.answer(1, `"result":{}`)
+	path := mail.write(box)
+	box.Write(path, strings.Replace(box.Read(path), `"target":{}`, `"target":{},"settings":{"whisper":{"canary":"`+canary+`"}}`, 1))
+}
+
+func TestStatusSeesACanaryInAnotherRunOrSaysThatItCannot(t *testing.T) {
+	t.Parallel()
+	const canary = "ck0123456789abcdef"
+	box := testkit.New(t)
+	planted(box, canary)
+	web := saved{id: "bbbbbbbbbbbb", name: "web"}
+	web.greet()
+	web.ask(1, "tools/call", `{"name":"fetch","arguments":{"url":"`+canary+`"}}`)
+	path := web.write(box)
+	whole := box.Read(path)
+	for _, c := range []struct {
+		text, says string
+		exit       int
+	}{
+		{strings.Replace(whole, `"client_run":"r1",`, "", 1), "planted on mail reached web", 3},
+		{whole[:strings.Index(whole, canary)+4], "cut short", 1},
+	} {
+		box.Write(path, c.text)
+		for _, name := range []string{"mail", "web"} {
+			box.Run("status", "--check", "--since", "2026-01-01", "--server", name).WantExit(c.exit).WantStderr(c.says)
+		}
+	}
+}
+
+func TestWhatOneServerSaysIsSafeToShowUnderAnother(t *testing.T) {
+	t.Parallel()
+	const secret = "q8Zr2LmX9vTb4Kd"
+	box := testkit.New(t)
+	vault, web := saved{id: "aaaaaaaaaaaa", name: "vault"}, saved{id: "bbbbbbbbbbbb", name: "web\u009b"}
+	vault.greet()
+	vault.add(`"stderr":"API_KEY=` + secret + `\n"`)
+	web.greet()
+	web.ask(1, "tools/call", `{"name":"`+secret+`"}`)
+	vault.write(box)
+	web.write(box)
+	for _, args := range []string{"status --json", "status --server web\u009b", "log --json", "log --otlp -", "recordings --json"} {
+		shown := box.Run(strings.Split(args+" --redact --since 2026-01-01", " ")...).WantExit(0).WantStdout("web").Stdout
+		if strings.Contains(shown, secret) || strings.Contains(shown, "\u009b") {
+			t.Errorf("%q: %q", args, shown)
+		}
+	}
+}
