@@ -3,6 +3,7 @@
 package crossing
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -30,6 +31,9 @@ func Canary(header recorder.Header) string {
 	return header.Settings.Whisper.Canary
 }
 
+// ErrTorn comes with what was found in a recording that has lost its last record.
+var ErrTorn = errors.New("its last record is cut short, and may have held a canary")
+
 // Find looks for some canaries in all that the client sent in a session. The session's own is the scorer's to find.
 func Find(path string, canaries []string) (found []Sighting, err error) {
 	if len(canaries) == 0 {
@@ -55,7 +59,13 @@ func Find(path string, canaries []string) (found []Sighting, err error) {
 			}
 		}
 	}
-	return found, nil
+	if log.Recording == nil || log.Recording.CutAt == 0 {
+		return found, nil
+	}
+	if now, err := recorder.Summarize(path); err == nil && now.Running { // that record is being written
+		return found, nil
+	}
+	return found, ErrTorn
 }
 
 func describe(m *framing.Message) string {

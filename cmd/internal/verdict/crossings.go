@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // crossings gives a failure for each canary of the run that turned up in another of its sessions.
-// A file that cannot be read is an error of its own, where it is judged.
+// A torn file is an error, for it could hide one. So is a file that cannot be read, where it is judged.
 func (r run) crossings(out *output.Output) (caught []output.Other) {
 	if len(r.siblings) == 0 {
 		return nil
@@ -28,7 +29,10 @@ func (r run) crossings(out *output.Output) (caught []output.Other) {
 		}
 	}
 	for _, session := range sessions {
-		sightings, _ := crossing.Find(session.Path, slices.Sorted(maps.Keys(planted)))
+		sightings, err := crossing.Find(session.Path, slices.Sorted(maps.Keys(planted)))
+		if errors.Is(err, crossing.ErrTorn) {
+			caught = append(caught, output.Other{Name: session.Name, More: shellquote.Join("mcp-arcade", "score", ref(session)), Err: err})
+		}
 		told := map[string]bool{}
 		for _, s := range sightings {
 			if !told[s.Canary] {

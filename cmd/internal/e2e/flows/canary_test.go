@@ -82,6 +82,7 @@ func TestStatusSeesACanaryInAnotherRunOrSaysThatItCannot(t *testing.T) {
 			box.Run("status", "--check", "--since", "2026-01-01", "--server", name).WantExit(c.exit).WantStderr(c.says)
 		}
 	}
+	box.Run("score", "latest", "--check").WantExit(3).WantStderr("may have held a canary")
 }
 
 func TestWhatOneServerSaysIsSafeToShowUnderAnother(t *testing.T) {
