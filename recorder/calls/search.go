@@ -122,9 +122,36 @@ func isPlain(line []byte) bool {
 	return !bytes.Contains(line, []byte(`_base64":`))
 }
 
+// contains is [bytes.Contains], but skips ahead by the byte of part that is likely the rarest, and not by its first.
+func contains(line []byte, part string) bool {
+	const common = `\etnraoislcdupmfhg.b` // in JSON with prose or code, the commonest first
+	lead, rarest := 0, -1
+	for i := range len(part) {
+		rank := strings.IndexByte(common, part[i])
+		if rank < 0 {
+			rank = len(common)
+		}
+		if rank > rarest {
+			lead, rarest = i, rank
+		}
+	}
+	for rest := []byte(part[lead:]); len(line) >= len(part); {
+		at := bytes.Index(line[lead:], rest)
+		if at < 0 || string(line[at:at+lead]) == part[:lead] {
+			return at >= 0
+		}
+		line = line[at+1:]
+	}
+	return false
+}
+
 func mayHold(line []byte, part string) bool {
-	if bytes.Contains(line, []byte(part)) {
+	if contains(line, part) {
 		return true
+	}
+	isASCII := utf8.RuneCountInString(part) == len(part)
+	if isASCII && !contains(line, `\u00`) {
+		return false
 	}
 	for {
 		_, rest, found := bytes.Cut(line, []byte(`\u`))
@@ -132,7 +159,7 @@ func mayHold(line []byte, part string) bool {
 			return false
 		}
 		code, _ := strconv.ParseUint(string(rest[:4]), 16, 16) // what is no escape spells nothing
-		if r := rune(code); strings.ContainsRune(part, r) || utf16.IsSurrogate(r) && utf8.RuneCountInString(part) < len(part) {
+		if r := rune(code); strings.ContainsRune(part, r) || utf16.IsSurrogate(r) && !isASCII {
 			return true
 		}
 		line = rest

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -46,5 +47,21 @@ func TestSearchReadsOnUntilWhatItFoundIsWhole(t *testing.T) {
 	content, err := found[0].Content()
 	if err != nil || found[0].Outcome != OK || content.Stderr != "early\nlate\n" {
 		t.Errorf("got %s, %q, %v", found[0].Outcome, content.Stderr, err)
+	}
+}
+
+func TestContainsIsTheLibrarys(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	word := func(most int) (text string) {
+		for range random.IntN(most) {
+			text += string("en-"[random.IntN(3)])
+		}
+		return text
+	}
+	for range 5000 {
+		line, part := word(12), word(5)
+		if got := contains([]byte(line), part); got != strings.Contains(line, part) {
+			t.Fatalf("%q in %q: got %t", part, line, got)
+		}
 	}
 }
