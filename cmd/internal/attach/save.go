@@ -82,7 +82,7 @@ func saveConfigs(out *output.Output, configs []*openConfig, dryRun bool, rule ba
 	case len(restart) == 0:
 		say(out, "Restart the client, so that it starts its servers again.\n")
 	default:
-		say(out, "Restart %s, so that the servers start again.\n", strings.Join(slices.Compact(restart), " and "))
+		say(out, "Restart %s, so that the servers start again.\n", strings.Join(slices.Compact(restart), ", "))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
@@ -14,7 +15,7 @@ import (
 )
 
 // relayErrorPage keeps the status, which tells a client to log in, to start a new session or to try the old transport.
-func (x *exchange) relayErrorPage(body []byte) {
+func (x *exchange) relayErrorPage(body []byte, m *framing.Message) {
 	status := x.status
 	cause := "the server answered " + upstream.Status(status)
 	if said := rawjson.Text(body, "error", "message"); said != "" {
@@ -28,6 +29,9 @@ func (x *exchange) relayErrorPage(body []byte) {
 		cause += "; a client's own login does not work through a listener: run mcp-arcade login, and start the listener again"
 	case status == http.StatusNotFound && x.sessionID != "" && x.session != nil:
 		defer x.sessions.end(x.session, "the server no longer knows it")
+		if !upstream.Answers(m, x.id) { // the house's error does answer, so it must say that the request never ran
+			cause += "; session not found"
+		}
 	}
 	// A server need offer neither a stream nor DELETE.
 	usual := len(x.body) == 0 && (status == http.StatusMethodNotAllowed || status == http.StatusNotFound || status == http.StatusBadRequest)

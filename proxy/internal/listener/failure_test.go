@@ -80,6 +80,17 @@ func TestARefusalWithAnErrorStatusIsTheServers(t *testing.T) {
 	})
 }
 
+// A bridge sends a request again only where the error says that it never ran.
+func TestAGuardSaysWhenASessionWasLost(t *testing.T) {
+	for page, lost := range map[string]bool{"gone": true, refusal: false} {
+		r := start(t, setup{guard: true}, say(404, page, asJSON))
+		got := r.post(call(1, "safe"), "Mcp-Session-Id: old")
+		if got.status != 404 || strings.Contains(got.body, "session not found") != lost {
+			t.Errorf("for the page %s, got %v", page, got)
+		}
+	}
+}
+
 func TestAServerWithNoStreamIsNoFault(t *testing.T) {
 	r := start(t, setup{}, say(405, "no"))
 	if got := r.send(http.MethodGet, r.url, ""); got.status != 405 || got.body != "no" || len(r.recordings()) > 0 {

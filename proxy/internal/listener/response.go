@@ -43,7 +43,7 @@ func (x *exchange) respond(response *http.Response) {
 	m.Parse(body)
 	switch {
 	case !accepted && !x.isRefusal(&m):
-		x.relayErrorPage(body)
+		x.relayErrorPage(body, &m)
 	case len(m.Raw) > 0 && (upstream.MediaType(response.Header) == upstream.JSON && len(x.body) > 0 && x.status != http.StatusAccepted ||
 		m.Kind != framing.Junk || bytes.Contains(body, []byte(`"jsonrpc"`))):
 		x.relayMessage(body, &m)
