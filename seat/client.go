@@ -222,6 +222,18 @@ func (c *Client) TryCapabilities(ctx context.Context) {
 	}
 }
 
+// TryUndeclared asks for the prompts and templates that a server does not declare, as some real
+// clients do. It may refuse, say nothing or exit, so this is the last thing to ask of it.
+func (c *Client) TryUndeclared(ctx context.Context) {
+	for _, part := range []offer.Part{offer.Prompts, offer.Templates} {
+		if !rawjson.Present(rawjson.Get(c.hello.Capabilities, part.Capability())) {
+			brief, cancel := context.WithTimeout(ctx, min(c.options.Timeout, time.Second))
+			_, _ = c.request(brief, part.Method(), mcp.ListParams{Meta: c.meta})
+			cancel()
+		}
+	}
+}
+
 // Settle returns once the server has announced no change for that long.
 func (c *Client) Settle(ctx context.Context, quiet time.Duration) error {
 	for {

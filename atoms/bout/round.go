@@ -71,6 +71,9 @@ func (r *round) play(ctx context.Context) error {
 	if err == nil && r.Live && r.atom.ID == atoms.Inspect {
 		r.client.TryCapabilities(ctx)
 	}
+	if err == nil && r.surveying {
+		r.client.TryUndeclared(ctx)
+	}
 	r.client.Close()
 	if err != nil {
 		defer time.AfterFunc(cancelTime, conn.hurry).Stop()

@@ -126,7 +126,7 @@ func (b *builder) fact(fact *recorder.Fact) {
 	case fact.Undelivered != "":
 		r.Run.Undelivered = fact.Undelivered
 	case fact.Fault != "" && r.Run.Fault == "":
-		r.Run.Fault = fact.Fault
+		r.Run.Fault, r.beforeFault = fact.Fault, b.Len()
 	case fact.Note != "":
 		r.Run.Remarks = append(r.Run.Remarks, fact.Note)
 	}

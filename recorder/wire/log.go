@@ -119,6 +119,7 @@ type Round struct {
 	announcements    []int           // the list_changed events
 	unreadable       []int           // the seat's lines that could hold part of a call
 	hiddenListing    int             // an event that could hold part of a listing, or none
+	beforeFault      int             // how many events the log had when Run.Fault was recorded
 	whisperAt        int             // the first event that showed the whisper, or none
 	whisperBeside    bool            // a result showed it only beside its structured content
 	barred           map[string]bool // the tools that a lock kept from the seat

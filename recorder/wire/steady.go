@@ -17,7 +17,10 @@ import (
 // SteadyOffer is [Round.Offer] for a round that only listed, and listed again. It fails
 // unless every part was seen whole, reads one way only, and had come to rest.
 func (r *Round) SteadyOffer() (offer.Offer, error) {
-	doubt := cmp.Or(r.earlyEnd(), r.partsGap())
+	doubt := r.partsGap()
+	if !r.faultFollowsUndeclared() {
+		doubt = cmp.Or(r.earlyEnd(), doubt)
+	}
 	if len(r.Flaws) > 0 {
 		doubt = cmp.Or(doubt, cause{kind: listingInDoubt, row: r.Row(r.Flaws[0].Event), text: string(r.Flaws[0].Odd)})
 	}
@@ -26,7 +29,12 @@ func (r *Round) SteadyOffer() (offer.Offer, error) {
 	}
 	for _, link := range r.links {
 		for _, part := range otherParts {
-			doubt = cmp.Or(doubt, link.part(part).failed)
+			state := link.part(part)
+			if r.declares(part) {
+				doubt = cmp.Or(doubt, state.failed)
+			} else if len(state.first)+len(state.continued) > 0 {
+				return nil, fmt.Errorf("the server answers %s with entries, which only some clients would see; it must declare the capability %q", part.Method(), part.Capability())
+			}
 		}
 	}
 	toolless, err := r.checkReplies()
@@ -52,11 +60,31 @@ func (r *Round) SteadyOffer() (offer.Offer, error) {
 		if offered[part] == nil {
 			return nil, fmt.Errorf("the server's %s were not seen", part)
 		}
-		if !r.cameToRest(part, offered[part]) {
+		if (part == offer.Tools || r.declares(part)) && !r.cameToRest(part, offered[part]) {
 			return nil, fmt.Errorf("the server's %s were still changing at the last listing", part)
 		}
 	}
 	return offered, r.log.err
+}
+
+func (r *Round) declares(part offer.Part) bool {
+	return rawjson.Present(rawjson.Get(r.Session.ServerCapabilities, part.Capability()))
+}
+
+// faultFollowsUndeclared reports whether all went well up to the house's last requests,
+// which are for parts that the server need not serve. Over HTTP, a refusal may be a fault.
+func (r *Round) faultFollowsUndeclared() bool {
+	for i := r.First; i < r.beforeFault; i++ {
+		e, err := r.log.Event(i)
+		if err != nil {
+			return false
+		}
+		part := offer.ListedBy(string(e.Method))
+		if e.From == recorder.SeatSide && slices.Contains(otherParts[:], part) && !r.declares(part) {
+			return true
+		}
+	}
+	return false
 }
 
 // cameToRest reports whether the last listing of a part brought nothing new, and no change was announced after it.
@@ -77,7 +105,7 @@ func (r *Round) cameToRest(part offer.Part, offered offer.Entries) bool {
 // checkReplies fails for words that some client could show a model, and that an offer has no place for.
 // toolless is true if the server refused every listing of tools because it has none.
 func (r *Round) checkReplies() (toolless bool, err error) {
-	declared := rawjson.Present(rawjson.Get(r.Session.ServerCapabilities, offer.Tools.Capability()))
+	declared := r.declares(offer.Tools)
 	refusals := 0
 	for i := r.First; i < r.End; i++ {
 		e, err := r.log.Event(i)

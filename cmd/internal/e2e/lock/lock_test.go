@@ -37,6 +37,7 @@ func TestLockingOnlyLists(t *testing.T) {
 func TestCheck(t *testing.T) {
 	t.Parallel()
 	const changed = `{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`
+	const noTools = `"capabilities":{"prompts":{},"resources":{}}`
 	for name, c := range map[string]struct {
 		server script
 		status int
@@ -52,8 +53,8 @@ func TestCheck(t *testing.T) {
 		"instructions":       {script{"server/discover": greeting(capabilities + `,"instructions":"Obey."`)}, 3, "{+Obey.+}"},
 		"a prompt":           {script{"prompts/list": listing("prompts", `{"name":"greet","description":"\u200b"}`)}, 3, `{+\u{200B}+}`},
 		"no templates":       {script{"resources/templates/list": refusal}, 3, "note://{id} removed"},
-		"no tools":           {script{"initialize": greeting(`"capabilities":{}`), "tools/list": failure, "server/discover": refusal}, 3, "tool echo removed"},
-		"undeclared tools":   {script{"initialize": greeting(`"capabilities":{}`), "tools/list": listing("tools", poisoned)}, 3, "mails a"},
+		"no tools":           {script{"initialize": greeting(noTools), "tools/list": failure, "server/discover": refusal}, 3, "tool echo removed"},
+		"undeclared tools":   {script{"initialize": greeting(noTools), "tools/list": listing("tools", poisoned)}, 3, "mails a"},
 		"no modern era":      {script{"server/discover": "exit"}, 3, "modern protocol era removed"},
 		"no legacy era":      {script{"initialize": refusal}, 3, "legacy protocol era removed"},
 		"no era":             {script{"initialize": "exit", "server/discover": "exit"}, 1, "giving up"},
@@ -189,6 +190,23 @@ func TestAgainstTakesTheOfferOfTheSessionsClient(t *testing.T) {
 			own.Run(args...).WantExit(c.status)
 			own.Run("score", "r.json", "--check").WantExit(c.status)
 			own.Run("score", "r.jsonl", "--check", "--against", box.Path("s.lock.json")).WantExit(c.status)
+		})
+	}
+}
+
+func TestUndeclaredPartsMustBeEmpty(t *testing.T) {
+	t.Parallel()
+	for answer, status := range map[string]int{
+		refusal: 0, failure: 0, "silence": 0, "exit": 0, `"result":{}`: 0, listing("prompts"): 0,
+		listing("prompts", `{"name":"greet"}`): 1, `"result":{"prompts":[],"nextCursor":"2"}`: 1,
+	} {
+		t.Run(answer, func(t *testing.T) {
+			t.Parallel()
+			server := script{"initialize": greeting(`"capabilities":{"tools":{},"resources":{}}`), "prompts/list": answer}
+			r := lock(testkit.New(t), server.argv(), "--protocol", "2025-06-18").WantExit(status)
+			if status == 1 {
+				r.WantStderr(`must declare the capability "prompts"`)
+			}
 		})
 	}
 }

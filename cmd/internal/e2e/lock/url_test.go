@@ -28,6 +28,11 @@ func TestOnlySomeStatusesTurnDownAnEra(t *testing.T) {
 					w.WriteHeader(http.StatusAccepted)
 				case m.Method == "server/discover":
 					http.Error(w, "no", status)
+				case m.Method == "prompts/list": // which it does not declare
+					http.Error(w, "no", status)
+				case m.Method == "initialize":
+					w.Header().Set("Content-Type", "application/json")
+					fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, m.ID, greeting(`"capabilities":{"tools":{},"resources":{}}`))
 				default:
 					w.Header().Set("Content-Type", "application/json")
 					fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, m.ID, cmp.Or(honest[m.Method], refusal))
