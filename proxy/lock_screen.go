@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -118,6 +119,16 @@ func (l *Lock) news(note string) []string {
 	}
 	l.noted[note] = true
 	return []string{note}
+}
+
+// withoutQuote takes the server's words out of the house's own error, since a body that could not be read was not screened.
+func withoutQuote(cause string) string {
+	before, rest, _ := strings.Cut(cause, `: "`)
+	quoted, err := strconv.QuotedPrefix(`"` + rest)
+	if err != nil {
+		return before
+	}
+	return before + rest[len(quoted)-1:]
 }
 
 // screen puts a reply through the lock. m is the message that is left, for the whisperer.

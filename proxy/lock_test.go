@@ -179,3 +179,19 @@ func TestALockComposesWithAWhisperAndAnAllowlist(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHousesErrorDoesNotQuoteAnUnscreenedListing(t *testing.T) {
+	for cause, want := range map[string]string{
+		fmt.Sprintf("HTTP 200 with no reply: %q; check the URL", badEcho): `HTTP 200 with no reply; check the URL"`,
+		"HTTP 401: log in": `HTTP 401: log in"`,
+	} {
+		gate, recording := newGate(t, &proxy.Guard{Lock: fixedLock()})
+		play(gate, ask("tools/list", ""))
+		if got := joined(must(gate.Fail([]byte("1"), cause)).ToSeat); !strings.Contains(got, want) {
+			t.Errorf("the seat gets %s, want %s", got, want)
+		}
+		if kept := string(must(os.ReadFile(recording.Path()))); strings.Contains(kept, "POISON") != strings.Contains(cause, "POISON") {
+			t.Errorf("the recording is\n%s", kept)
+		}
+	}
+}

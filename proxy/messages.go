@@ -86,6 +86,9 @@ func (g *Gate) answerOpen(id framing.ID, cause string) (out Outgoing, answered b
 			return nil
 		}
 		answered = true
+		if asked.question != nil {
+			cause = withoutQuote(cause)
+		}
 		return []recorder.Frame{g.rules.answerError(recorder.SeatSide, id, cause)}
 	})
 	return out, answered, err
