@@ -64,7 +64,8 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 	if err := a.out.Status(report, h.Related(h.Selected), len(filter.Servers) > 0, asJSON); err != nil {
 		return err
 	}
-	if len(h.Selected) == 0 {
+	// An approval outlives its recordings, and whoever has one needs no first steps.
+	if len(h.Selected) == 0 && (len(h.All) > 0 || len(report.Attention) == 0) {
 		if err := a.sayWhyNone(h, asJSON); err != nil {
 			return err
 		}

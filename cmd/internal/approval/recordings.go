@@ -157,7 +157,8 @@ func (f *follower) follow(frame *recorder.Frame, saw func(client string, seen of
 		f.conns[frame.Conn] = new(recorder.Exchange[*offer.Question])
 	}
 	open := f.conns[frame.Conn]
-	if f.whole.Parse(frame.Body); f.whole.Depth == 0 {
+	f.whole.Parse(frame.Body)
+	if f.whole.Depth == 0 {
 		f.whole.Parse(offer.WithoutNonFinite(frame.Body))
 	}
 	for m := range f.whole.Readings() {
