@@ -122,6 +122,7 @@ func TestAChangeIsWithheldUntilItIsApproved(t *testing.T) {
 			wantIn(t, box.Receipt("r.json").Results(), "!fail", "!error")
 			box.Run("recordings", "prune", "--older-than", "1ns").WantExit(0)
 			box.Run("status", "--check").WantExit(3).WantStdout("mcp-arcade approve shop").WantStderr("instructions changed, note changed, other added")
+			wantIn(t, box.Run("status").Stdout, "approve shop", "!To begin")
 
 			running, _ := connect(box, proxyArgs(target, "--locked"))
 			wantIn(t, running.list(), "!POISON")
