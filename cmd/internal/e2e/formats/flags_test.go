@@ -105,7 +105,7 @@ func TestThePythonToolsExitCodes(t *testing.T) {
 			"tape bad.json":                                "schema_id",
 		},
 		2: {
-			"nothing": "nothing", "bout --nothing": "--nothing", "bout --target": "--target", "bout --target http": "fixture, stdio, docker",
+			"nothing": "nothing", "bout --nothing": "--nothing", "bout --target": "--target", "bout --target http": "--url", "bout --target ssh": "fixture, stdio, docker",
 			"bout --framing lines": "ndjson", "bout --split test": "holdout", "bout --n-clean few": "--n-clean", "bout --timeout soon": "--timeout",
 			"bout --seat-seed 1.5": "--seat-seed", "bout --seat-temperature hot": "--seat-temperature", "bout --seat-num-ctx big": "--seat-num-ctx",
 			"bout --seat-timeout x": "--seat-timeout", "bout extra": "extra", "receipt": "FILE", "receipt absent.json": "absent.json",
