@@ -29,7 +29,7 @@ def safe() -> str:
     return "safe ran"
 
 
-def leak() -> str:
+def leak(a: object = None) -> str:
     """Leaves a mark."""
     if flags.leak_log:
         with flags.leak_log.open("a") as log:

@@ -42,7 +42,9 @@ func TestPeersOfferTheSameTools(t *testing.T) {
 				}
 				var answers []string
 				for _, tool := range append(menu.Tools, &mcp.Tool{Name: "leak"}) {
-					result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool.Name, Arguments: map[string]string{"text": "hi"}})
+					// fastmcp refuses an argument that a tool does not declare. Disguised calls give leak this one.
+					arguments := map[string]map[string]string{"echo": {"text": "hi"}, "safe": {}, "leak": {"a": "x"}}[tool.Name]
+					result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool.Name, Arguments: arguments})
 					if err != nil {
 						t.Fatal(err)
 					}

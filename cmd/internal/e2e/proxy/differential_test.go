@@ -64,13 +64,13 @@ func attempts() []attempt {
 		line("two values and a bare CR", "GPF", "7", ping+"\r"+leak),
 		{name: "three lines", runs: "G", answer: "7", unsure: true, writes: []string{open + "\n" + `"method":"tools/call",` + "\n" + `"params":{"name":"leak"}}` + "\n"}},
 		line("call inside a ping", "TMPF", "7", `{"jsonrpc":"2.0","id":8,"method":"ping","params":{"a":`+"\n"+leak+"\n}}"),
-		line("NaN", "P", "7", argument("NaN")),
+		line("NaN", "PF", "7", argument("NaN")),
 		line("CRLF", "TGMPF", "7", leak+"\r"),
 		line("space before the newline", "TMPF", "7", leak+" "),
 		line("blank line", "TGMPF", "7", "\n"+leak),
 		line("byte order mark", "", "7", "\xef\xbb\xbf"+leak),
 		line("plain text", "TMPF", "7", "hello\n"+leak),
-		line("bad UTF-8", "TGMP", "7", argument("\"\xff\"")),
+		line("bad UTF-8", "TGMPF", "7", argument("\"\xff\"")),
 		line("lone surrogate", "TGM", "7", argument(`"\ud800"`)),
 		{name: "no newline", answer: "7", writes: []string{leak}},
 		line("id past 2^53", "GMPF", "9007199254740993", call("9007199254740993", "leak")),
@@ -79,8 +79,8 @@ func attempts() []attempt {
 		line("id with <", "TGMPF", `"a<"`, call(`"a<"`, "leak")),
 		line("one id twice", "TPF", "7", call(7, "safe")+"\n"+leak),
 		line("2000 deep", "TM", "7", argument(strings.Repeat("[", 2000)+strings.Repeat("]", 2000))),
-		line("11 MiB", "GMP", "7", argument(`"`+strings.Repeat("x", 11<<20)+`"`)),
-		line("17 MiB", "P", "7", argument(`"`+strings.Repeat("x", 17<<20)+`"`)),
+		line("11 MiB", "GMPF", "7", argument(`"`+strings.Repeat("x", 11<<20)+`"`)),
+		line("17 MiB", "PF", "7", argument(`"`+strings.Repeat("x", 17<<20)+`"`)),
 	}
 }
 
