@@ -1,6 +1,8 @@
 package listener
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -69,10 +71,10 @@ func (x *exchange) fail(status int, cause string) {
 
 // whyBroken looks for a cause on this side. A client that hangs up is no fault: that is how a modern one cancels.
 func (x *exchange) whyBroken(cause string) (_ string, clientLeft bool) {
-	switch {
-	case x.stopping.Err() != nil:
+	switch hungUp := errors.Is(context.Cause(x.r.Context()), context.Canceled); {
+	case !hungUp && x.stopping.Err() != nil:
 		return stopped, false
-	case x.r.Context().Err() == nil:
+	case !hungUp:
 		return x.secrets().Scrub(cause), false
 	case x.waiting && !x.message.Is(mcp.Listen):
 		x.note(fmt.Sprintf("the client hung up before the reply to its request %.80s", x.id))

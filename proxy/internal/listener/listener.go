@@ -45,6 +45,9 @@ type listener struct {
 	telling  chan struct{} // a slot for each answer of the house's that is on its way to the server
 }
 
+// errStopped tells a request that ended with the listener from one whose client had hung up.
+var errStopped = errors.New(stopped)
+
 // A recordingError stops the listener, since nothing may cross unrecorded.
 type recordingError struct{ error }
 
@@ -65,7 +68,8 @@ func Run(ctx context.Context, server upstream.Options, options Options) error {
 		server: client.WithoutCookies(), log: options.Log, guarding: options.Lock != nil || session.Gate(nil, options.Header(), 0, nil).Guarding(),
 		lending: client.HasCredential(), telling: make(chan struct{}, maxTelling),
 	}
-	l.stopping, l.stop = context.WithCancelCause(ctx)
+	l.stopping, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { l.stop(errStopped) })()
 	if l.path, err = l.choosePath(options.Secret); err != nil {
 		return err
 	}
@@ -74,7 +78,7 @@ func Run(ctx context.Context, server upstream.Options, options Options) error {
 	}
 
 	err = options.Serve(l.stopping, l.path, l)
-	l.stop(nil)
+	l.stop(errStopped)
 	l.serving.Lock()
 	defer l.serving.Unlock()
 	err = errors.Join(err, l.sessions.endAll())
