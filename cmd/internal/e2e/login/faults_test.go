@@ -127,9 +127,11 @@ func TestLoginDoesNotOutlastInitialize(t *testing.T) {
 func TestTokensAreNotPrintedToStderr(t *testing.T) {
 	const secret = "the-secret-of-my-client"
 	u := newUser(t)
-	u.Secrets = []string{secret}
-	u.Clients["mine"] = issuer.Client{Secret: secret, Method: "client_secret_basic"}
-	u.Needs["tools/call"] = "write"
+	u.Do(func() {
+		u.Secrets = []string{secret}
+		u.Clients["mine"] = issuer.Client{Secret: secret, Method: "client_secret_basic"}
+		u.Needs["tools/call"] = "write"
+	})
 	u.Setenv("MY_SECRET", secret)
 	seen := []testkit.Result{u.login("--client-id", "mine", "--client-secret-env", "MY_SECRET")}
 

@@ -101,7 +101,9 @@ func TestAFixedCallbackPort(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, port, _ := net.SplitHostPort(taken.Addr().String())
-	u.Clients["mine"] = issuer.Client{Method: "none", RedirectURI: "http://127.0.0.1:" + port + "/callback"}
+	u.Do(func() {
+		u.Clients["mine"] = issuer.Client{Method: "none", RedirectURI: "http://127.0.0.1:" + port + "/callback"}
+	})
 	u.Run("login", "--allow-live", u.Server, "--callback-port", port).WantExit(1).WantStderr("give another --callback-port")
 	_ = taken.Close()
 	u.login("--client-id", "mine", "--callback-port", port, "--scope", "a b", "--scope", "c").WantStderr("scopes: a b c")
