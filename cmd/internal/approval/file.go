@@ -20,6 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -156,7 +157,7 @@ func update(path string, edit func(*file)) error {
 	after, err := json.Marshal(f, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	after = append(after, '\n')
 	if err == nil && len(f.Approvals) > 0 && !bytes.Equal(before, after) {
-		err = replace(path, after)
+		err = safefile.WritePrivate(path, after)
 	}
 	if err != nil {
 		return unwritable(err)
@@ -166,22 +167,6 @@ func update(path string, edit func(*file)) error {
 
 func unwritable(err error) error {
 	return fmt.Errorf("cannot keep an approval: %w; make room, or set MCP_ARCADE_HOME to a writable folder", err)
-}
-
-// replace writes a file whole or not at all, and for its owner alone.
-func replace(path string, data []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = robustio.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
-	}
-	return err
 }
 
 // find returns the approval that holds for a session, or nil. A folder that is unknown matches any. So

@@ -31,6 +31,16 @@ func Write(path string, content func(io.Writer) error) error {
 	return replace(path, old, func(draft *os.File) error { return Buffered(draft, content) }, func() error { return nil })
 }
 
+// WritePrivate replaces whatever is at path with a file that only its owner can read. The folder must exist.
+func WritePrivate(path string, data []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(data)
+	return finish(draft, path, err, func() error { return nil })
+}
+
 // Edit is Write for a user's own file, which was read as before. It keeps the
 // owner too, and refuses if the file has changed since. On a full disk, text that
 // has not grown is written over the old, which needs no room.
@@ -106,7 +116,13 @@ func replace(path string, old fs.FileInfo, fill func(*os.File) error, ready func
 	if err = fill(draft); err == nil && old != nil {
 		err = draft.Chmod(mode) // the umask may have narrowed it
 	}
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+	return finish(draft, path, err, ready)
+}
+
+// finish closes a draft and renames it to path. It removes it instead if filling it failed, or ready objects.
+func finish(draft *os.File, path string, filling error, ready func() error) error {
+	err := errors.Join(filling, draft.Sync(), draft.Close())
+	if err == nil {
 		err = ready()
 	}
 	if err == nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/gob"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/crossing"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
 )
@@ -97,12 +97,5 @@ func (c *cache) save(stored []*history.Session) {
 	if c.path == "" || !c.changed && len(kept) == len(c.entries) || gob.NewEncoder(&entries).Encode(kept) != nil {
 		return
 	}
-	draft, err := os.CreateTemp(filepath.Dir(c.path), ".status-*") // only its owner can read it
-	if err != nil {
-		return
-	}
-	_, err = draft.Write(append(c.checksum(entries.Bytes()), entries.Bytes()...))
-	if errors.Join(err, draft.Close()) != nil || os.Rename(draft.Name(), c.path) != nil {
-		_ = os.Remove(draft.Name())
-	}
+	_ = safefile.WritePrivate(c.path, append(c.checksum(entries.Bytes()), entries.Bytes()...))
 }
