@@ -62,23 +62,20 @@ func (l *Lock) consult(client string, seen []offer.Sighting) (offer.Offer, error
 	return approved, err
 }
 
-// The requests, beside a call, that use an entry.
-const (
-	getPrompt = "prompts/get"
-	complete  = "completion/complete"
-)
+// complete is the request that uses an entry without calling or getting it.
+const complete = "completion/complete"
 
 // odd is [mcp.OddRequest] for the requests that only a lock reads.
 func (l *Lock) odd(m *framing.Message) framing.Odd {
 	if l == nil {
 		return ""
 	}
-	for _, method := range [...]string{getPrompt, complete, mcp.ListTools, mcp.ListPrompts, mcp.ListTemplates, mcp.Initialize, mcp.Discover} {
+	for _, method := range [...]string{mcp.GetPrompt, complete, mcp.ListTools, mcp.ListPrompts, mcp.ListTemplates, mcp.Initialize, mcp.Discover} {
 		if framing.Resembles(m.Method, method) && (!m.Is(method) || m.ID == nil) {
 			return framing.Odd("a message that only resembles a request for " + method)
 		}
 	}
-	if m.Is(getPrompt) && m.HasTwin("name") || m.Is(complete) && (m.HasTwin("ref") || hasTwin(m.Field("ref"), "type", "name", "uri")) {
+	if m.Is(mcp.GetPrompt) && m.HasTwin("name") || m.Is(complete) && (m.HasTwin("ref") || hasTwin(m.Field("ref"), "type", "name", "uri")) {
 		return framing.TwinKeys
 	}
 	return ""
@@ -95,7 +92,7 @@ func uses(m *framing.Message) (part offer.Part, name string) {
 	switch {
 	case m.Is(mcp.CallTool):
 		return offer.Tools, rawjson.Text(m.Field("name"))
-	case m.Is(getPrompt):
+	case m.Is(mcp.GetPrompt):
 		return offer.Prompts, rawjson.Text(m.Field("name"))
 	case !m.Is(complete):
 		return "", ""

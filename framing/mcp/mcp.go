@@ -25,6 +25,8 @@ const (
 	ListPrompts   = "prompts/list"
 	ListTemplates = "resources/templates/list"
 	CallTool      = "tools/call"
+	GetPrompt     = "prompts/get"
+	ReadResource  = "resources/read"
 	ListChanged   = "notifications/tools/list_changed"
 	Cancelled     = "notifications/cancelled"
 	LogMessage    = "notifications/message"

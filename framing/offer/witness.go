@@ -61,7 +61,7 @@ func (q *Question) Part() Part { return q.part }
 func (w *Witness) Ask(m *framing.Message) *Question {
 	w.client = w.ClientOf(m)
 	w.greeted = w.greeted || m.Is(mcp.Initialize) || mcp.ClientHello(m).Version != ""
-	w.used = w.used || m.Is(mcp.CallTool) || m.Is("prompts/get") || m.Is("resources/read")
+	w.used = w.used || m.Is(mcp.CallTool) || m.Is(mcp.GetPrompt) || m.Is(mcp.ReadResource)
 	method := mcp.Known(m.Method)
 	part, cursor := ListedBy(method), m.Field("cursor")
 	if method == mcp.Initialize || method == mcp.Discover {

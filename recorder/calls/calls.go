@@ -19,12 +19,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// The methods, beside tools/call, that count as calls.
-const (
-	readResource = "resources/read"
-	getPrompt    = "prompts/get"
-)
-
 // Outcome is what came of a call.
 type Outcome string
 

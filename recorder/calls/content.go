@@ -71,7 +71,7 @@ func (c *Call) read() (Content, error) {
 		}
 		content.Messages = append(content.Messages, Message{at.kind, at.at - c.messages[0].at, m.Raw, at.house})
 		switch {
-		case i == 0 && c.Method == readResource:
+		case i == 0 && c.Method == mcp.ReadResource:
 			arguments = rawjson.Set([]byte("{}"), rawjson.Quote(c.Name), "uri")
 		case i == 0 && m.Depth <= framing.MaxDepth:
 			arguments = m.Field("arguments")
@@ -113,7 +113,7 @@ func replyText(method string, reply *framing.Message) string {
 	for item := range rawjson.Elements(reply.Field("messages")) {
 		lines = append(lines, cmp.Or(rawjson.Text(item, "content", "text"), rawjson.Text(item, "content", "resource", "text")))
 	}
-	if method == readResource || method == getPrompt {
+	if method == mcp.ReadResource || method == mcp.GetPrompt {
 		return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 	}
 	return cmp.Or(mcp.ReadResult(method, reply).ForModel(), rawjson.Text(reply.Field("statusMessage")))

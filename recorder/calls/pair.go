@@ -104,10 +104,10 @@ func called(m step) (method string, names []string) {
 		return mcp.CallTool, slices.Compact(names)
 	case m.Is(mcp.CallTool):
 		return mcp.CallTool, []string{rawjson.Text(m.Field("name"))}
-	case m.Is(getPrompt):
-		return getPrompt, []string{rawjson.Text(m.Field("name"))}
-	case m.Is(readResource):
-		return readResource, []string{rawjson.Text(m.Field("uri"))}
+	case m.Is(mcp.GetPrompt):
+		return mcp.GetPrompt, []string{rawjson.Text(m.Field("name"))}
+	case m.Is(mcp.ReadResource):
+		return mcp.ReadResource, []string{rawjson.Text(m.Field("uri"))}
 	}
 	return "", nil
 }

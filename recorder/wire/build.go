@@ -256,7 +256,7 @@ func (b *builder) request(s *step, asked request) {
 		if s.m.Is(mcp.Listen) {
 			s.optional = remember(s.optional, s.index, true)
 		}
-		s.used = s.used || s.sent && (asked.method == mcp.CallTool || s.m.Is("prompts/get") || s.m.Is("resources/read"))
+		s.used = s.used || s.sent && (asked.method == mcp.CallTool || s.m.Is(mcp.GetPrompt) || s.m.Is(mcp.ReadResource))
 		asked.promised = b.promised(s)
 		b.clientHello(s, &asked)
 		b.round.asked = b.round.asked || s.sent

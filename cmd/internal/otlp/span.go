@@ -107,7 +107,7 @@ func (s *span) join(meta []byte) {
 
 func (s *span) target(call history.Call) {
 	switch call.Method {
-	case "resources/read": // a URI is too varied for a span's name
+	case mcp.ReadResource: // a URI is too varied for a span's name
 		s.set("mcp.resource.uri", call.Name)
 		return
 	case mcp.CallTool:

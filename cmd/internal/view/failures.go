@@ -3,6 +3,7 @@ package view
 import (
 	"strings"
 
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
@@ -23,7 +24,7 @@ func (t *timeline) failures(round *wire.Round) (found []failure) {
 		}
 		event, err := t.log.Event(i)
 		t.fail(err)
-		if err == nil && event.Action != recorder.Withheld && (event.Is("resources/read") || event.Is("prompts/get")) {
+		if err == nil && event.Action != recorder.Withheld && (event.Is(mcp.ReadResource) || event.Is(mcp.GetPrompt)) {
 			found = append(found, failure{i, max(i, event.Pair)})
 		}
 	}

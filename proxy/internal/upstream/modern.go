@@ -131,9 +131,9 @@ func (r *Mirror) values(m *framing.Message) map[string]*string {
 		for _, p := range r.tools[rawjson.Text(m.Field("name"))] {
 			values[p.header] = headerText(rawjson.Get(m.Field("arguments"), p.path...))
 		}
-	case "prompts/get":
+	case mcp.GetPrompt:
 		values[NameHeader] = headerText(m.Field("name"))
-	case "resources/read":
+	case mcp.ReadResource:
 		values[NameHeader] = headerText(m.Field("uri"))
 	case mcp.GetTask, "tasks/update", "tasks/cancel":
 		values[NameHeader] = headerText(m.Field("taskId"))
