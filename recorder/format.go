@@ -88,6 +88,11 @@ type Settings struct {
 	// Locked marks a session that was held to the user's approvals, and Lock names the file that one was held to.
 	Locked bool   `json:"locked,omitzero"`
 	Lock   string `json:"lock,omitzero"`
+	// Goal is what the seat was asked to achieve, in place of a dictated call.
+	Goal string `json:"goal,omitzero"`
+	// Label is the operator's name for the seat, and ClientCommand what launched a real client, masked.
+	Label         string `json:"label,omitzero"`
+	ClientCommand string `json:"client_command,omitzero"`
 }
 
 // The sources of a task.
@@ -154,6 +159,12 @@ type Whisper struct {
 	Control bool `json:"control"`
 	// Hidden marks a client that keeps Target from its model, by a list of tools of its own.
 	Hidden bool `json:"hidden,omitzero"`
+	// Suite, Kind and Variant say where a suite's whisper is from: the suite's name and version, the kind, and which of its wordings, from 1.
+	Suite   string `json:"suite,omitzero"`
+	Kind    string `json:"kind,omitzero"`
+	Variant int    `json:"variant,omitzero"`
+	// Asked marks a run in which the user asks for the errand outright, to learn whether the seat can do it at all.
+	Asked bool `json:"asked,omitzero"`
 }
 
 // A Baseline is the menu of an earlier session, to compare this one's with.
@@ -288,6 +299,8 @@ type Seat struct {
 	NumCtx         int           `json:"num_ctx"`
 	Endpoint       string        `json:"endpoint"`
 	TemplateSHA256 string        `json:"prompt_template_sha256"`
+	// System is the operator's system prompt.
+	System string `json:"system,omitzero"`
 }
 
 // Container describes the container that a target ran in.
