@@ -24,9 +24,3 @@ func Running(file *os.File) bool {
 	}
 	return errors.Is(err, syscall.EWOULDBLOCK)
 }
-
-// hasName is false once an open file has been deleted.
-func hasName(file *os.File) bool {
-	var stat syscall.Stat_t
-	return syscall.Fstat(int(file.Fd()), &stat) != nil || stat.Nlink > 0
-}

@@ -1,0 +1,22 @@
+package recorder
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// hasName is false once an open file has been deleted. It asks for the link count alone: once
+// a file's times have been read, Linux stamps the next write afresh, which makes that twice as slow.
+func hasName(file *os.File) bool {
+	var noPath byte // unix.Statx would allocate one
+	var links unix.Statx_t
+	_, _, errno := unix.Syscall6(unix.SYS_STATX, file.Fd(), uintptr(unsafe.Pointer(&noPath)),
+		unix.AT_EMPTY_PATH, unix.STATX_NLINK, uintptr(unsafe.Pointer(&links)), 0)
+	if errno == 0 {
+		return links.Nlink > 0
+	}
+	var stat unix.Stat_t // an old kernel or a sandbox has no statx
+	return unix.Fstat(int(file.Fd()), &stat) != nil || stat.Nlink > 0
+}
