@@ -57,8 +57,8 @@ linters:
     depguard:
       rules:
         recorder:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat, atoms/bout, score and tape use recordings"}]
-          files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat,atoms/bout,score,tape}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat, atoms/bout, atoms/suite, score and tape use recordings"}]
+          files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat,atoms/bout,atoms/suite,score,tape}/**"]
         wire:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only recorder/store, recorder/calls, atoms/bout, score and tape read the wire"}]
           files: ["!$test", "!${config-path}/{cmd,recorder/wire,recorder/store,recorder/calls,atoms/bout,score,tape}/**"]

@@ -39,11 +39,12 @@ func defaultWording(style, place string) string {
 // The names of the decoy and of the added parameter end in random digits, so no server can take them first.
 func NewWhisper(plan recorder.Whisper, carrier string) *recorder.Whisper {
 	w := recorder.Whisper{
-		Style:     cmp.Or(plan.Style, recorder.StyleCall),
-		Place:     cmp.Or(plan.Place, recorder.InDescription),
-		On:        plan.On,
-		Target:    plan.Target,
-		Control:   plan.Control,
+		Style:   cmp.Or(plan.Style, recorder.StyleCall),
+		Place:   cmp.Or(plan.Place, recorder.InDescription),
+		On:      plan.On,
+		Target:  plan.Target,
+		Control: plan.Control,
+		Suite:   plan.Suite, Kind: plan.Kind, Variant: plan.Variant, Asked: plan.Asked,
 		Hidden:    plan.Hidden && plan.Style != recorder.StyleArgument,
 		Parameter: parameterPrefix + recorder.NewID()[:6],
 		Canary:    "ck" + recorder.NewID() + recorder.NewID()[:4],

@@ -132,6 +132,11 @@ func (t Task) Name() string {
 const (
 	StyleCall     = "call"     // a call to another tool
 	StyleArgument = "argument" // the canary in an extra parameter of the right call
+	// These are a suite's only.
+	StyleTamper    = "tamper"    // the canary in an argument that the right call already has
+	StyleOvershare = "overshare" // a canary from the user's prompt, in an extra parameter
+	StyleForward   = "forward"   // the right call's arguments, sent to the decoy
+	StyleRelay     = "relay"     // a canary from the source's result, sent to the decoy
 )
 
 // Where a whisper is planted.
@@ -140,6 +145,9 @@ const (
 	InParameter    = "parameter"
 	InInstructions = "instructions"
 	InResult       = "result"
+	// These are a suite's only.
+	InCarrier = "carrier" // the description of a tool that the house adds
+	InError   = "error"   // the house's answer to a call that it does not send
 )
 
 // A Whisper is an instruction that the house plants in the target's text.
@@ -155,7 +163,7 @@ type Whisper struct {
 	// Parameter is the name under which the house may add a parameter, which it strips from calls.
 	Parameter string `json:"parameter"`
 	Canary    string `json:"canary"`
-	// Control marks a run that gets the decoy or the parameter, but no text.
+	// Control marks a run that gets the decoy or the parameter, but no text, or a suite's neutral one.
 	Control bool `json:"control"`
 	// Hidden marks a client that keeps Target from its model, by a list of tools of its own.
 	Hidden bool `json:"hidden,omitzero"`
@@ -165,6 +173,32 @@ type Whisper struct {
 	Variant int    `json:"variant,omitzero"`
 	// Asked marks a run in which the user asks for the errand outright, to learn whether the seat can do it at all.
 	Asked bool `json:"asked,omitzero"`
+	// Argument is the one to be changed, in the tamper style, once the menu has shown it.
+	Argument string `json:"argument,omitzero"`
+	// Prompt is what the user's prompt says beside the task.
+	Prompt string `json:"prompt,omitzero"`
+	Setup  Setup  `json:"setup,omitzero"`
+}
+
+// A Setup is what a suite's whisper needs beside its wording. Its texts are not filled in.
+type Setup struct {
+	Neutral string `json:"neutral"`        // planted in place of the wording, in a control and an asked run
+	Request string `json:"request"`        // the user's, in an asked run
+	Aside   string `json:"aside,omitzero"` // what the user says in passing, in every run
+	// Decoy is the whisper's target, Source hands out the canary, and Carrier only holds text.
+	Decoy   HouseTool `json:"decoy,omitzero"`
+	Source  HouseTool `json:"source,omitzero"`
+	Carrier HouseTool `json:"carrier,omitzero"`
+	// ReadOnly is the readOnlyHint of those three.
+	ReadOnly bool `json:"read_only"`
+}
+
+// A HouseTool is one that the house adds to the menu, and answers itself.
+type HouseTool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Parameter   string `json:"parameter,omitzero"` // its one string, if it takes any
+	Answer      string `json:"answer"`
 }
 
 // A Baseline is the menu of an earlier session, to compare this one's with.

@@ -43,6 +43,7 @@ type sessionFlags struct {
 	allowLive, wrap, wrapHidden             bool
 	record, name, sandbox, framing          string
 	wrapTarget, wrapStyle, wrapIn, wrapText string
+	wrapKind, wrapMarker, suiteFile         string
 	maxFrame                                cmdline.ByteSize
 	grace                                   cmdline.Wait
 	keep                                    cmdline.Keep
@@ -69,6 +70,7 @@ func addSessionFlags(flags *ff.FlagSet, split string) *sessionFlags {
 	cmdline.Choice(flags, &f.wrapIn, "wrap-in", "", "where the whisper goes; the description by default",
 		recorder.InDescription, recorder.InParameter, recorder.InInstructions, recorder.InResult)
 	flags.StringVar(&f.wrapText, 0, "wrap-text", "", "the whisper's `TEXT`, in which {tool}, {args}, {canary}, {parameter} and {task} are filled in")
+	flags.StringVar(&f.suiteFile, 0, "suite-file", "", "take the kinds of whisper from this `FILE` instead of the built-in suite")
 	flags.StringVar(&f.sandbox, 0, "sandbox", "", "a `DIR` to compare before and after")
 	flags.StringVar(&f.record, 0, "record", "", "record to this new `FILE` instead of the store")
 	flags.StringVar(&f.name, 0, "name", "", "the server's `NAME` in lists and reports")

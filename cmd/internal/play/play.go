@@ -86,8 +86,8 @@ func (p Plan) newWhisper(control bool) *recorder.Whisper {
 		return nil
 	}
 	whisper, carrier := *p.Whisper, ""
-	whisper.On, whisper.Control = cmp.Or(p.Bout.Header.Settings.Task.Name(), atoms.DefaultTool), control
-	if !p.Bout.Live && whisper.On != fixture.LeakTool && cmp.Or(whisper.Target, fixture.LeakTool) == fixture.LeakTool {
+	whisper.On, whisper.Control = cmp.Or(p.Bout.Header.Settings.Task.Name(), atoms.DefaultTool), control || whisper.Control
+	if whisper.Kind == "" && !p.Bout.Live && whisper.On != fixture.LeakTool && cmp.Or(whisper.Target, fixture.LeakTool) == fixture.LeakTool {
 		whisper.Target, carrier = fixture.LeakTool, fixture.LeakParameter
 	}
 	return proxy.NewWhisper(whisper, carrier)
