@@ -2,8 +2,8 @@
 //
 // The markup, styles and script are fixed. Evidence enters the file only as one
 // block of JSON, whose shapes assets/data.js repeats, and the script shows it
-// only as text nodes. Text is cut, diffed and escaped here, so secrets must be
-// masked before it arrives.
+// only as text nodes, with hidden characters spelled out. Text is cut and diffed
+// here, so secrets must be masked before it arrives.
 package page
 
 import (
@@ -36,7 +36,8 @@ func (b bundle) write(w io.Writer, data any) error {
 	if _, err := fill.WriteString(w, head); err != nil {
 		return err
 	}
-	if err := json.MarshalWrite(w, data, jsontext.EscapeForHTML(true), json.WithMarshalers(inertText())); err != nil {
+	asQuoted := json.JoinOptions(jsontext.EscapeForHTML(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
+	if err := json.MarshalWrite(w, data, json.WithMarshalers(inertText()), asQuoted); err != nil {
 		return err
 	}
 	_, err := fill.WriteString(w, tail)

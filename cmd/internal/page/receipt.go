@@ -85,10 +85,10 @@ func Receipt(w io.Writer, receipt *score.Receipt, notes ...string) error {
 		return err
 	}
 	return bundle{
-		styles: []string{"base.css", "receipt.css", "timeline.css"},
+		styles: []string{"base.css", "call.css", "receipt.css", "timeline.css"},
 		scripts: []string{
-			"data.js", "dom.js", "format.js", "pixels.js", "chrome.js", "json.js", "chunks.js", "frame.js", "strip.js", "filters.js",
-			"timeline.js", "menus.js", "calls.js", "session.js", "verdict.js", "tabs.js", "receipt.js",
+			"data.js", "dom.js", "format.js", "pixels.js", "chrome.js", "json.js", "copy.js", "call.js", "chunks.js", "frame.js",
+			"strip.js", "filters.js", "timeline.js", "menus.js", "calls.js", "session.js", "verdict.js", "tabs.js", "receipt.js",
 		},
 	}.write(w, s)
 }

@@ -3,13 +3,14 @@ package page
 import (
 	"fmt"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/worddiff"
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 )
 
 // Limits, in bytes before escaping.
@@ -19,22 +20,38 @@ const (
 	maxDiff  = 128 << 10
 )
 
-// prose is text that keeps its line breaks. Whoever makes it bounds it.
+// prose is text that may be longer than a line. Whoever makes it bounds it.
 type prose string
 
-// inertText escapes every string and all prose on their way out, so that no field can be forgotten.
+// inertText bounds every string on its way out, so that no field can be forgotten, and quotes it and all prose.
 func inertText() *json.Marshalers {
 	return json.JoinMarshalers(
-		json.MarshalToFunc(func(e *jsontext.Encoder, text string) error {
-			return e.WriteToken(jsontext.String(inert.Line(elide(text, maxLine))))
-		}),
-		json.MarshalToFunc(func(e *jsontext.Encoder, text prose) error {
-			lines := strings.Split(string(text), "\n")
-			for i, line := range lines {
-				lines[i] = inert.Line(line)
+		json.MarshalToFunc(func(e *jsontext.Encoder, text string) error { return e.WriteValue(quote(elide(text, maxLine))) }),
+		json.MarshalToFunc(func(e *jsontext.Encoder, text prose) error { return e.WriteValue(quote(string(text))) }))
+}
+
+// quote writes a JSON string from which the script gets the text back whole, and in which nothing is markup
+// or hidden. A byte that is not UTF-8 becomes a lone surrogate, which the script spells as that byte.
+func quote(text string) jsontext.Value {
+	const byteSurrogates = 0xdc00
+	quoted := append(make([]byte, 0, len(text)+len(text)/8+2), '"')
+	for at, r := range text {
+		switch {
+		case r == utf8.RuneError && !strings.HasPrefix(text[at:], string(utf8.RuneError)):
+			quoted = fmt.Appendf(quoted, `\u%04x`, byteSurrogates+int(text[at]))
+		case r == '"' || r == '\\':
+			quoted = append(quoted, '\\', byte(r))
+		case r == '\n':
+			quoted = append(quoted, `\n`...)
+		case offer.Visible(r) && r != '<' && r != '>':
+			quoted = utf8.AppendRune(quoted, r)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				quoted = fmt.Appendf(quoted, `\u%04x`, unit)
 			}
-			return e.WriteToken(jsontext.String(strings.Join(lines, "\n")))
-		}))
+		}
+	}
+	return append(quoted, '"')
 }
 
 // runeStart moves an offset back to where its character starts.

@@ -2,7 +2,7 @@
 /** @import { Call, FrameLink, Session } from "./data.js" */
 /** @import { Child } from "./dom.js" */
 import { emptyState } from "./chrome.js";
-import { badge, el, fragment, wireText, withShares } from "./dom.js";
+import { badge, el, fragment, wireLine, withShares } from "./dom.js";
 import { duration, grouped } from "./format.js";
 
 const maxSlowest = 50;
@@ -29,7 +29,7 @@ function byTool(calls) {
     /** @param {number} share */
     const nearestRank = (share) => (times.length > 0 ? duration(times[Math.ceil(share * times.length) - 1]) : "–");
     const succeeded = own.filter((call) => call.outcome === "succeeded").length;
-    return [wireText(tool), grouped(own.length), grouped(succeeded), nearestRank(0.5), nearestRank(0.95), nearestRank(1)];
+    return [wireLine(tool), grouped(own.length), grouped(succeeded), nearestRank(0.5), nearestRank(0.95), nearestRank(1)];
   });
 }
 
@@ -41,7 +41,7 @@ export function callsView({ calls }, link) {
   if (calls.length === 0) return emptyState("No tool was called.");
   const slowest = calls.toSorted((a, b) => b.took - a.took).slice(0, maxSlowest);
   const rows = slowest.map(({ tool, frame, outcome, took }) => [
-    wireText(tool),
+    wireLine(tool),
     took > 0 ? duration(took) : "–",
     took > 0 && withShares(el("span", "bar"), { share: took / slowest[0].took }),
     outcome === "succeeded" ? el("span", "muted", outcome) : badge(outcome === "withheld" ? "house" : "error", outcome),

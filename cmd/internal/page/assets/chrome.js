@@ -1,7 +1,7 @@
 // What every page has around its content: the marquee, the title and the footer.
 /** @import { Fact } from "./data.js" */
 /** @import { Child } from "./dom.js" */
-import { button, el, factList, wireText } from "./dom.js";
+import { button, el, factList, spelledOut, wireLine } from "./dom.js";
 import { ghost, pixelText } from "./pixels.js";
 
 function themeSwitch() {
@@ -23,11 +23,11 @@ function themeSwitch() {
  * @param {...Child} content
  */
 export function showPage({ kind, title, facts }, ...content) {
-  document.title = `${title} · MCP Arcade`;
+  document.title = `${spelledOut(title)} · MCP Arcade`;
   document.body.append(
     el("header", "marquee", el("div", "column", el("span", "brand", ghost(), pixelText("MCP Arcade")), themeSwitch())),
     el("main", "column",
-      el("div", "heading", el("div", {}, el("p", "label", kind), el("h1", {}, wireText(title))), factList("headline", facts)),
+      el("div", "heading", el("div", {}, el("p", "label", kind), el("h1", {}, wireLine(title))), factList("headline", facts)),
       ...content),
     el("footer", "column", "Judged from the wire alone. This file is self-contained, and makes no request."),
   );

@@ -1,4 +1,4 @@
-// The shapes of the JSON that the Go package writes. Every string in it is escaped already.
+// The shapes of the JSON that the Go package writes. No string in it is escaped: dom.js spells out what is hidden.
 
 /**
  * @typedef {{label: string, value: string}} Fact

@@ -1,6 +1,6 @@
 // The timeline's search box and filters.
 /** @import { Frame, Session } from "./data.js" */
-import { el } from "./dom.js";
+import { el, spelledOut } from "./dom.js";
 import { unanswered } from "./frame.js";
 
 const maxMarks = 1000;
@@ -20,7 +20,7 @@ const kinds = {
  * @param {[value: string, text: string][]} options
  */
 const picker = (label, all, options) =>
-  el("select", { "aria-label": label }, new Option(all, ""), ...options.map(([value, text]) => new Option(text, value)));
+  el("select", { "aria-label": label }, new Option(all, ""), ...options.map(([value, text]) => new Option(spelledOut(text), value)));
 
 /** @param {Frame} frame */
 const searchText = (frame) =>

@@ -1,6 +1,6 @@
 // One frame: its row in the timeline, and what the row opens to.
 /** @import { Body, Frame, FrameLink } from "./data.js" */
-import { badge, el, wireText } from "./dom.js";
+import { badge, el, wireLine } from "./dom.js";
 import { counted, duration } from "./format.js";
 import { bodyView } from "./json.js";
 
@@ -19,8 +19,8 @@ export function frameCells(frame, caught) {
     el("span", "time", frame.at > 0 && `${(frame.at / 1e6).toFixed(frame.at < 1e8 ? 3 : 0)} s`),
     el("span", `side ${frame.from}`, frame.from === "seat" ? "seat" : "server"),
     el("span", `what ${frame.kind}`, isReply && el("span", { class: "hook", "aria-label": "reply to" }, "↳ "),
-      wireText(name), frame.tool && el("b", {}, " ", wireText(frame.tool))),
-    el("span", "gist", wireText(frame.gist ?? "")),
+      wireLine(name), frame.tool && el("b", {}, " ", wireLine(frame.tool))),
+    el("span", "gist", wireLine(frame.gist ?? "")),
     el("span", "marks",
       caught && badge("fail solid", "caught"),
       frame.action && badge("house", frame.action),
@@ -67,7 +67,7 @@ export function frameDetail(frame, link) {
     frame.odd && frame.odd !== frame.reason ? `odd: ${frame.odd}` : "",
   ];
   return el("div", "detail",
-    el("p", "about", ...facts.map((fact) => fact && el("span", {}, wireText(fact))),
+    el("p", "about", ...facts.map((fact) => fact && el("span", {}, wireLine(fact))),
       link(frame.pair, frame.kind === "reply" ? "Its request" : "Its reply")),
     el("div", "versions",
       version(`The ${sender} wrote`, frame.from, frame.body, frame.shown),
