@@ -69,6 +69,9 @@ func (w workDir) measureHTTP(rounds int) (err error) {
 	}
 	for round := range rounds {
 		for _, row := range rows {
+			if err := w.warmMemory(); err != nil {
+				return err
+			}
 			for turn := range webRoutes {
 				if err := row.takeTurn((round + turn) % webRoutes); err != nil {
 					return err

@@ -80,9 +80,6 @@ func run(rounds int, offline, overHTTP bool, released string, peers [][]string) 
 		}
 		return workDir(dir).measureWatch()
 	}
-	if err := workDir(dir).warmMemory(rounds * recordedPerRound); err != nil {
-		return err
-	}
 	if overHTTP {
 		return workDir(dir).measureHTTP(rounds)
 	}

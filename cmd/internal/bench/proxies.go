@@ -92,6 +92,9 @@ func (w workDir) measureProxies(rounds int, peers [][]string) (err error) {
 	}
 	for round := range rounds {
 		for i, work := range workloads() {
+			if err := w.warmMemory(); err != nil {
+				return err
+			}
 			for turn := range routes {
 				c := routes[(round+turn)%len(routes)]
 				samples, err := work.turn(w, c)

@@ -5,18 +5,16 @@ import (
 	"os"
 )
 
-// recordedPerRound is more MiB than the contenders record in one round.
-const recordedPerRound = 64
-
-// warmMemory writes and deletes a file of so many MiB. A virtual machine's host may supply each page of memory only at its
-// first use, which makes a growing file up to ten times slower to write. That would be a measure of the host.
-func (w workDir) warmMemory(mebibytes int) error {
+// warmMemory writes and deletes a file that is larger than what one workload's turns record. A virtual machine's host may
+// take free memory back within seconds, and a file that grows into such memory is written eight times slower.
+func (w workDir) warmMemory() error {
+	const mebibytes = 48
 	file, err := os.Create(w.path("warm"))
 	if err != nil {
 		return err
 	}
 	block := make([]byte, 1<<20)
-	for ; mebibytes > 0 && err == nil; mebibytes-- {
+	for i := 0; i < mebibytes && err == nil; i++ {
 		_, err = file.Write(block)
 	}
 	return cmp.Or(err, file.Close(), os.Remove(file.Name()))
