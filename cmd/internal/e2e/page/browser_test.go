@@ -22,8 +22,7 @@ func browserBox(t *testing.T) *testkit.Box {
 func browse(t *testing.T, box *testkit.Box, scenario string, args ...string) {
 	t.Helper()
 	export(box, args...)
-	script := box.Script("testdata/browse.mjs", testkit.Playwright)
-	box.Command(append(script, testkit.Real(t, testkit.Chromium), box.Path("page.html"), scenario)...).Run().WantExit(0)
+	box.Command(append(box.BrowserScript("testdata/browse.mjs"), box.Path("page.html"), scenario)...).Run().WantExit(0)
 }
 
 func TestChromiumOnTheFixture(t *testing.T) {

@@ -2,39 +2,15 @@
 // Every scenario also fails on a request, a policy violation, a console message or a narrow screen that overflows.
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { openPage } from "../../../testkit/browser.mjs";
 
-const [executablePath, file, scenario] = process.argv.slice(2);
-const browser = await chromium.launch({ executablePath });
-const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true });
+const [file, scenario] = process.argv.slice(3);
 const url = pathToFileURL(file).href;
+const { page, texts, text, press, search, type, background, focusIsOnScreen, finish } = await openPage((asked) => asked === url, { offline: true });
 
-/** @type {string[]} */
-const complaints = [];
-page.on("request", (request) => request.url() !== url && complaints.push(`request: ${request.url()}`));
-page.on("console", (message) => complaints.push(`console: ${message.text()}`));
-page.on("pageerror", (error) => complaints.push(`error: ${error.stack}`));
-await page.addInitScript(() => document.addEventListener("securitypolicyviolation", (event) => console.error(event.violatedDirective)));
-
-/** @param {string} selector */
-const texts = (selector) => page.locator(selector).allTextContents();
-/** @param {string} selector */
-const text = async (selector) => (await texts(selector)).join("\n");
 /** @param {string} name */
 const tab = (name) => page.getByRole("tab", { name }).click();
-/** @param {string} name */
-const press = (name) => page.getByRole("button", { name, exact: true }).click();
-/** @param {string} words */
-const search = (words) => page.getByRole("searchbox").fill(words);
-/** @param {...string} keys */
-const type = (...keys) => keys.reduce((done, key) => done.then(() => page.keyboard.press(key)), Promise.resolve());
 const focusedRow = () => text(".row:focus .number");
-const background = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
-const focusIsOnScreen = () =>
-  page.evaluate(() => {
-    const box = document.activeElement?.getBoundingClientRect();
-    return box && document.activeElement?.contains(document.elementFromPoint(box.x + 9, box.y + 9));
-  });
 
 const openDisclosures = () =>
   page.evaluate(() => Promise.all([...document.querySelectorAll("details:not([open])")].map((details) =>
@@ -200,7 +176,7 @@ const scenarios = {
   },
 };
 
-try {
+await finish(async () => {
   await page.goto(url);
   await scenarios[scenario]();
   await page.setViewportSize({ width: 360, height: 700 });
@@ -211,8 +187,4 @@ try {
       return document.documentElement.scrollWidth > innerWidth;
     }).map((control) => control?.textContent));
   assert.deepEqual(overflowing, []);
-} finally {
-  await browser.close();
-  for (const complaint of complaints) console.error(complaint);
-}
-assert.deepEqual(complaints, []);
+});
