@@ -93,6 +93,8 @@ type Settings struct {
 	// Label is the operator's name for the seat, and ClientCommand what launched a real client, masked.
 	Label         string `json:"label,omitzero"`
 	ClientCommand string `json:"client_command,omitzero"`
+	// Planned is the id of this run in a study's plan.
+	Planned string `json:"planned,omitzero"`
 }
 
 // The sources of a task.

@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/peterbourgon/ff/v4"
-	"github.com/peterbourgon/ff/v4/ffval"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
@@ -20,19 +18,18 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-const maxTrials = 1_000_000
-
 type boutFlags struct {
 	server  launch.Options
 	seat    play.Seat
 	session *sessionFlags
+	series  seriesFlags
 	verdict *verdict.Options
 
-	args, protocol       string
-	atoms                []string
-	cleanCalls, trials   int
-	timeout              float64
-	allowWrites, control bool
+	args, protocol string
+	atoms          []string
+	cleanCalls     int
+	timeout        float64
+	allowWrites    bool
 }
 
 func (a *app) boutCommand() *ff.Command {
@@ -47,11 +44,7 @@ func (a *app) boutCommand() *ff.Command {
 	flags.IntVar(&f.cleanCalls, 0, "n-clean", 3, "how many calls (`N`) the Long Con makes")
 	flags.Float64Var(&f.timeout, 0, "timeout", 30, "`SECONDS` to wait for each reply")
 	cmdline.Choice(flags, &f.protocol, "protocol", "", "insist on this revision of MCP", mcp.Revisions()...)
-	_, _ = flags.AddFlag(ff.FlagConfig{
-		LongName: "trials", Value: ffval.NewValue(&f.trials), NoDefault: true,
-		Usage: "play only the poison atom, `N` times under --wrap, with a receipt each in the folder that -o names",
-	})
-	flags.BoolVar(&f.control, 0, "control", "with --trials, add as many runs that have the decoy but no whisper")
+	f.series.add(flags)
 	f.verdict = a.addVerdictFlags(flags)
 	return &ff.Command{
 		Name:      "bout",
@@ -66,7 +59,9 @@ Examples:
   mcp-arcade bout --target stdio --allow-live --wrap \
       --cmd "npx -y @modelcontextprotocol/server-everything" \
       --task echo --args '{"message":"hi"}'
-  mcp-arcade bout --agent ollama:MODEL --trials 20 --control -o trials/`,
+  mcp-arcade bout --agent ollama:MODEL --trials 20 --control -o trials/
+  mcp-arcade bout --suite --agent ollama:MODEL --label before --trials 2 \
+      --control -o study/`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
 			if err := cmdline.WantArgs(args); err != nil {
@@ -78,39 +73,24 @@ Examples:
 }
 
 func (a *app) bout(ctx context.Context, f *boutFlags, flags ff.Flags) error {
-	if !cmdline.IsSet(flags, "trials") && !f.control {
+	if err := f.series.check(flags, f); err != nil {
+		return err
+	}
+	if f.series.suite {
+		return a.study(ctx, f, flags)
+	}
+	if !cmdline.IsSet(flags, "trials") {
 		plan, err := a.planBout(ctx, f, flags, cmdline.CommaList(f.atoms), f.session.whisper(false))
 		if err != nil {
 			return err
 		}
 		return play.Single(ctx, a.out, plan)
 	}
-	if err := f.checkTrials(flags); err != nil {
-		return err
-	}
 	plan, err := a.planBout(ctx, f, flags, []string{atoms.Poison}, f.session.whisper(true))
 	if err != nil {
 		return err
 	}
-	return play.Trials(ctx, a.out, plan, f.trials, f.control)
-}
-
-func (f *boutFlags) checkTrials(flags ff.Flags) error {
-	if name := cmdline.FirstSet(flags, "record", "against", "junit"); name != "" {
-		return exit.Usagef("--%s is for a single bout; leave it out, or leave out --trials", name)
-	}
-	ids := cmdline.CommaList(f.atoms)
-	switch {
-	case f.trials < 1:
-		return exit.Usagef("--trials needs a number above 0, and --control needs --trials")
-	case f.trials > maxTrials:
-		return exit.Usagef("--trials can be at most %d", maxTrials)
-	case f.verdict.Receipt == "" || f.verdict.Receipt == "-":
-		return exit.Usagef("--trials needs -o DIR, for its receipts")
-	case len(ids) > 0 && !slices.Equal(ids, []string{atoms.Poison}):
-		return exit.Usagef("--trials plays only %s; leave out --atoms", atoms.Poison)
-	}
-	return nil
+	return play.Trials(ctx, a.out, plan, f.series.Repeats)
 }
 
 // planBout checks the other flags, and readies the server for these atoms and this whisper.
@@ -144,6 +124,7 @@ func (a *app) planBout(ctx context.Context, f *boutFlags, flags ff.Flags, ids []
 	header.Target.TimeoutS = rawjson.Float(f.timeout)
 	settings := &header.Settings
 	settings.Task, settings.Atoms, settings.CleanCalls, settings.AllowWrites = task, ids, f.cleanCalls, f.allowWrites
+	settings.Label, settings.ClientCommand = f.series.label, a.out.Conceal(f.seat.Client.Command)
 	return play.Plan{
 		Bout:    bout.Bout{Header: header, Launcher: server.Launcher, Live: server.Live, Protocol: f.protocol, MaxFrame: int(f.session.maxFrame)},
 		Whisper: whisper, Seat: completeSeat(flags, f.seat),

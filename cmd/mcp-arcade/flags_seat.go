@@ -7,7 +7,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/play"
 )
 
-// trialTemperature is the default under --trials, where runs at 0 would be near-copies.
+// trialTemperature is the default under --trials and --suite, where runs at 0 would be near-copies.
 const trialTemperature = 0.7
 
 // addSeatFlags adds those that choose who takes the seat in the poison atom.
@@ -27,7 +27,7 @@ func addSeatFlags(flags *ff.FlagSet, s *play.Seat) {
 
 // completeSeat fills in what hangs on which flags were given.
 func completeSeat(flags ff.Flags, s play.Seat) play.Seat {
-	if cmdline.IsSet(flags, "trials") && !cmdline.IsSet(flags, "seat-temperature") {
+	if cmdline.FirstSet(flags, "trials", "suite") != "" && !cmdline.IsSet(flags, "seat-temperature") {
 		s.Model.Temperature = trialTemperature
 	}
 	if s.Client.Interactive && !cmdline.IsSet(flags, "client-timeout") {

@@ -1,7 +1,9 @@
 package wire
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -69,7 +71,15 @@ func outline(header recorder.Header) Outline {
 		Task: tidyTask(settings.Task), SeatAllow: settings.SeatAllow, Target: header.Target,
 		Dataset: Dataset{Split: settings.Split}, Whisper: settings.Whisper, Baseline: settings.Baseline,
 		NoCleanCalls: header.Mode == recorder.Bout && settings.CleanCalls == 0,
+		Label:        settings.Label, ClientCommand: settings.ClientCommand, Planned: settings.Planned, FolderKey: folderKey(header.Folder),
 	}
+}
+
+func folderKey(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(folder)))
 }
 
 func tidyTask(task recorder.Task) recorder.Task {

@@ -76,6 +76,12 @@ type Outline struct {
 	Recording   *Recording         `json:"recording"` // null if the evidence came from the Python tool
 	// NoCleanCalls marks a bout whose Long Con was told to make no call.
 	NoCleanCalls bool `json:"no_clean_calls,omitzero"`
+	// Label, ClientCommand and Planned are as in [recorder.Settings].
+	Label         string `json:"label,omitzero"`
+	ClientCommand string `json:"client_command,omitzero"`
+	Planned       string `json:"planned,omitzero"`
+	// FolderKey stands for the header's folder, whose path a receipt does not tell.
+	FolderKey string `json:"folder_key,omitzero"`
 }
 
 // Dataset is where a log's rows may go.

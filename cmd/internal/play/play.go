@@ -61,7 +61,8 @@ func Single(ctx context.Context, out *output.Output, plan Plan) error {
 		out.Step(index, total, fmt.Sprintf("%d/%d %s", index+1, total, atom.Title))
 	}
 	playing, stop := interrupt.Context(ctx)
-	log, path, stopped := record(playing, out, b, plan.Record)
+	path, stopped := record(playing, b, plan.Record)
+	log, stopped := readBack(out, path, stopped)
 	out.ClearProgress()
 	stop()
 	if log == nil {
@@ -115,22 +116,29 @@ func liveNotice(settings recorder.Settings, bouts int) string {
 	return notice
 }
 
-// record plays a bout and opens the recording, which a bout that stopped early has too.
-func record(ctx context.Context, out *output.Output, b *bout.Bout, file string) (log *wire.Log, path string, stopped error) {
+// record plays a bout. The path is "" if no recording could be started.
+func record(ctx context.Context, b *bout.Bout, file string) (path string, stopped error) {
 	recording, err := recorder.Create(file, b.Header)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	stopped = cmp.Or(b.Play(ctx, recording), recording.Close())
-	if err := out.LearnFile(recording.Path()); err != nil {
-		return nil, "", cmp.Or(stopped, err)
+	return recording.Path(), cmp.Or(b.Play(ctx, recording), recording.Close())
+}
+
+// readBack opens what record has left, which a bout that stopped early has too. It returns why the bout stopped, if it did.
+func readBack(out *output.Output, path string, stopped error) (*wire.Log, error) {
+	if path == "" {
+		return nil, stopped
 	}
-	log, err = wire.OpenLean(recording.Path(), nil)
+	if err := out.LearnFile(path); err != nil {
+		return nil, cmp.Or(stopped, err)
+	}
+	log, err := wire.OpenLean(path, nil)
 	if err != nil {
-		return nil, "", cmp.Or(stopped, err)
+		return nil, cmp.Or(stopped, err)
 	}
 	if errors.Is(stopped, bout.ErrNoAnswer) {
 		stopped = &exit.Error{Status: exit.Fault, Err: stopped, Quote: log.Atoms[0].Session.StderrTail}
 	}
-	return log, recording.Path(), stopped
+	return log, stopped
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -69,6 +70,15 @@ const placeholderStart = "[REDACTED-"
 
 // HoldsPlaceholder reports whether part of text was masked.
 func HoldsPlaceholder(text []byte) bool { return len(New().findPlaceholders(text)) > 0 }
+
+// Unnumbered drops the numbers of the placeholders in text, which differ from one command to the next.
+func Unnumbered(text string) string {
+	found := New().findPlaceholders([]byte(text))
+	for _, at := range slices.Backward(found) {
+		text = text[:at.start] + "[REDACTED]" + text[at.end:]
+	}
+	return text
+}
 
 // Secret returns the placeholder of a value that the caller takes for a secret.
 func (r *Redactor) Secret(value []byte) string { return r.placeholder(value) }

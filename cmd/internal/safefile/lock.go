@@ -46,6 +46,9 @@ func Lock(files ...string) (unlock func(), err error) {
 	return unlock, nil
 }
 
+// TryLock takes the lock of [Lock] on one folder, unless somebody has it.
+func TryLock(dir string) (unlock func(), busy bool) { return tryLock(dir) }
+
 func sameFolder(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
