@@ -14,6 +14,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/stdio"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
@@ -65,7 +66,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 		return err
 	}
 	stdin, stdout, stderr := a.out.Unmasked()
-	client := stdio{stdin, stdout}
+	client := stdio.New(stdin, stdout)
 	newLock, err := f.hold.locks(func(err error) { a.out.Errorf("%v", err) })
 	if err != nil {
 		if listen.address == "" {
@@ -98,6 +99,9 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	if listen.address != "" {
 		return a.listen(ctx, listen, server.Launcher.(remote.Server), f.launchOptions(options), newHeader, newLock)
 	}
+	if server.Target.Kind == recorder.HTTP {
+		client.UseOneThread()
+	}
 	header := newHeader()
 	var held *proxy.Lock
 	if newLock != nil {
@@ -121,10 +125,3 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	}
 	return &exit.Error{Status: end.Code}
 }
-
-// stdio is the stream to the program that launched the proxy.
-type stdio struct{ in, out *os.File }
-
-func (s stdio) Read(b []byte) (int, error)  { return s.in.Read(b) }
-func (s stdio) Write(b []byte) (int, error) { return s.out.Write(b) }
-func (s stdio) Files() []*os.File           { return []*os.File{s.in, s.out} }
