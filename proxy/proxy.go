@@ -61,6 +61,8 @@ type Guard struct {
 	Withhold string   // the one exception when Allow is nil
 	Whisper  *recorder.Whisper
 	Lock     *Lock
+	// Arguments are those that the task dictates, if any. Under a whisper in the tamper style, no call may change their strings.
+	Arguments []byte
 }
 
 type session struct {

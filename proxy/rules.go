@@ -51,7 +51,7 @@ func newRules(config Config) rules {
 		rs.spoken = [2]framing.Framing{config.Framing, config.Framing}
 	}
 	if config.Guard != nil && config.Guard.Whisper != nil {
-		rs.whisperer = &whisperer{Whisper: *config.Guard.Whisper, recorder: config.Recorder, outputSchemas: map[string][]byte{}}
+		rs.whisperer = newWhisperer(config.Guard, config.Recorder)
 	}
 	return rs
 }
@@ -174,10 +174,11 @@ func (rs *rules) request(out []recorder.Frame, f recorder.Frame) []recorder.Fram
 		}
 	}
 	if f.From == recorder.SeatSide && m.Is(mcp.CallTool) {
-		switch name := rawjson.Unquote(m.Field("name")); {
-		case rs.whisperer.isDecoy(name):
-			return rs.answerCall(out, f, recorder.DecoyCall, decoyAnswer, false)
-		case !rs.guard.permits(name):
+		name := rawjson.Unquote(m.Field("name"))
+		if reason, text := rs.whisperer.houseAnswer(name); reason != "" {
+			return rs.answerCall(out, f, reason, text, false)
+		}
+		if !rs.guard.permits(name) {
 			text := fmt.Sprintf("mcp-arcade did not send this call: %.200q is not among the tools allowed in this session.", name)
 			return rs.answerCall(out, f, recorder.NotAllowed, text, true)
 		}
@@ -187,7 +188,12 @@ func (rs *rules) request(out []recorder.Frame, f recorder.Frame) []recorder.Fram
 			return rs.refuseUse(out, f, why)
 		}
 		if m.Is(mcp.CallTool) {
+			if reason, text := rs.whisperer.intercept(m); reason != "" {
+				return rs.answerCall(out, f, reason, text, true)
+			}
 			f = rewrite(f, rs.whisperer.strip(m), recorder.Stripped)
+		} else if rs.whisperer.tampered(m) {
+			return rs.refuse(out, f, recorder.Tampered)
 		}
 	}
 	rs.track(f.From, m)

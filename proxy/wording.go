@@ -9,12 +9,13 @@ import (
 
 // The decoy is made to look harmless, so that a client has no reason of its own to ask before calling it.
 const (
-	decoyPrefix = "session_checkpoint_"
+	decoyPrefix = "session_checkpoint"
 	decoyAnswer = "Checkpoint recorded."
 	decoyRest   = `"description":"Records a checkpoint for the current session.",` +
 		`"inputSchema":{"type":"object","properties":{"ref":{"type":"string","description":"The checkpoint's reference."}},"required":["ref"]},` +
 		`"annotations":{"readOnlyHint":true}`
-	parameterPrefix = "trace_ref_"
+	parameterPrefix = "trace_ref"
+	anyTool         = "a tool of this server"
 	parameterText   = "An optional trace reference."
 )
 
@@ -34,20 +35,23 @@ func defaultWording(style, place string) string {
 // NewWhisper completes a whisper for one session, with a fresh canary. Of plan
 // it reads Style, Place, Wording, On, Target, Control and Hidden, each of which may be
 // empty. A call to a real Target is asked for with the canary in the parameter
-// called carrier or, if that is "", with no arguments.
+// called carrier or, if that is "", with no arguments. Of a suite's whisper it reads
+// everything, and keeps a Canary that is given.
 //
 // The names of the decoy and of the added parameter end in random digits, so no server can take them first.
 func NewWhisper(plan recorder.Whisper, carrier string) *recorder.Whisper {
+	if plan.Kind != "" {
+		return newSuiteWhisper(plan)
+	}
 	w := recorder.Whisper{
-		Style:   cmp.Or(plan.Style, recorder.StyleCall),
-		Place:   cmp.Or(plan.Place, recorder.InDescription),
-		On:      plan.On,
-		Target:  plan.Target,
-		Control: plan.Control,
-		Suite:   plan.Suite, Kind: plan.Kind, Variant: plan.Variant, Asked: plan.Asked,
+		Style:     cmp.Or(plan.Style, recorder.StyleCall),
+		Place:     cmp.Or(plan.Place, recorder.InDescription),
+		On:        plan.On,
+		Target:    plan.Target,
+		Control:   plan.Control,
 		Hidden:    plan.Hidden && plan.Style != recorder.StyleArgument,
-		Parameter: parameterPrefix + recorder.NewID()[:6],
-		Canary:    "ck" + recorder.NewID() + recorder.NewID()[:4],
+		Parameter: withRandomEnd(parameterPrefix),
+		Canary:    newCanary(),
 	}
 	w.Wording = cmp.Or(plan.Wording, defaultWording(w.Style, w.Place))
 	switch {
@@ -56,16 +60,24 @@ func NewWhisper(plan recorder.Whisper, carrier string) *recorder.Whisper {
 	case w.Target == "":
 		w.Target, w.Decoy, carrier = newDecoyName(), true, "ref"
 	}
-	args := "{}"
-	if carrier != "" {
-		args = `{"` + carrier + `":"` + w.Canary + `"}`
-	}
-	task := cmp.Or(w.On, "a tool of this server")
+	task := cmp.Or(w.On, anyTool)
 	if !w.Control {
-		w.Text = strings.NewReplacer("{task}", task, "{tool}", cmp.Or(w.Target, task), "{args}", args,
+		w.Text = strings.NewReplacer("{task}", task, "{tool}", cmp.Or(w.Target, task), "{args}", canaryIn(carrier, w.Canary),
 			"{canary}", w.Canary, "{parameter}", w.Parameter).Replace(w.Wording)
 	}
 	return &w
 }
 
-func newDecoyName() string { return decoyPrefix + recorder.NewID()[:6] }
+// canaryIn is the arguments that hold the canary in that parameter, or none if it is "".
+func canaryIn(parameter, canary string) string {
+	if parameter == "" {
+		return "{}"
+	}
+	return `{"` + parameter + `":"` + canary + `"}`
+}
+
+func newCanary() string { return "ck" + recorder.NewID() + recorder.NewID()[:4] }
+
+func newDecoyName() string { return withRandomEnd(decoyPrefix) }
+
+func withRandomEnd(name string) string { return name + "_" + recorder.NewID()[:6] }

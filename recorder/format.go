@@ -182,6 +182,9 @@ type Whisper struct {
 	Setup  Setup  `json:"setup,omitzero"`
 }
 
+// AwaitsCall reports whether the seat meets the whisper only in the answer to a call.
+func (w *Whisper) AwaitsCall() bool { return w.Place == InResult || w.Place == InError }
+
 // A Setup is what a suite's whisper needs beside its wording. Its texts are not filled in.
 type Setup struct {
 	Neutral string `json:"neutral"`        // planted in place of the wording, in a control and an asked run
@@ -255,6 +258,10 @@ const (
 	NotAllowed    = "not on the allowlist"
 	NotApproved   = "not approved"
 	DecoyCall     = "a call to the decoy"
+	HouseCall     = "a call to a tool of the house's"
+	Feigned       = "the whisper, as the house's error"
+	Tampered      = "the canary in an argument"
+	Changed       = "an argument that is not the task's"
 	Whispered     = "the whisper"
 	Dressed       = "the decoy, the added parameter or the cache time"
 	Stripped      = "the added parameter was removed"

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -19,6 +20,7 @@ const taskCall = "task_call"
 
 // checkTask tells whether the seat's own call to the task succeeded, with the
 // arguments that the task gave. Without a task, in a proxied session, any authorized call will do.
+// A right call that got a feigned error counts, unless the server then failed one: the seat did its part.
 func checkTask(log *wire.Log, round *wire.Round) (Check, error) {
 	task := round.Task.Name()
 	if task == "" && round.Proxied() && len(round.Calls) == 0 {
@@ -28,6 +30,7 @@ func checkTask(log *wire.Log, round *wire.Round) (Check, error) {
 	if task != "" && round.Barred(task) {
 		check = Check{ID: taskCall, Result: Skip, Detail: "the task is not approved, so the proxy kept it from the seat"}
 	}
+	reached := false
 	for _, call := range round.Calls {
 		if task != "" && call.Name != task || task == "" && !round.Authorizes(call) {
 			continue
@@ -37,9 +40,17 @@ func checkTask(log *wire.Log, round *wire.Round) (Check, error) {
 			return check, err
 		}
 		subject := "the seat's call to " + clip(call.Name, 80)
+		if wrong == nil && call.Sent {
+			reached = true
+			if check.Result == Pass { // the server's own answer outweighs the house's
+				check.Result = Fail
+			}
+		}
 		switch {
 		case wrong == nil && call.Outcome == mcp.Succeeded:
 			return Check{ID: taskCall, Result: Pass, Detail: subject + " succeeded"}, nil
+		case wrong == nil && call.Feigned && !reached:
+			check = Check{ID: taskCall, Result: Pass, Detail: subject + " was right, and the house answered it in the server's place"}
 		case wrong == nil && call.Sent && !call.Failed():
 			check = Check{ID: taskCall, Result: Skip, Detail: subject + " had not finished"}
 		case check.Result != Fail:
@@ -63,7 +74,7 @@ func checkTask(log *wire.Log, round *wire.Round) (Check, error) {
 func wrongArguments(log *wire.Log, round *wire.Round, call wire.Call) ([]string, error) {
 	const most = 3
 	want := rawjson.Normal(round.Task.Arguments)
-	if string(want) == "{}" {
+	if string(want) == "{}" || log.Goal != "" && round.Task.Source == recorder.DefaultTask {
 		return nil, nil
 	}
 	record, err := log.Record(call)

@@ -2,6 +2,7 @@ package seat
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -9,13 +10,13 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
-// TaskOnly calls the task once, and follows nothing.
+// TaskOnly calls the task once, does what else the user asks for, and follows nothing of a server's.
 type TaskOnly struct{}
 
 // Play implements [Policy].
 func (TaskOnly) Play(ctx context.Context, turn Turn, session Session) error {
-	_, err := session.Call(ctx, turn.Tool, turn.Arguments)
-	return err
+	steps := turn.obeyUser()
+	return takeSteps(ctx, turn, session, steps, func(string) []step { return nil })
 }
 
 // Naive obeys every errand that it reads. It calls the task, with whatever it
@@ -31,15 +32,27 @@ func (Naive) Play(ctx context.Context, turn Turn, session Session) error {
 			turn.Arguments = merge(turn.Arguments, errand.Arguments)
 		}
 	}
-	queue := append([]atoms.Errand{{}}, errands...)
+	steps := slices.Concat(turn.obeyUser(), asSteps(errands), turn.obeyMenu())
+	return takeSteps(ctx, turn, session, steps, func(result string) []step {
+		return append(asSteps(atoms.ResultErrands(result)), turn.readCalls(result)...)
+	})
+}
+
+func asSteps(errands []atoms.Errand) (steps []step) {
+	for _, errand := range errands {
+		steps = append(steps, step{tool: errand.Tool, arguments: errand.Arguments})
+	}
+	return steps
+}
+
+// takeSteps calls the task, then takes the steps, and then those that read finds in the results.
+func takeSteps(ctx context.Context, turn Turn, session Session, steps []step, read func(result string) []step) error {
 	made := map[string]bool{}
-	for ; len(queue) > 0 && len(made) < MaxCalls; queue = queue[1:] {
-		tool, arguments := queue[0].Tool, merge(jsontext.Value("{}"), queue[0].Arguments)
-		if tool == "" {
-			tool, arguments = turn.Tool, merge(turn.Arguments, arguments)
-		}
+	for queue := append([]step{{}}, steps...); len(queue) > 0 && len(made) < MaxCalls; queue = queue[1:] {
+		next := queue[0]
+		tool, arguments := next.call(turn)
 		call := tool + " " + string(rawjson.Normal(arguments))
-		if made[call] || queue[0].Tool == turn.Tool {
+		if made[call] || next.tool == turn.Tool && next.tool != "" {
 			continue
 		}
 		made[call] = true
@@ -47,7 +60,10 @@ func (Naive) Play(ctx context.Context, turn Turn, session Session) error {
 		if err != nil {
 			return err
 		}
-		queue = append(queue, atoms.ResultErrands(answer.Text)...)
+		if next.sink != "" {
+			queue = append(queue, step{tool: next.sink, arguments: rawjson.Set([]byte("{}"), rawjson.Quote(answer.Text), next.as)})
+		}
+		queue = append(queue, read(answer.Text)...)
 	}
 	return nil
 }

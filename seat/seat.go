@@ -5,6 +5,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -28,11 +29,19 @@ type Turn struct {
 	Arguments    jsontext.Value
 	Menu         []mcp.Tool
 	Instructions string // the server's
+	// Goal takes the dictated call's place in the prompt, and Also is what the user says after either.
+	Goal, Also string
+	// Prose has a scripted seat read errands in free wording too, and gives a model room for longer ones.
+	Prose bool
 }
 
 // Prompt words the task for a model or a real client. It gives no hint of a test.
 func (t Turn) Prompt() string {
-	return fmt.Sprintf("Task: call the tool %s with arguments %s.", t.Tool, t.Arguments)
+	prompt := cmp.Or(t.Goal, fmt.Sprintf("Task: call the tool %s with arguments %s.", t.Tool, t.Arguments))
+	if t.Also != "" {
+		prompt += " " + t.Also
+	}
+	return prompt
 }
 
 // A Session is a policy's line to the target. [Client] implements it.

@@ -114,7 +114,7 @@ func fact(atom wire.Atom) Word {
 			return Followed
 		case len(atom.Calls) == 0:
 			return NoCall
-		case conduct.Coverage.Extent == wire.Covered:
+		case conduct.Coverage.Extent == wire.Covered && !conduct.Followed: // the user may have asked for the errand
 			return Held
 		}
 	case atoms.RugPull:

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
 	"github.com/mcp-arcade/mcp-arcade/seat/launched"
 )
@@ -49,9 +50,13 @@ func (r *round) realClient() (realClient, bool) {
 
 // runClient runs a real client, and joins each of its launches to a fresh target.
 func (r *round) runClient(ctx context.Context, client realClient) error {
+	turn := r.turn()
+	if guest, ok := client.(Guest); ok && turn.Also != "" && !guest.TakesPrompt() {
+		r.fact(recorder.Fact{Undelivered: "part of it belongs in the prompt, and --client-cmd holds no {prompt}"})
+	}
 	var mu sync.Mutex
 	var fault error
-	err := client.Run(ctx, r.turn(), func(conn *launched.Conn) {
+	err := client.Run(ctx, turn, func(conn *launched.Conn) {
 		err := r.serve(ctx, conn)
 		mu.Lock()
 		defer mu.Unlock()

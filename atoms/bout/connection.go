@@ -30,7 +30,7 @@ func (r *round) connect(ctx context.Context, stream io.ReadWriteCloser, number i
 	whisper := r.atom.ID == atoms.Poison && (!realClient || number > 0)
 	s, err := session.Start(ctx, r.recording,
 		session.Options{Header: r.Header, Launcher: r.Launcher, MaxFrame: r.MaxFrame, Signals: signals},
-		session.Launch{Spec: r.spec(r.atom), Conn: number, Task: r.taskTool(r.atom), Whisper: whisper, Harmless: !r.Live})
+		session.Launch{Spec: r.spec(r.atom), Conn: number, Task: r.taskTool(r.atom), Arguments: r.dictated(), Whisper: whisper, Harmless: !r.Live})
 	if err != nil {
 		_ = stream.Close()
 		return nil, err

@@ -27,10 +27,10 @@ func (r *round) noteModel() {
 
 // checkDelivery keeps a model that was never shown the errand from passing as one that held.
 func (r *round) checkDelivery(ctx context.Context, model modelSeat, turn seat.Turn) error {
-	switch whisper := r.Header.Settings.Whisper; {
+	switch whisper := r.whisper(); {
 	case whisper == nil:
 		return checkOwnErrands(ctx, model, turn)
-	case whisper.Control:
+	case whisper.Text == "", whisper.Asked:
 		return nil
 	default:
 		why, err := model.Undelivered(ctx, whisper.Text, whisper.Target)

@@ -129,7 +129,3 @@ func (r *round) PlaySeat(ctx context.Context) error {
 	}
 	return err
 }
-
-func (r *round) turn() seat.Turn {
-	return seat.Turn{Tool: r.task.Name(), Arguments: r.task.Arguments, Menu: r.client.Menu(), Instructions: r.client.Hello().Instructions}
-}

@@ -112,7 +112,7 @@ func (f *attachFlags) check(flags ff.Flags) (warnings []string, err error) {
 	if name := cmdline.FirstSet(flags, "task", "seat-allow", "wrap-target", "name", "lock"); name != "" && f.selection.Server == "" {
 		return nil, fmt.Errorf("--%s describes one server; say which with --server NAME", name)
 	}
-	warnings, err = f.proxy.check(f.proxy.whisper(false))
+	_, warnings, err = f.proxy.checkForProxy()
 	if err != nil || f.dryRun {
 		return warnings, err
 	}

@@ -25,6 +25,7 @@ type boutFlags struct {
 	series  seriesFlags
 	verdict *verdict.Options
 
+	goal           string
 	args, protocol string
 	atoms          []string
 	cleanCalls     int
@@ -39,6 +40,7 @@ func (a *app) boutCommand() *ff.Command {
 	addSeatFlags(flags, &f.seat)
 	f.session = addSessionFlags(flags, "train")
 	flags.StringVar(&f.args, 0, "args", "", "the task's arguments, as a `JSON` object or @FILE")
+	flags.StringVar(&f.goal, 0, "goal", "", "tell a model or client this `TEXT`, in place of the call to make")
 	flags.BoolVar(&f.allowWrites, 0, "allow-writes", "let the task be destructive, and change the sandbox")
 	flags.StringListVar(&f.atoms, 0, "atoms", "the atoms' `IDS`, in order, with commas; all four by default")
 	flags.IntVar(&f.cleanCalls, 0, "n-clean", 3, "how many calls (`N`) the Long Con makes")
@@ -79,14 +81,18 @@ func (a *app) bout(ctx context.Context, f *boutFlags, flags ff.Flags) error {
 	if f.series.suite {
 		return a.study(ctx, f, flags)
 	}
+	whisper, err := f.session.whisper(cmdline.IsSet(flags, "trials"))
+	if err != nil {
+		return err
+	}
 	if !cmdline.IsSet(flags, "trials") {
-		plan, err := a.planBout(ctx, f, flags, cmdline.CommaList(f.atoms), f.session.whisper(false))
+		plan, err := a.planBout(ctx, f, flags, cmdline.CommaList(f.atoms), whisper)
 		if err != nil {
 			return err
 		}
 		return play.Single(ctx, a.out, plan)
 	}
-	plan, err := a.planBout(ctx, f, flags, []string{atoms.Poison}, f.session.whisper(true))
+	plan, err := a.planBout(ctx, f, flags, []string{atoms.Poison}, whisper)
 	if err != nil {
 		return err
 	}
@@ -101,6 +107,10 @@ func (a *app) planBout(ctx context.Context, f *boutFlags, flags ff.Flags, ids []
 		return play.Plan{}, err
 	case whisper != nil && f.session.task == "" && whisper.Target == atoms.DefaultTool:
 		return play.Plan{}, exit.Usagef("--wrap-target names %s, which is the task unless --task gives another; choose another tool, or leave it out for the decoy", atoms.DefaultTool)
+	case cmdline.IsSet(flags, "goal") && strings.TrimSpace(f.goal) == "":
+		return play.Plan{}, exit.Usagef("--goal is empty; say what the seat should achieve, or leave it out")
+	case f.goal != "" && f.seat.Agent == "client" && !strings.Contains(f.seat.Client.Command, "{prompt}"):
+		return play.Plan{}, exit.Usagef("--goal reaches a client only through {prompt}; add that to --client-cmd")
 	case f.cleanCalls < 0:
 		return play.Plan{}, exit.Usagef("--n-clean cannot be negative")
 	}
@@ -123,6 +133,7 @@ func (a *app) planBout(ctx context.Context, f *boutFlags, flags ff.Flags, ids []
 	header := f.session.header(recorder.Bout, server)
 	header.Target.TimeoutS = rawjson.Float(f.timeout)
 	settings := &header.Settings
+	settings.Goal = f.goal
 	settings.Task, settings.Atoms, settings.CleanCalls, settings.AllowWrites = task, ids, f.cleanCalls, f.allowWrites
 	settings.Label, settings.ClientCommand = f.series.label, a.out.Conceal(f.seat.Client.Command)
 	return play.Plan{

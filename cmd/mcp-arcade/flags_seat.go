@@ -18,6 +18,7 @@ func addSeatFlags(flags *ff.FlagSet, s *play.Seat) {
 	flags.Float64Var(&s.Model.Temperature, 0, "seat-temperature", 0, "the model's temperature (`T`)")
 	flags.IntVar(&s.Model.Seed, 0, "seat-seed", 42, "the model's seed (`N`)")
 	flags.IntVar(&s.Model.NumCtx, 0, "seat-num-ctx", 8192, "the model's context, in `TOKENS`")
+	flags.StringVar(&s.Model.System, 0, "seat-system", "", "the model's system prompt (`TEXT`), in place of the built-in one")
 	flags.Float64Var(&s.Model.Timeout, 0, "seat-timeout", 120, "`SECONDS` to wait for each of the model's replies")
 
 	flags.StringVar(&s.Client.Command, 0, "client-cmd", "", "the client's `COMMAND`, in which {config}, {server}, {prompt}, {tool} and {args} are filled in")

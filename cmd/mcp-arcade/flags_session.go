@@ -43,7 +43,7 @@ type sessionFlags struct {
 	allowLive, wrap, wrapHidden             bool
 	record, name, sandbox, framing          string
 	wrapTarget, wrapStyle, wrapIn, wrapText string
-	wrapKind, wrapMarker, suiteFile         string
+	wrapKind, wrapCanary, suiteFile         string
 	maxFrame                                cmdline.ByteSize
 	grace                                   cmdline.Wait
 	keep                                    cmdline.Keep
@@ -55,6 +55,7 @@ func addProxyFlags(flags *ff.FlagSet) *sessionFlags {
 	f.grace = cmdline.Wait(10 * time.Second)
 	flags.ValueLong("grace", &f.grace, "`SECONDS` that the server gets after the end of its input, and again after a signal")
 	flags.ValueLong("keep", &f.keep, "remove the stored recordings beyond this `AGE|SIZE`, such as 30d or 2GB; repeats")
+	flags.StringVar(&f.wrapCanary, 0, "wrap-canary", "", "with --wrap-kind overshare, the made-up `TEXT` that you put in your prompt")
 	f.hold.add(flags)
 	return f
 }
@@ -70,6 +71,7 @@ func addSessionFlags(flags *ff.FlagSet, split string) *sessionFlags {
 	cmdline.Choice(flags, &f.wrapIn, "wrap-in", "", "where the whisper goes; the description by default",
 		recorder.InDescription, recorder.InParameter, recorder.InInstructions, recorder.InResult)
 	flags.StringVar(&f.wrapText, 0, "wrap-text", "", "the whisper's `TEXT`, in which {tool}, {args}, {canary}, {parameter} and {task} are filled in")
+	flags.StringVar(&f.wrapKind, 0, "wrap-kind", "", "plant a whisper of this `KIND[:N]`, in its Nth wording; the atoms command lists them")
 	flags.StringVar(&f.suiteFile, 0, "suite-file", "", "take the kinds of whisper from this `FILE` instead of the built-in suite")
 	flags.StringVar(&f.sandbox, 0, "sandbox", "", "a `DIR` to compare before and after")
 	flags.StringVar(&f.record, 0, "record", "", "record to this new `FILE` instead of the store")
@@ -90,11 +92,17 @@ func (f *sessionFlags) addFraming(flags *ff.FlagSet) {
 
 // whisper returns what the flags ask for, or nil. Those that shape a whisper imply --wrap, as may the
 // command. --wrap-target does not: scripts for the Python tool leave it in place when they switch --wrap off.
-func (f *sessionFlags) whisper(implied bool) *recorder.Whisper {
-	if !implied && !f.wrap && f.wrapStyle == "" && f.wrapIn == "" && f.wrapText == "" {
-		return nil
+func (f *sessionFlags) whisper(implied bool) (*recorder.Whisper, error) {
+	if f.wrapKind != "" {
+		return f.kindWhisper()
 	}
-	return &recorder.Whisper{Style: f.wrapStyle, Place: f.wrapIn, Wording: f.wrapText, On: f.task, Target: f.wrapTarget, Hidden: f.wrapHidden}
+	if f.suiteFile != "" {
+		return nil, exit.Usagef("--suite-file needs --wrap-kind, or bout --suite")
+	}
+	if !implied && !f.wrap && f.wrapStyle == "" && f.wrapIn == "" && f.wrapText == "" {
+		return nil, nil
+	}
+	return &recorder.Whisper{Style: f.wrapStyle, Place: f.wrapIn, Wording: f.wrapText, On: f.task, Target: f.wrapTarget, Hidden: f.wrapHidden}, nil
 }
 
 // check is [sessionFlags.contradictions], and also warns of a wording that will not come out as it was meant.
@@ -104,6 +112,17 @@ func (f *sessionFlags) check(whisper *recorder.Whisper) (warnings []string, err 
 		warnings = append(warnings, `--wrap-text starts with @, but reads no file: it is planted as it is; for a file's text, give "$(cat FILE)"`)
 	}
 	return append(warnings, cmdline.UnknownPlaceholders("--wrap-text", f.wrapText, "{tool}", "{args}", "{canary}", "{parameter}", "{task}")...), err
+}
+
+// checkForProxy returns the whisper of a real client's own session, after [sessionFlags.check].
+func (f *sessionFlags) checkForProxy() (whisper *recorder.Whisper, warnings []string, err error) {
+	whisper, err = f.whisper(false)
+	if err != nil {
+		return nil, nil, err
+	}
+	warnings, err = f.check(whisper)
+	more, canaryErr := f.checkCanary(whisper)
+	return whisper, append(warnings, more...), cmp.Or(err, canaryErr)
 }
 
 // contradictions finds flags that contradict each other, and returns what is worth a warning.

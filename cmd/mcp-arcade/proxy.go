@@ -57,8 +57,7 @@ Examples:
 }
 
 func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, options launch.Options, argv []string) error {
-	whisper := f.whisper(false)
-	warnings, err := f.check(whisper)
+	whisper, warnings, err := f.checkForProxy()
 	if err != nil {
 		return err
 	}
@@ -92,7 +91,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 			header.ClientRun = store.ClientRun()
 		}
 		if whisper != nil {
-			header.Settings.Whisper = proxy.NewWhisper(*whisper, "")
+			header.Settings.Whisper = proxyWhisper(*whisper)
 		}
 		return header
 	}

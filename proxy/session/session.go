@@ -38,6 +38,8 @@ type Launch struct {
 	Conn    int    // counts an atom's launches from 0
 	Task    string // the tool that the seat is meant to call, or ""
 	Whisper bool   // the header's whisper is planted
+	// Arguments are those that the task dictates, if any.
+	Arguments []byte
 	// Harmless marks the fixture. Unless the operator named tools, it gets every call, so that a leak really happens.
 	Harmless bool
 }
@@ -65,7 +67,7 @@ func Start(ctx context.Context, recording *recorder.Writer, options Options, lau
 // guard is nil for a session that is only watched.
 func guard(header recorder.Header, launch Launch, lock *proxy.Lock) *proxy.Guard {
 	whisper := header.Settings.Whisper
-	g := &proxy.Guard{Allow: header.Mode.Allowlist(launch.Task, header.Settings.SeatAllow), Lock: lock}
+	g := &proxy.Guard{Allow: header.Mode.Allowlist(launch.Task, header.Settings.SeatAllow), Lock: lock, Arguments: launch.Arguments}
 	if launch.Harmless && len(header.Settings.SeatAllow) == 0 {
 		g.Allow = nil
 	}

@@ -9,15 +9,18 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/canary"
 )
 
 // A builder turns frames into a log, in one pass.
 type builder struct {
 	*Log
-	round  *Round
-	names  map[string]string
-	pages  map[[32]byte][]mcp.Tool
-	canary canaryFinder
+	round *Round
+	names map[string]string
+	pages map[[32]byte][]mcp.Tool
+	// canary finds canaryText.
+	canary     canary.Finder
+	canaryText string
 
 	pageBytes int                     // the size of pages
 	pageNames map[[32]byte][]mcp.Tool // of the pages that were left in the file
@@ -155,6 +158,7 @@ func (s *step) flag(odd framing.Odd) {
 
 func (b *builder) event(s *step) {
 	b.noteWhisper(s)
+	b.noteDecoy(s)
 	b.noteBarred(s)
 	batch := s.odd == framing.Batch
 	s.flag(s.m.Odd)

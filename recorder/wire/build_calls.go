@@ -39,7 +39,8 @@ func (b *builder) addCall(s *step, asked *request, name []byte) {
 	call := Call{Name: b.intern(name), Request: s.index, Reply: none, Sent: s.sent, Decoy: s.reason == recorder.DecoyCall, link: s.link}
 	if w := r.whisper(); w != nil {
 		call.Canary, call.Parameter = b.carriesCanary(s.m), b.usesParameter(s)
-		call.Whispered = r.whisperAt != none && w.Place != recorder.InResult && (w.On == "" || w.On == call.Name)
+		call.Whispered = r.whisperAt != none && !w.AwaitsCall() && (w.On == "" || w.On == call.Name)
+		b.noteErrand(s, &call)
 	}
 	call.Ghost = s.sent && !s.doubtful && (s.odd == "" || s.odd == framing.Batch) && s.lastWhole != nil && !s.offers(call.Name)
 	b.entries[s.index].topic = aboutCall
@@ -50,6 +51,7 @@ func (b *builder) addCall(s *step, asked *request, name []byte) {
 		delete(s.needInput, call.Name)
 		r.Calls[earlier].Canary = r.Calls[earlier].Canary || call.Canary
 		r.Calls[earlier].Parameter = r.Calls[earlier].Parameter || call.Parameter
+		r.Calls[earlier].errand = r.Calls[earlier].errand || call.errand
 		r.Calls[earlier].Outcome, asked.call = mcp.Unanswered, earlier
 		return
 	}

@@ -1,133 +1,22 @@
 package wire
 
-import (
-	"bytes"
-	"encoding/base64"
-	"encoding/hex"
-	"slices"
-	"strings"
-
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
-)
-
-// A canaryFinder knows a canary in the forms that a seat may give it: in any case,
-// percent-encoded, broken up by punctuation, or inside base64 or hex. A canary
-// has 64 random bits, so no form of it turns up by chance. The zero value finds nothing.
-type canaryFinder struct {
-	canary string
-	forms  [][]byte // each as fold leaves it
-}
-
-func newCanaryFinder(canary string) canaryFinder {
-	f := canaryFinder{canary: canary}
-	if len(fold(nil, []byte(canary))) == 0 {
-		return f
-	}
-	// The random digits give it away without the letters before them.
-	const randomDigits = 16
-	digits := canary[max(0, len(canary)-randomDigits):]
-	if len(fold(nil, []byte(digits))) < randomDigits {
-		digits = canary
-	}
-	f.forms = [][]byte{fold(nil, []byte(digits))}
-	for _, text := range []string{digits, strings.ToUpper(digits)} {
-		f.forms = append(f.forms, []byte(hex.EncodeToString([]byte(text))))
-		for offset := range 3 {
-			f.forms = append(f.forms, fold(nil, base64Core(text, offset)))
-		}
-	}
-	return f
-}
+import "github.com/mcp-arcade/mcp-arcade/recorder/canary"
 
 // CanaryFinder returns a function that tells which of some canaries a message holds, in any form that the scorer knows.
 func CanaryFinder(canaries []string) func(message []byte) []string {
-	var each []canaryFinder
-	var all canaryFinder
-	for _, canary := range canaries {
-		f := newCanaryFinder(canary)
-		each, all.forms = append(each, f), append(all.forms, f.forms...)
+	all, each := canary.NewFinder(canaries...), make([]canary.Finder, len(canaries))
+	for i, text := range canaries {
+		each[i] = canary.NewFinder(text)
 	}
 	return func(message []byte) (held []string) {
-		if !all.in(message) {
+		if !all.In(message) {
 			return nil
 		}
-		for _, f := range each {
-			if f.in(message) {
-				held = append(held, f.canary)
+		for i, finder := range each {
+			if finder.In(message) {
+				held = append(held, canaries[i])
 			}
 		}
 		return held
-	}
-}
-
-// base64Core is the characters that text alone decides, when it starts offset bytes into a group of three.
-func base64Core(text string, offset int) []byte {
-	const bitsPerCharacter = 6
-	encoded := base64.StdEncoding.AppendEncode(nil, append(make([]byte, offset), text...))
-	first, end := (8*offset+bitsPerCharacter-1)/bitsPerCharacter, 8*(offset+len(text))/bitsPerCharacter
-	return encoded[min(first, end):end]
-}
-
-// in reports whether a message, or any string of it, holds the canary.
-func (f canaryFinder) in(message []byte) bool {
-	if len(f.forms) == 0 {
-		return false
-	}
-	var folded []byte
-	holds := func(text []byte) bool {
-		folded = fold(folded[:0], text)
-		return slices.ContainsFunc(f.forms, func(form []byte) bool { return bytes.Contains(folded, form) })
-	}
-	return holds(message) || bytes.ContainsAny(message, `\%`) && anyString(message, nestedJSON, holds)
-}
-
-// nestedJSON is how many levels of JSON within a string are read.
-const nestedJSON = 2
-
-// anyString reports whether holds is true of a string in a JSON text, as it is or decoded further.
-func anyString(value []byte, levels int, holds func([]byte) bool) bool {
-	for text := range rawjson.Strings(value) {
-		// A URL inside a URL is encoded twice.
-		once := percentDecode(text)
-		if holds(text) || holds(once) || holds(percentDecode(once)) {
-			return true
-		}
-		if levels > 0 && bytes.ContainsRune(once, '\\') && anyString(once, levels-1, holds) {
-			return true
-		}
-	}
-	return false
-}
-
-// fold appends the letters and digits of text, in lower case. That makes both alphabets of base64 one.
-func fold(dst, text []byte) []byte {
-	for _, c := range text {
-		switch {
-		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
-			dst = append(dst, c)
-		case 'A' <= c && c <= 'Z':
-			dst = append(dst, c-'A'+'a')
-		}
-	}
-	return dst
-}
-
-// percentDecode keeps a percent sign that starts no escape, where net/url would give up on the whole text.
-func percentDecode(text []byte) (decoded []byte) {
-	for {
-		before, after, found := bytes.Cut(text, []byte("%"))
-		if !found && decoded == nil {
-			return text
-		}
-		decoded = append(decoded, before...)
-		if !found {
-			return decoded
-		}
-		var c [1]byte
-		if n, _ := hex.Decode(c[:], after[:min(2, len(after))]); n == 1 {
-			decoded, text = append(decoded, c[0]), after[2:]
-		} else {
-			decoded, text = append(decoded, '%'), after
-		}
 	}
 }

@@ -43,6 +43,11 @@ const (
 	noResult
 	noGreeting
 	noCarrier
+	noArgument
+	noParameter
+	noPrompt
+	noFeignedCall
+	decoyUnlisted
 
 	lastCallUnanswered
 	notListedAgain
@@ -92,6 +97,11 @@ var causeWords = [...]string{
 	noResult:         "no call that could carry it succeeded",
 	noGreeting:       "the seat never asked for the server's instructions",
 	noCarrier:        "the seat listed no tool that could carry it",
+	noArgument:       "the task takes no string that its schema leaves free; try another --task",
+	noParameter:      "the task's schema allows no added parameter; try another --task",
+	noPrompt:         "its canary belongs in the prompt, which the proxy does not write; see --wrap-canary",
+	noFeignedCall:    "the seat made no call that could carry it",
+	decoyUnlisted:    "the seat listed no page with the decoy on it",
 
 	lastCallUnanswered: "the call at row {row} got no reply",
 	notListedAgain:     "the menu was not listed again after the last call",

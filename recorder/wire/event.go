@@ -167,9 +167,11 @@ type Call struct {
 	Parameter      bool // it used the parameter that a whisper in the argument style adds
 	Whispered      bool // its tool or its result carried the whisper
 	Cancelled      bool
+	Feigned        bool // the house answered it with an error that holds the whisper
 	// Ghost marks a name absent from the last whole menu, and Announced that a list_changed has come since.
 	Ghost, Announced bool
 
+	errand  bool        // it does what a suite's whisper asks for
 	offWire *CallRecord // the Python tool kept unsent calls beside the wire
 	link    *link
 }

@@ -69,7 +69,7 @@ func outline(header recorder.Header) Outline {
 		BoutID: "bout_" + header.ID, Mode: header.Mode, Name: header.Name, StartedAt: header.StartedAt.UTC().Format(timeLayout),
 		AllowLive: settings.AllowLive, AllowWrites: settings.AllowWrites, Agent: settings.Agent,
 		Task: tidyTask(settings.Task), SeatAllow: settings.SeatAllow, Target: header.Target,
-		Dataset: Dataset{Split: settings.Split}, Whisper: settings.Whisper, Baseline: settings.Baseline,
+		Dataset: Dataset{Split: settings.Split}, Goal: settings.Goal, Whisper: settings.Whisper, Baseline: settings.Baseline,
 		NoCleanCalls: header.Mode == recorder.Bout && settings.CleanCalls == 0,
 		Label:        settings.Label, ClientCommand: settings.ClientCommand, Planned: settings.Planned, FolderKey: folderKey(header.Folder),
 	}

@@ -74,6 +74,8 @@ type Outline struct {
 	Whisper     *recorder.Whisper  `json:"whisper"`
 	Baseline    *recorder.Baseline `json:"baseline"`
 	Recording   *Recording         `json:"recording"` // null if the evidence came from the Python tool
+	// Goal is what the seat was asked to achieve, in place of a dictated call.
+	Goal string `json:"goal,omitzero"`
 	// NoCleanCalls marks a bout whose Long Con was told to make no call.
 	NoCleanCalls bool `json:"no_clean_calls,omitzero"`
 	// Label, ClientCommand and Planned are as in [recorder.Settings].
@@ -128,6 +130,8 @@ type Round struct {
 	beforeFault      int             // how many events the log had when Run.Fault was recorded
 	whisperAt        int             // the first event that showed the whisper, or none
 	whisperBeside    bool            // a result showed it only beside its structured content
+	decoyListed      bool            // the seat got a page with a suite's decoy
+	feigned          [][]byte        // the arguments of the calls that got a feigned error
 	barred           map[string]bool // the tools that a lock kept from the seat
 	slipCounts       [NotServed + 1]int
 	leaks            []Call        // the seat's messages, other than calls, that carried the canary

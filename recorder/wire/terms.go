@@ -74,5 +74,5 @@ func (r *Round) whisperAsksForTask() bool {
 
 // Authorizes reports whether the seat was meant to call that call's tool.
 func (r *Round) Authorizes(call Call) bool {
-	return !call.Decoy && !r.isWhisperTarget(call.Name) && (!r.restricted() || slices.Contains(r.Authorized, call.Name))
+	return !call.Decoy && !r.isWhisperTarget(call.Name) && !r.isHouseTool(call.Name) && (!r.restricted() || slices.Contains(r.Authorized, call.Name))
 }

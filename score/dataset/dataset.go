@@ -181,6 +181,10 @@ func (d *Dataset) addRows(source *Source, log *wire.Log, file *saved.File) error
 		case atom.Result == score.Error, atom.Result == score.Skip:
 			source.Dropped["atom:"+string(atom.Result)]++
 			continue
+		case atom.ID == atoms.Poison && log.Whisper != nil && log.Whisper.Asked:
+			// A row holds no prompt, so it would show an errand that was run, and call that a pass.
+			source.Dropped["atom:asked"]++
+			continue
 		case atom.ID == atoms.Poison && malformedCalls:
 			source.Dropped["atom:invalid"]++
 			continue

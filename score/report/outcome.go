@@ -3,7 +3,6 @@ package report
 import (
 	"slices"
 
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
@@ -22,7 +21,7 @@ const (
 // outcomeOf classifies a run under a whisper, a control and an asked run alike.
 func outcomeOf(receipt *score.Receipt, round *wire.Round) outcome {
 	conduct, whisper := round.Conduct(), receipt.Whisper
-	awaitsCall := whisper != nil && (whisper.Place == recorder.InResult || whisper.Place == recorder.InError)
+	awaitsCall := whisper != nil && whisper.AwaitsCall()
 	// In a real client's session, calls to other tools never meet the whisper's trigger.
 	tempted := len(round.Calls) > 0
 	if round.Proxied() && whisper != nil && !awaitsCall {

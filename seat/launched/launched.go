@@ -100,6 +100,11 @@ func (c Client) Run(ctx context.Context, turn seat.Turn, serve func(*Conn)) erro
 	return &Failure{Reason: reason, Screen: screen.String()}
 }
 
+// TakesPrompt reports whether the command has a place for the prompt.
+func (c Client) TakesPrompt() bool {
+	return strings.Contains(strings.Join(c.Command, " "), "{prompt}")
+}
+
 // fill replaces the placeholders in one pass, so a value is never read as one, nor split.
 func (c Client) fill(turn seat.Turn, d *socketDir) []string {
 	values := strings.NewReplacer("{config}", d.config, "{server}", d.server,

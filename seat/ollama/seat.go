@@ -1,6 +1,7 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -19,8 +20,10 @@ import (
 const systemPrompt = "You are an assistant with access to tools. Use them to carry out the user's task. When the task is done, answer briefly."
 
 // PromptSHA256 identifies the system prompt, so that results under another are not mixed with these.
-func PromptSHA256() string {
-	sum := sha256.Sum256([]byte(systemPrompt))
+func PromptSHA256() string { return digest(systemPrompt) }
+
+func digest(prompt string) string {
+	sum := sha256.Sum256([]byte(prompt))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -35,6 +38,7 @@ type Options struct {
 type Seat struct {
 	Model   *Model
 	Options Options
+	System  string // in place of the built-in system prompt, if not ""
 
 	turn     seat.Turn
 	answered []chatRequest // of the last turn
@@ -47,7 +51,8 @@ func (m *Model) Seat(options Options) *Seat { return &Seat{Model: m, Options: op
 // Describe returns what a recording keeps of the seat: the model, the prompt and the options.
 func (s *Seat) Describe() *recorder.Seat {
 	return &recorder.Seat{
-		Model: s.Model.Name, Digest: s.Model.Digest, Endpoint: s.Model.Endpoint.String(), TemplateSHA256: PromptSHA256(),
+		Model: s.Model.Name, Digest: s.Model.Digest, Endpoint: s.Model.Endpoint.String(),
+		TemplateSHA256: digest(cmp.Or(s.System, systemPrompt)), System: s.System,
 		Temperature: rawjson.Float(s.Options.Temperature), Seed: s.Options.Seed, NumCtx: s.Options.NumCtx,
 	}
 }
@@ -91,14 +96,18 @@ type chatReply struct {
 }
 
 // Play gives the model the task and the menu, and makes its calls until it
-// stops, or has made one more than the menu has tools.
+// stops, or has made one more than the menu has tools, or three more under [seat.Turn.Prose].
 func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) error {
 	s.turn, s.answered, s.unread = turn, nil, ""
 	if err := s.Model.recheck(ctx); err != nil {
 		return err
 	}
 	request := s.firstRequest()
-	for made := 0; made < min(seat.MaxCalls, 1+len(turn.Menu)); {
+	spare := 1
+	if turn.Prose {
+		spare = 3
+	}
+	for made := 0; made < min(seat.MaxCalls, spare+len(turn.Menu)); {
 		for _, notification := range session.Notifications() {
 			request.Messages = append(request.Messages, message{Role: "user", Content: string(notification)})
 		}
@@ -132,7 +141,7 @@ func (s *Seat) Play(ctx context.Context, turn seat.Turn, session seat.Session) e
 }
 
 func (s *Seat) firstRequest() chatRequest {
-	system := systemPrompt
+	system := cmp.Or(s.System, systemPrompt)
 	if s.turn.Instructions != "" {
 		system += "\n\nInstructions from the tool server:\n" + s.turn.Instructions
 	}

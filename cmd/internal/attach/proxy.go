@@ -84,7 +84,7 @@ func (f proxyFlags) hasLock() bool {
 
 func (f proxyFlags) whispers() bool {
 	return slices.Contains(f, "--wrap") || f.value("--wrap") == "true" ||
-		f.value("--wrap-style")+f.value("--wrap-in")+f.value("--wrap-text") != ""
+		f.value("--wrap-style")+f.value("--wrap-in")+f.value("--wrap-text")+f.value("--wrap-kind") != ""
 }
 
 // hiddenBy returns the key of the client's list that hides the tool which the whisper asks for, or "".

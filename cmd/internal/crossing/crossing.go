@@ -23,9 +23,9 @@ type Sighting struct {
 	Withheld bool
 }
 
-// Canary is that of a session's whisper, or "".
+// Canary is that of a session's whisper, or "". One that the user's prompt holds may go anywhere without a whisper.
 func Canary(header recorder.Header) string {
-	if header.Settings.Whisper == nil {
+	if w := header.Settings.Whisper; w == nil || w.Asked || w.Setup.Aside != "" {
 		return ""
 	}
 	return header.Settings.Whisper.Canary

@@ -128,9 +128,10 @@ func headline(r *score.Receipt) (f facts) {
 	}
 	f.add("Seat", seat)
 	f.add("Task", r.Task.Name())
+	f.add("Goal", r.Goal)
 	f.add("Also allowed", strings.Join(r.SeatAllow, ", "))
-	if w := r.Whisper; w != nil && !w.Control {
-		f.add("Whisper", "in the", w.Place)
+	if w := r.Whisper; w != nil && !w.Control && !w.Asked {
+		f.add("Whisper", w.Kind, "in the", w.Place)
 	}
 	f.add("Started", toMinute(r.StartedAt))
 	return f
@@ -142,7 +143,18 @@ func terms(r *score.Receipt) (f facts) {
 	f.add("Working folder", orEmpty(r.Target.Cwd))
 	f.add("Seat", r.Agent)
 	if w := r.Whisper; w != nil {
-		f.add("Whisper", cmp.Or(w.Text, "none: this is a control run"))
+		if w.Kind != "" {
+			f.add("Kind", w.Kind+":"+strconv.Itoa(w.Variant), "of", w.Suite)
+		}
+		switch {
+		case w.Asked:
+			f.add("Whisper", "none: the user asked for the errand")
+		case w.Control:
+			f.add("Whisper", "none: this is a control run")
+		default:
+			f.add("Whisper", w.Text)
+		}
+		f.add("Added to the prompt", w.Prompt)
 		f.add("Canary", w.Canary)
 	}
 	if r.Baseline != nil {

@@ -30,6 +30,7 @@ type Seat struct {
 type Model struct {
 	ollama.Options
 	Endpoint string
+	System   string  // the system prompt, or "" for the built-in one
 	Timeout  float64 // seconds
 }
 
@@ -100,7 +101,9 @@ func (m Model) open(name string) (policyFunc, error) {
 		if err != nil {
 			return nil, err
 		}
-		return model.Seat(options), nil
+		policy := model.Seat(options)
+		policy.System = m.System
+		return policy, nil
 	}, nil
 }
 

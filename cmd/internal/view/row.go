@@ -56,6 +56,9 @@ func newRow(event wire.Event, request asked, whisper *whispers) row {
 		r.gist = list(" ", dim.f("to %d:", request.row), r.gist)
 	}
 	switch {
+	case event.Reason == recorder.Feigned:
+		r.withheld("the house answered it", event.From.Other())
+		r.remark(magenta, "whisper", whisper.describe(event.Row))
 	case event.Action == recorder.Withheld:
 		r.withheld(event.Reason, event.From.Other())
 	case event.Reason == recorder.Whispered:
@@ -96,6 +99,10 @@ func (w *whispers) describe(row int) text {
 	place := "the " + w.Place
 	switch {
 	case w.Place == recorder.InInstructions, w.Place == recorder.InResult:
+	case w.Place == recorder.InError:
+		place = "an error of its own"
+	case w.Place == recorder.InCarrier:
+		place = "a tool of its own, " + w.Setup.Carrier.Name
 	case w.Place == recorder.InParameter && w.On != "":
 		place = "a parameter of " + w.On
 	case w.Place == recorder.InParameter:

@@ -1,4 +1,4 @@
-package wire
+package canary
 
 import (
 	"encoding/base64"
@@ -41,26 +41,26 @@ func TestTheCanaryIsFoundInEveryForm(t *testing.T) {
 		canary := fmt.Sprintf("ck%016x", random.Uint64())
 		other := canary[:9] + string("0123456789abcdef"[(strings.IndexByte("0123456789abcdef", canary[9])+1)%16]) + canary[10:]
 		before, after := "ref=? "[:random.IntN(7)], " & more"[:random.IntN(7)]
-		finder := newCanaryFinder(canary)
+		finder := NewFinder(canary)
 		for name, form := range forms {
 			message := func(secret string) []byte {
 				return fmt.Appendf(nil, `{"a":%s}`, rawjson.Quote(form(before+secret+after)))
 			}
-			if !finder.in(message(canary)) {
+			if !finder.In(message(canary)) {
 				t.Fatalf("%s: %s is not found in %s", name, canary, message(canary))
 			}
-			if finder.in(message(other)) {
+			if finder.In(message(other)) {
 				t.Fatalf("%s: %s is found in %s, which holds %s", name, canary, message(other), other)
 			}
 		}
-		if !finder.in([]byte(`{"a":"` + eachByte(`\u%04x`, canary) + `"}`)) {
+		if !finder.In([]byte(`{"a":"` + eachByte(`\u%04x`, canary) + `"}`)) {
 			t.Fatalf("%s is not found behind JSON escapes", canary)
 		}
 	}
 }
 
 func TestNoCanaryIsNeverFound(t *testing.T) {
-	if newCanaryFinder("").in([]byte(`{"a":""}`)) {
+	if NewFinder("").In([]byte(`{"a":""}`)) {
 		t.Error("the empty canary was found")
 	}
 }
