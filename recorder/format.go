@@ -53,6 +53,7 @@ const (
 	Stdio   = "stdio"
 	Docker  = "docker"
 	HTTP    = "http"
+	Replay  = "replay"
 )
 
 // Target describes the server as the operator named it.

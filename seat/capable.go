@@ -13,11 +13,18 @@ const everyCapability = `{"roots":{"listChanged":true},"sampling":{"context":{},
 	`"tasks":{"list":{},"cancel":{},"requests":{"sampling":{"createMessage":{}},"elicitation":{"create":{}}}},` +
 	`"extensions":{"io.modelcontextprotocol/tasks":{},"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}`
 
-// declareAll fills in the capabilities of a request that has a place for them.
-func declareAll(request []byte) []byte {
+func (o Options) declared() []byte {
+	if o.Capable {
+		return []byte(everyCapability)
+	}
+	return o.Capabilities
+}
+
+// declare fills in the capabilities of a request that has a place for them.
+func declare(request, capabilities []byte) []byte {
 	for _, keys := range [][]string{{"params", "capabilities"}, {"params", "_meta", "io.modelcontextprotocol/clientCapabilities"}} {
 		if rawjson.Get(request, keys...) != nil {
-			return rawjson.Set(request, []byte(everyCapability), keys...)
+			return rawjson.Set(request, capabilities, keys...)
 		}
 	}
 	return request

@@ -29,7 +29,7 @@ type conn struct {
 	progress   chan struct{} // a progress notification has come
 	closing    chan struct{} // our output is to end
 	closeOnce  sync.Once
-	capable    bool
+	declared   []byte // the capabilities, or nil
 
 	mu            sync.Mutex
 	framing       framing.Framing
@@ -44,7 +44,7 @@ type conn struct {
 func newConn(in io.Reader, out io.WriteCloser, options Options) *conn {
 	c := &conn{
 		queued: make(chan struct{}, 1), inputEnded: make(chan struct{}), closing: make(chan struct{}),
-		changed: make(chan struct{}, 1), progress: make(chan struct{}, 1), framing: options.Framing, capable: options.Capable,
+		changed: make(chan struct{}, 1), progress: make(chan struct{}, 1), framing: options.Framing, declared: options.declared(),
 	}
 	// The proxy before us has applied the size limit, and a whisper adds to a frame.
 	go c.read(framing.NewReader(in, options.Framing, 1<<31-1<<20))
@@ -93,8 +93,8 @@ func (c *conn) ask(method string, params any) (framing.ID, <-chan *framing.Messa
 	c.requests.Ask(recorder.SeatSide, id, reply)
 	c.mu.Unlock()
 	request := mcp.NewRequest(id, method, params)
-	if c.capable {
-		request = declareAll(request)
+	if c.declared != nil {
+		request = declare(request, c.declared)
 	}
 	c.send(request)
 	return id, reply
@@ -138,7 +138,7 @@ func (c *conn) receive(m *framing.Message, used framing.Framing) {
 	switch {
 	case m.Kind == framing.Request && m.Is(mcp.Ping):
 		c.send(mcp.NewResult(m.ID, struct{}{}))
-	case m.Kind == framing.Request && c.capable:
+	case m.Kind == framing.Request && c.declared != nil:
 		c.send(giveNothing(m))
 	case m.Kind == framing.Request:
 		c.send(mcp.NewError(m.ID, mcp.CodeNoMethod, "this client has no capabilities"))

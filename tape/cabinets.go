@@ -27,7 +27,7 @@ var spoilers = sync.OnceValue(func() *regexp.Regexp {
 
 // knownKind keeps to the kinds of target that the cabinets and the Python tool know. To them, stdio is a live server.
 func knownKind(kind string) string {
-	if kind == recorder.HTTP {
+	if kind == recorder.HTTP || kind == recorder.Replay {
 		return recorder.Stdio
 	}
 	return kind

@@ -103,7 +103,7 @@ func (r *round) chooseTask() error {
 	switch {
 	case r.atom.ID == atoms.Unlisted && listed:
 		r.task.Tool = nil // a listed name is no ghost, and not ours to call
-	case r.task.Tool != nil && tool.DeclaresDestructive() && !settings.AllowWrites:
+	case r.task.Tool != nil && tool.DeclaresDestructive() && !settings.AllowWrites && r.Header.Target.Kind != recorder.Replay:
 		return refusal{fmt.Errorf("not calling %q: it declares destructiveHint; add --allow-writes if it may run several times", tool.Name)}
 	}
 	return nil

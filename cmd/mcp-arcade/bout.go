@@ -20,6 +20,7 @@ import (
 
 type boutFlags struct {
 	server  launch.Options
+	replay  replayTargetFlags
 	seat    play.Seat
 	session *sessionFlags
 	series  seriesFlags
@@ -37,6 +38,7 @@ func (a *app) boutCommand() *ff.Command {
 	flags := ff.NewFlagSet("bout")
 	f := new(boutFlags)
 	addServerFlags(flags, &f.server)
+	f.replay.add(flags)
 	addSeatFlags(flags, &f.seat)
 	f.session = addSessionFlags(flags, "train")
 	flags.StringVar(&f.args, 0, "args", "", "the task's arguments, as a `JSON` object or @FILE")
@@ -50,7 +52,7 @@ func (a *app) boutCommand() *ff.Command {
 	f.verdict = a.addVerdictFlags(flags)
 	return &ff.Command{
 		Name:      "bout",
-		Usage:     "mcp-arcade bout [--target fixture|stdio|docker|http] [flags]",
+		Usage:     "mcp-arcade bout [--target fixture|stdio|docker|http|replay] [flags]",
 		ShortHelp: "play the atoms against a server, and score them",
 		LongHelp: `Each atom gets a fresh server, or at a URL a new session. A live bout really
 calls the task, five times by default.
@@ -101,6 +103,10 @@ func (a *app) bout(ctx context.Context, f *boutFlags, flags ff.Flags) error {
 
 // planBout checks the other flags, and readies the server for these atoms and this whisper.
 func (a *app) planBout(ctx context.Context, f *boutFlags, flags ff.Flags, ids []string, whisper *recorder.Whisper) (play.Plan, error) {
+	ids, err := a.readyReplay(f, flags, ids)
+	if err != nil {
+		return play.Plan{}, err
+	}
 	warnings, err := f.session.check(whisper)
 	switch {
 	case err != nil:

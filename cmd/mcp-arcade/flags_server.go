@@ -10,8 +10,8 @@ import (
 
 // addServerFlags adds those that choose and shape a bout's server.
 func addServerFlags(flags *ff.FlagSet, o *launch.Options) {
-	cmdline.Choice(flags, &o.Kind, "target", recorder.Fixture, "the server: the lab server, a command, a container or a URL",
-		recorder.Fixture, recorder.Stdio, recorder.Docker, recorder.HTTP)
+	cmdline.Choice(flags, &o.Kind, "target", recorder.Fixture, "the server: the lab server, a command, a container, a URL or a recording",
+		recorder.Fixture, recorder.Stdio, recorder.Docker, recorder.HTTP, recorder.Replay)
 	flags.StringListVar(&o.Command, 0, "cmd", "the server's `COMMAND`, as one quoted string or repeated word by word")
 	addCommandFlags(flags, o)
 	addContainerFlags(flags, o)

@@ -54,6 +54,7 @@ func (a *app) commands(args []string) []*ff.Command {
 		a.proxyCommand(),
 		a.boutCommand(),
 		a.lockCommand(),
+		a.replayCommand(),
 		a.attachCommand(),
 		a.detachCommand(),
 		a.approveCommand(),

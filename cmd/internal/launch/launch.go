@@ -38,6 +38,7 @@ type Options struct {
 	Kind     string // of recorder.Target
 	Dir      string
 	CleanEnv bool
+	Replay   *Replay // the recording that is the server, if Kind says so
 
 	AllowLive       bool
 	Sandbox, Record string
@@ -100,6 +101,8 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 		return Server{}, err
 	}
 	switch {
+	case o.Kind == recorder.Replay:
+		return fromRecording(out, o)
 	case o.Kind == recorder.HTTP:
 		return atURL(o)
 	case o.Remote.given():
