@@ -57,11 +57,11 @@ linters:
     depguard:
       rules:
         recorder:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat, atoms/bout, atoms/suite, score and tape use recordings"}]
-          files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat,atoms/bout,atoms/suite,score,tape}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder, desc: "only proxy, seat, atoms/bout, atoms/suite, score, tape and fixture/replay use recordings"}]
+          files: ["!$test", "!${config-path}/{cmd,recorder,proxy,seat,atoms/bout,atoms/suite,score,tape,fixture/replay}/**"]
         wire:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only recorder/store, recorder/calls, atoms/bout, score and tape read the wire"}]
-          files: ["!$test", "!${config-path}/{cmd,recorder/wire,recorder/store,recorder/calls,atoms/bout,score,tape}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only recorder/store, recorder/calls, atoms/bout, score, tape and fixture/replay read the wire"}]
+          files: ["!$test", "!${config-path}/{cmd,recorder/wire,recorder/store,recorder/calls,atoms/bout,score,tape,fixture/replay}/**"]
         store:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/store, desc: "only cmd looks for recordings"}]
           files: ["!$test", "!${config-path}/{cmd,recorder/store}/**"]

@@ -22,7 +22,7 @@ type matchFlags struct {
 }
 
 func (f *matchFlags) add(flags *ff.FlagSet) {
-	flags.StringListVar(&f.ignore, 0, "ignore", "in a replay, leave out the field at this `[TOOL:]POINTER`, in which * is any key; repeats")
+	flags.StringListVar(&f.ignore, 0, "ignore", "in a replay, leave out the field at this `POINTER`, in which * is any key; TOOL: before it keeps it to one tool; repeats")
 	cmdline.Choice(flags, &f.match, "match", "arguments", "in a replay, what a call must share with a recorded one to get its answer", "arguments", matchTool)
 }
 

@@ -20,7 +20,7 @@ func WriteReplayed(w io.Writer, r replayed.Result) error {
 		} else if call.Fate == replayed.Skipped {
 			result = score.Skip
 		}
-		s.add(testCase{Name: inert.Line(call.Tool + " (" + call.Where + ")")}, result, explainCall(call))
+		s.add(testCase{Name: inert.Line(call.Tool + " (" + call.Where + ")")}, result, explainCall(call, r.Shape))
 	}
 	whole := testCase{Name: "replay", Stdout: inert.Block("", strings.Join(append([]string{r.Summary()}, r.Notes...), "\n"))}
 	switch {
@@ -34,13 +34,13 @@ func WriteReplayed(w io.Writer, r replayed.Result) error {
 	return suites{counts: s.counts, Suites: []suite{s}}.write(w)
 }
 
-func explainCall(call replayed.Call) *outcome {
+func explainCall(call replayed.Call, shape bool) *outcome {
 	if len(call.Differences) == 0 {
 		return &outcome{Message: inert.Line(call.Why)}
 	}
 	lines := []string{inert.Line(call.Tool + " " + call.Arguments)}
 	for _, d := range call.Differences {
-		lines = append(lines, "", inert.Line(replayed.Heading(d)), view.DifferingWords(d))
+		lines = append(lines, "", inert.Line(replayed.Heading(d)), view.DifferingWords(d, shape))
 		if flag := call.Excuse(d); flag != "" {
 			lines = append(lines, "to excuse it: "+inert.Line(flag))
 		}

@@ -102,7 +102,7 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 	}
 	switch {
 	case o.Kind == recorder.Replay:
-		return fromRecording(out, o)
+		return fromRecording(o)
 	case o.Kind == recorder.HTTP:
 		return atURL(o)
 	case o.Remote.given():

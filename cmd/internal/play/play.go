@@ -53,7 +53,7 @@ func Single(ctx context.Context, out *output.Output, plan Plan) error {
 	if err != nil {
 		return err
 	}
-	if b.Live {
+	if plan.reachesServer() {
 		out.Infof("%s", liveNotice(b.Header.Settings, 1))
 	}
 	b.OnAtom = func(atom atoms.Atom, index int) {
@@ -137,6 +137,7 @@ func readBack(out *output.Output, path string, stopped error) (*wire.Log, error)
 	if err != nil {
 		return nil, cmp.Or(stopped, err)
 	}
+	warnOfReplay(out, log)
 	if errors.Is(stopped, bout.ErrNoAnswer) {
 		stopped = &exit.Error{Status: exit.Fault, Err: stopped, Quote: log.Atoms[0].Session.StderrTail}
 	}

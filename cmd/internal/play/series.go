@@ -52,7 +52,7 @@ type ending struct {
 // play plays count turns in order. After an error it starts no more, and keeps those that still finish.
 // One that was interrupted leaves its recording in the store, and nothing else.
 func (s *series) play(ctx context.Context, count int, turnAt func(int) turn) (err error) {
-	if s.plan.Bout.Live && count > 0 {
+	if s.plan.reachesServer() && count > 0 {
 		settings := s.plan.Bout.Header.Settings
 		settings.Agent = s.plan.Seat.kind()
 		s.out.Infof("%s", liveNotice(settings, count))

@@ -17,18 +17,18 @@ func (p *Printer) Replayed(r replayed.Result) {
 			continue
 		}
 		if shown++; shown <= maxCalls {
-			p.differingCall(call)
+			p.differingCall(call, r.Shape)
 		}
 	}
 	if shown > maxCalls {
 		p.blank()
-		p.prose(dim.f("and %s, which --junit FILE holds", plural(shown-maxCalls, "more call")))
+		p.println(dim.f("  and %s, which --junit FILE holds", plural(shown-maxCalls, "more call")))
 	}
 	p.callsByReason(r.Calls, replayed.Unanswered, red.of("unanswered"))
 	p.callsByReason(r.Calls, replayed.Skipped, yellow.of("skipped"))
 	for _, note := range r.Notes {
 		p.blank()
-		p.prose(dim.of(note))
+		p.hang(spaces(2), dim.of(note), proseLines)
 	}
 	if slices.ContainsFunc(r.Calls, func(c replayed.Call) bool { return c.Fate.Fails() || c.Fate == replayed.Skipped }) {
 		p.blank()
@@ -36,15 +36,15 @@ func (p *Printer) Replayed(r replayed.Result) {
 	p.println(plain.of(r.File + ": " + r.Summary()))
 }
 
-func (p *Printer) differingCall(call replayed.Call) {
+func (p *Printer) differingCall(call replayed.Call, shape bool) {
 	const maxDifferences, maxLines, maxChanged = 12, 24, 300
 	p.blank()
 	p.hang(spaces(2), list(" ", bold.of(call.Tool), plain.of(call.Arguments), dim.of("("+call.Where+")")), 3)
 	for _, d := range call.Differences[:min(len(call.Differences), maxDifferences)] {
-		p.hang(spaces(2), plain.of(replayed.Heading(d)), 3)
-		p.quote(wordDiff(d.Before, d.After, maxChanged), maxLines)
+		p.prose(plain.of(replayed.Heading(d)))
+		p.quote(markDifference(d, shape, maxChanged), maxLines)
 		if flag := call.Excuse(d); flag != "" { // on one line, so that it can be copied
-			p.println(join(spaces(4), dim.of("to excuse it: "), plain.of(flag)))
+			p.println(join(spaces(scoreIndent), dim.of("to excuse it: "), plain.of(flag)))
 		}
 	}
 	if more := len(call.Differences) - maxDifferences; more > 0 {
@@ -79,11 +79,19 @@ func (p *Printer) callsByReason(calls []replayed.Call, fate replayed.Fate, title
 	}
 }
 
+// markDifference goes word by word, but for outcomes and kinds of value, whose words agree only by chance.
+func markDifference(d replay.Difference, shape bool, maxChanged int) text {
+	if d.Path != "" && !shape || d.Before == "" || d.After == "" {
+		return wordDiff(d.Before, d.After, maxChanged)
+	}
+	return join(wordDiff(d.Before, "", maxChanged), spaces(1), wordDiff("", d.After, maxChanged))
+}
+
 // DifferingWords is what Replayed quotes for one difference, as lines for a file.
-func DifferingWords(d replay.Difference) string {
+func DifferingWords(d replay.Difference, shape bool) string {
 	const width, maxChanged, maxLines = 100, 2000, 100
 	var lines []string
-	for _, line := range wordDiff(d.Before, d.After, maxChanged).wrap(width, maxLines) {
+	for _, line := range markDifference(d, shape, maxChanged).wrap(width, maxLines) {
 		lines = append(lines, line.render(false))
 	}
 	return strings.Join(lines, "\n")
