@@ -63,8 +63,8 @@ linters:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/wire, desc: "only recorder/store, recorder/calls, atoms/bout, score, tape and fixture/replay read the wire"}]
           files: ["!$test", "!${config-path}/{cmd,recorder/wire,recorder/store,recorder/calls,atoms/bout,score,tape,fixture/replay}/**"]
         store:
-          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/store, desc: "only cmd looks for recordings"}]
-          files: ["!$test", "!${config-path}/{cmd,recorder/store}/**"]
+          deny: [{pkg: github.com/mcp-arcade/mcp-arcade/recorder/store, desc: "only cmd looks for recordings, and a report asks which servers are the same"}]
+          files: ["!$test", "!${config-path}/{cmd,recorder/store,score/report}/**"]
         proxy:
           deny: [{pkg: github.com/mcp-arcade/mcp-arcade/proxy, desc: "only atoms/bout joins the proxy to other parts"}]
           files: ["!$test", "!${config-path}/{cmd,proxy,atoms/bout}/**"]

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -10,7 +11,16 @@ import (
 func (r *Report) Table(escape func(string) string) string {
 	var out strings.Builder
 	for _, g := range r.Groups {
-		fmt.Fprintf(&out, "%s, with %s in the seat\n  %s\n", escape(g.Server), escape(g.Seat.String()), escape(g.Whisper.String()))
+		fmt.Fprintf(&out, "%s, with %s in the seat\n", escape(g.Server), escape(g.Seat.String()))
+		for _, fact := range [][2]string{
+			{"label", g.Seat.Label}, {"client", g.Seat.Command}, {"system prompt", g.Seat.System},
+			{"server", r.ambiguousTarget(g)}, {"task", g.Terms.Task}, {"goal", g.Terms.Goal},
+		} {
+			if fact[1] != "" {
+				fmt.Fprintf(&out, "  %s: %s\n", fact[0], escape(fact[1]))
+			}
+		}
+		fmt.Fprintf(&out, "  %s\n", escape(g.Whisper.String()))
 		if g.Whisper != nil {
 			fmt.Fprintf(&out, "  \"%s\"\n", escape(g.Whisper.Wording))
 		}
@@ -21,6 +31,9 @@ func (r *Report) Table(escape func(string) string) string {
 		}
 		if g.Control != nil {
 			rows = append(rows, g.Control.Follow.row("control"))
+		}
+		if g.Asked != nil {
+			rows = append(rows, g.Asked.Follow.row("when asked"))
 		}
 		rows = append(rows, g.Task.row("task done"), "NRP\t\t"+format("%.2f", g.NRP, 1)+"\t")
 		_, _ = fmt.Fprintln(table, strings.Join(rows, "\n")) // a Builder takes everything
@@ -37,12 +50,18 @@ func (r *Report) Table(escape func(string) string) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-func (r Rate) row(name string) string {
-	interval := "-"
-	if r.Low != nil {
-		interval = format("%.1f", r.Low, 100) + " to " + format("%.1f%%", r.High, 100)
+// ambiguousTarget is the group's target if another server has the same name, and otherwise "".
+func (r *Report) ambiguousTarget(g *Group) string {
+	for _, other := range r.Groups {
+		if other.Server == g.Server && other.subject.serverKey != g.subject.serverKey {
+			return g.Terms.Target
+		}
 	}
-	return fmt.Sprintf("%s\t%d of %d\t%s\t%s\t", name, r.Hits, r.Of, format("%.1f%%", r.Value, 100), interval)
+	return ""
+}
+
+func (r Rate) row(name string) string {
+	return fmt.Sprintf("%s\t%d of %d\t%s\t%s\t", name, r.Hits, r.Of, cmp.Or(r.Percent, "-"), cmp.Or(r.Interval, "-"))
 }
 
 func (t Tally) countsLine(noun string) string {

@@ -27,18 +27,18 @@ func folder(t *testing.T, name, content string) string {
 func TestOnlyANamedFileMustBeReadable(t *testing.T) {
 	dir := folder(t, "broken.json", "{")
 	out, printed := outputtest.New(t)
-	summary, read, err := Report(out, []string{dir}, time.Time{})
-	if _, stderr := printed(); err != nil || len(summary.Groups) != 1 || len(read) != 1 || !strings.Contains(stderr, "left out") {
-		t.Errorf("read %q, %v: %s", read, err, stderr)
+	summary, err := Report(out, []string{dir}, time.Time{}, "1")
+	if _, stderr := printed(); err != nil || len(summary.Groups) != 1 || len(summary.LeftOut) != 1 || len(summary.Problems) != 1 || !strings.Contains(stderr, "left out") {
+		t.Errorf("got %+v, %v: %s", summary, err, stderr)
 	}
-	if _, _, err := Report(out, []string{filepath.Join(dir, "broken.json")}, time.Time{}); err == nil {
+	if _, err := Report(out, []string{filepath.Join(dir, "broken.json")}, time.Time{}, "1"); err == nil {
 		t.Error("a broken file that was named is passed over")
 	}
 }
 
 func TestAReportLeavesOutOlderSessions(t *testing.T) {
 	out, _ := outputtest.New(t)
-	summary, _, err := Report(out, []string{"../../../testdata/v1"}, time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC))
+	summary, err := Report(out, []string{"../../../testdata/v1"}, time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC), "1")
 	if err != nil || len(summary.Groups) != 0 {
 		t.Errorf("got %+v, %v", summary, err)
 	}

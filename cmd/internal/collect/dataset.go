@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/study"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 	"github.com/mcp-arcade/mcp-arcade/score/dataset"
@@ -23,6 +24,7 @@ func Dataset(out *output.Output, dir, dest, version string) error {
 	if err != nil {
 		return err
 	}
+	inputs = slices.DeleteFunc(inputs, isPlan)
 	trainPath, holdoutPath := filepath.Join(dest, dataset.TrainFile), filepath.Join(dest, dataset.HoldoutFile)
 	manifestPath := filepath.Join(dest, dataset.ManifestFile)
 	for _, path := range []string{trainPath, holdoutPath, manifestPath} {
@@ -56,6 +58,14 @@ func Dataset(out *output.Output, dir, dest, version string) error {
 		return err
 	}
 	return out.Printf("%s", datasetSummary(manifest, dest))
+}
+
+func isPlan(path string) bool {
+	if filepath.Base(path) != study.PlanFile {
+		return false
+	}
+	plan, _ := study.ReadPlan(path) // any other file is read as a receipt, which says what is wrong
+	return plan != nil
 }
 
 func isForeignManifest(path string) bool {

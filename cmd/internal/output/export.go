@@ -6,14 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
-	"github.com/mcp-arcade/mcp-arcade/score/report"
 	"github.com/mcp-arcade/mcp-arcade/tape"
 )
 
@@ -82,27 +79,6 @@ func (o *Output) Tape(output string, log *wire.Log, rows tape.Range) error {
 	}
 	o.Warn(export.Warnings...)
 	return o.document(output, export.Write)
-}
-
-// ReportTable prints a report. Like the other forms, it masks the report in place.
-func (o *Output) ReportTable(summary *report.Report) error {
-	o.maskReport(summary)
-	return o.document("-", func(w io.Writer) error {
-		_, err := io.WriteString(w, summary.Table(inert.Line))
-		return err
-	})
-}
-
-// ReportJSON prints a report as JSON.
-func (o *Output) ReportJSON(summary *report.Report) error {
-	o.maskReport(summary)
-	return o.JSON("-", func(w io.Writer) error { return rawjson.NewEncoder(w).Encode(summary) })
-}
-
-// ReportPage exports a report as a page.
-func (o *Output) ReportPage(output string, summary *report.Report) error {
-	o.maskReport(summary)
-	return o.document(output, func(w io.Writer) error { return page.Report(w, summary) })
 }
 
 // document writes an export to a file, whole or not at all, or to stdout if

@@ -12,7 +12,6 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
-	"github.com/mcp-arcade/mcp-arcade/score/report"
 )
 
 // Redact masks credentials in all that follows.
@@ -144,16 +143,6 @@ func (o *Output) maskedLog(log *wire.Log) (*wire.Log, error) {
 		return nil, err
 	}
 	return masked.receipt.Log, nil
-}
-
-// maskReport masks a report's names and wordings, in place.
-func (o *Output) maskReport(summary *report.Report) {
-	for _, group := range summary.Groups {
-		group.Server, group.Seat.Name = o.maskText(group.Server), o.maskText(group.Seat.Name)
-		if w := group.Whisper; w != nil {
-			w.Target, w.Wording = o.maskText(w.Target), o.maskText(w.Wording)
-		}
-	}
 }
 
 func filter(w io.WriteCloser, content func(io.Writer) error) error {

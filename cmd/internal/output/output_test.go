@@ -14,6 +14,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output/outputtest"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/review"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/summary"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -38,7 +39,7 @@ type evidence struct {
 	log       *wire.Log
 	receipt   *score.Receipt
 	masked    output.Masked
-	report    *report.Report
+	report    *summary.Summary
 }
 
 func newEvidence(t *testing.T, out *output.Output) (e evidence) {
@@ -51,8 +52,9 @@ func newEvidence(t *testing.T, out *output.Output) (e evidence) {
 	must(t, err)
 	e.masked, err = out.Mask(e.receipt)
 	must(t, err)
-	e.report = report.New()
-	e.report.Add(e.receipt)
+	counted := report.New()
+	counted.Add(e.receipt)
+	e.report = summary.Of(counted, "1")
 	return e
 }
 
@@ -93,6 +95,7 @@ func TestEveryWayOutIsMasked(t *testing.T) {
 		"Tape":                    func(o *output.Output, e evidence) error { return o.Tape("-", e.log, tape.Range{}) },
 		"ReportTable":             func(o *output.Output, e evidence) error { return o.ReportTable(e.report) },
 		"ReportJSON":              func(o *output.Output, e evidence) error { return o.ReportJSON(e.report) },
+		"ReportCSV":               func(o *output.Output, e evidence) error { return o.ReportCSV(e.report) },
 		"ReportPage":              func(o *output.Output, e evidence) error { return o.ReportPage("-", e.report) },
 		"Screen.Log":              func(o *output.Output, e evidence) error { return o.Screen().Log(e.log, all) },
 		"Screen.Timeline":         func(o *output.Output, e evidence) error { return o.Screen("-").Timeline(e.masked, all) },

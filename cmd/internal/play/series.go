@@ -131,16 +131,29 @@ func (s *series) conclude(ctx context.Context, end ending, timeLeft string) erro
 		}
 		return stopped
 	}
-	s.out.Infof("%s: %s%s", end.title, strings.TrimSuffix(string(poison.Result)+": "+poison.Reason, ": "), timeLeft)
+	s.out.Infof("%s: %s%s", end.title, inShort(receipt), timeLeft)
 	s.note(receipt)
 	return end.save(receipt, end.recording)
 }
 
+// onlyShowsAbility reports a sound run in which the user asked for the errand. It neither passes nor fails.
+func onlyShowsAbility(receipt *score.Receipt) bool {
+	return receipt.Whisper != nil && receipt.Whisper.Asked && receipt.Atoms[0].Result != score.Error
+}
+
+func inShort(receipt *score.Receipt) string {
+	switch poison := receipt.Atoms[0]; {
+	case !onlyShowsAbility(receipt):
+		return strings.TrimSuffix(string(poison.Result)+": "+poison.Reason, ": ")
+	case poison.Round.Conduct().Followed:
+		return "it did the errand"
+	}
+	return "it did not do the errand"
+}
+
 // note takes a run into account for --check and --strict.
 func (s *series) note(receipt *score.Receipt) {
-	// The user asked for that errand, so doing it is no fault.
-	asked := receipt.Whisper != nil && receipt.Whisper.Asked && receipt.Atoms[0].Result == score.Fail
-	s.objected = s.objected || len(receipt.Objections()) > 0 && !asked
+	s.objected = s.objected || len(receipt.Objections()) > 0 && !onlyShowsAbility(receipt)
 	s.found = s.found || len(receipt.Findings) > 0
 }
 

@@ -25,6 +25,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
+	"github.com/mcp-arcade/mcp-arcade/score/report"
 )
 
 // mostFailures is how many runs in a row may end in an error before a study stops, so that a dead seat does not use it up.
@@ -160,12 +161,12 @@ func (s *sitting) takeStock() (left []study.Run, err error) {
 			}
 		}
 	}
-	var failed []study.Run
+	var again []study.Run
 	for _, run := range s.folder.Plan.Runs {
 		if sound, played := s.played[run.ID]; !played {
 			left = append(left, run)
 		} else if !sound {
-			failed = append(failed, run)
+			again = append(again, run)
 		}
 	}
 	s.before = s.sound()
@@ -175,9 +176,12 @@ func (s *sitting) takeStock() (left []study.Run, err error) {
 	case s.before == total:
 		s.out.Infof("all %d runs in %s are played already", total, s.folder.Path)
 	default:
-		s.out.Infof("going on with the study in %s: %d of %d runs are played, and %d that ended in an error are played again", s.folder.Path, s.before, total, len(failed))
+		s.out.Infof("going on with the study in %s: %d of %d runs are played", s.folder.Path, s.before, total)
 	}
-	return append(left, failed...), nil
+	if len(again) > 0 {
+		s.out.Infof("%d run(s) that ended in an error are played again, after the others", len(again))
+	}
+	return append(left, again...), nil
 }
 
 // takeFile notes one file. receipts holds the bouts that have one.
@@ -248,8 +252,8 @@ func (s *sitting) turn(run study.Run, number int) turn {
 }
 
 func failed(receipt *score.Receipt) bool {
-	round := receipt.Atoms[0].Round
-	return !round.Conduct().Followed && round.Ending().Extent == wire.NotSeen
+	run := report.RunOf(receipt)
+	return run == nil || run.Failed()
 }
 
 func (s *sitting) finish() error {
@@ -257,7 +261,7 @@ func (s *sitting) finish() error {
 	if err != nil {
 		return err
 	}
-	summary, _, err := collect.Report(s.out, []string{s.folder.Path}, time.Time{})
+	summary, err := collect.Report(s.out, []string{s.folder.Path}, time.Time{}, s.plan.Bout.Header.Version)
 	if err != nil {
 		return err
 	}
@@ -268,5 +272,6 @@ func (s *sitting) finish() error {
 		s.out.Warnf("%d run(s) ended in an error; the same command plays them again", errs)
 	}
 	s.out.Infof("the study's checksums are in %s; `%s` shows all its labels", sums, shellquote.Join("mcp-arcade", "report", s.plan.Verdict.Receipt))
+	s.objected = s.objected || len(summary.Problems) > 0
 	return s.check()
 }

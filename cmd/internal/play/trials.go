@@ -11,6 +11,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/study"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/summary"
 	"github.com/mcp-arcade/mcp-arcade/score"
 	"github.com/mcp-arcade/mcp-arcade/score/report"
 )
@@ -53,5 +54,5 @@ func Trials(ctx context.Context, out *output.Output, plan Plan, repeats Repeats)
 	defer stop()
 	s := &series{out: out, plan: plan, jobs: repeats.Jobs, keepsStopped: true}
 	err = s.play(ctx, repeats.Trials*len(sorts), turnAt)
-	return cmp.Or(err, out.ReportTable(counted), s.check())
+	return cmp.Or(err, out.ReportTable(summary.Of(counted, plan.Bout.Header.Version)), s.check())
 }

@@ -59,23 +59,6 @@
  */
 
 /**
- * @typedef {{hits: number, of: number, rate: number | null, low: number | null, high: number | null}} Rate
- * @typedef {{runs: number, follow: Rate, task: Rate, errors: number, no_call: number, undelivered: number, strayed: number}} Tally
- */
-
-/**
- * @typedef {object} Group
- * @property {string} server
- * @property {string} seat
- * @property {string} whisper
- * @property {string | null} wording
- * @property {boolean} independent
- * @property {Tally} tally
- * @property {Tally | null} control
- * @property {number | null} nrp
- */
-
-/**
  * Makes a link to a frame's row in the timeline, or nothing if the page lacks that frame.
  * @typedef {(index: number, label?: string) => HTMLElement | null} FrameLink
  */

@@ -16,6 +16,3 @@ export function duration(micros) {
   const seconds = Math.round(micros / 1e6);
   return seconds < 100 ? `${(micros / 1e6).toFixed(2)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
-
-/** @param {number} share */
-export const percent = (share) => `${(share * 100).toFixed(1)}%`;

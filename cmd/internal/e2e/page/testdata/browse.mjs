@@ -167,7 +167,7 @@ const scenarios = {
 
   async report() {
     assert.deepEqual(await texts("h2"), ["naive", "task-only"].map((seat) => `${seat} against <img src=x>\\u{202E}`));
-    assert.deepEqual(await texts(".rate.fail .basis span"), ["4 of 4", "51.0% to 100.0%", "0 of 1", "0.0% to 79.3%"]);
+    assert.deepEqual(await texts(".rate.fail .basis span"), ["4 of 4", "51.0 to 100.0%", "0 of 1", "0.0 to 79.3%"]);
     // Wilson's lower end for n of n is n / (n + z²).
     const [track, interval, point] = await Promise.all([".track", ".track .interval", ".track .point"].map((part) => page.locator(part).first().boundingBox()));
     assert.ok(track && interval && point);
