@@ -169,7 +169,7 @@ func (b *builder) event(s *step) {
 	}
 	b.findSlips(s)
 	b.checkReuse(s)
-	if s.from == recorder.SeatSide {
+	if s.from == recorder.SeatSide && !b.limits.noCalls {
 		b.addCalls(s, &asked)
 		if asked.call == none {
 			b.addLeak(s)

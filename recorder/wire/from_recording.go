@@ -49,6 +49,7 @@ func readRecording(file io.ReaderAt, size int64, progress func(done, total int64
 		default:
 			b.frame(&record.Frame, reader.Span(), record.Time, "")
 		}
+		b.makeRoom(reader.Span().Offset, size)
 		if done := reader.Span().Offset; progress != nil && done-told >= progressEvery {
 			progress(done, size)
 			told = done

@@ -14,6 +14,7 @@ import (
 // limits is what a log may hold. The zero value holds everything.
 type limits struct {
 	lean      bool
+	noCalls   bool
 	menuBytes int // of distinct pages, before later menus are left in the file
 	changes   int // of each sort, in a Drift
 }

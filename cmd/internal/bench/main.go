@@ -3,6 +3,7 @@
 //
 //	go run ./cmd/internal/bench [-rounds N] [-peer 'COMMAND ARG...']...
 //	go run ./cmd/internal/bench -offline
+//	go run ./cmd/internal/bench -replay
 //	go run ./cmd/internal/bench -store RELEASED-BINARY
 //	go run ./cmd/internal/bench -http [-rounds N]
 package main
@@ -26,6 +27,7 @@ func main() {
 	log.SetFlags(0)
 	rounds := flag.Int("rounds", 40, "how many turns each contender gets")
 	offline := flag.Bool("offline", false, "measure score, tape and bout instead of the proxy; needs 4 GiB of temporary space")
+	replay := flag.Bool("replay", false, "measure replay instead; needs Linux, and 1 GiB of temporary space")
 	overHTTP := flag.Bool("http", false, "measure the listener and the bridge instead; needs mcp-remote on PATH")
 	released := flag.String("store", "", "measure status and log instead, against this released `binary`; needs Linux, and 1 GiB of temporary space")
 	var peers [][]string
@@ -38,7 +40,7 @@ func main() {
 		return err
 	})
 	flag.Parse()
-	if err := run(max(1, *rounds), *offline, *overHTTP, *released, peers); err != nil {
+	if err := run(max(1, *rounds), *offline, *replay, *overHTTP, *released, peers); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
@@ -55,7 +57,7 @@ func (w workDir) command(argv ...string) *exec.Cmd {
 	return cmd
 }
 
-func run(rounds int, offline, overHTTP bool, released string, peers [][]string) error {
+func run(rounds int, offline, replay, overHTTP bool, released string, peers [][]string) error {
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
@@ -79,6 +81,9 @@ func run(rounds int, offline, overHTTP bool, released string, peers [][]string) 
 			return err
 		}
 		return workDir(dir).measureWatch()
+	}
+	if replay {
+		return workDir(dir).measureReplay()
 	}
 	if overHTTP {
 		return workDir(dir).measureHTTP(rounds)

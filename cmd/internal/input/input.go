@@ -23,7 +23,14 @@ type File struct {
 }
 
 // Open opens a file, a stored recording by its id, or "latest", and shows its progress.
-func Open(out *output.Output, name string) (*File, error) {
+func Open(out *output.Output, name string) (*File, error) { return open(out, name, wire.OpenLean) }
+
+// OpenEvents is Open for a reader of events alone, as in [wire.OpenEvents].
+func OpenEvents(out *output.Output, name string) (*File, error) {
+	return open(out, name, wire.OpenEvents)
+}
+
+func open(out *output.Output, name string, read func(string, func(done, total int64)) (*wire.Log, error)) (*File, error) {
 	path, err := store.Find(name)
 	if err != nil {
 		return nil, err
@@ -32,7 +39,7 @@ func Open(out *output.Output, name string) (*File, error) {
 		return openPipe(out, path)
 	}
 	defer out.ClearProgress()
-	log, err := wire.OpenLean(path, out.Reading(filepath.Base(path)))
+	log, err := read(path, out.Reading(filepath.Base(path)))
 	if err != nil {
 		return nil, unlessLock(err, path, nil)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/loopback"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/fixture/replay"
+	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 )
 
 // Serve serves a file on stdio, or at an address, until the client or a signal ends it.
@@ -29,7 +30,8 @@ func Serve(ctx context.Context, out *output.Output, name string, rules replay.Ru
 		}
 		defer socket.Close()
 	}
-	file, server, err := open(out, name, rules)
+	limitMemory(name)
+	file, server, err := open(out, name, rules, input.OpenEvents)
 	if err != nil {
 		return err
 	}
@@ -74,10 +76,17 @@ func (w mayHaveLeft) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func open(out *output.Output, name string, rules replay.Rules) (*input.File, *replay.Server, error) {
-	// The index of a long recording is most of the heap, and by default as much again would be garbage.
-	defer debug.SetGCPercent(debug.SetGCPercent(25))
-	file, err := input.Open(out, name)
+// limitMemory has garbage collected early. The index of a long recording is most of the heap, and by default as much again would be garbage.
+func limitMemory(name string) {
+	const perGiB = 270 << 20
+	path, _ := store.Find(name) // the error comes again, when the file is opened
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(perGiB * max(1, float64(info.Size())/(1<<30))))
+	}
+}
+
+func open(out *output.Output, name string, rules replay.Rules, read func(*output.Output, string) (*input.File, error)) (*input.File, *replay.Server, error) {
+	file, err := read(out, name)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
@@ -24,7 +25,7 @@ type Target struct {
 
 // OpenTarget opens a file, a stored recording by its id, or "latest".
 func OpenTarget(out *output.Output, name string, rules replay.Rules) (*Target, error) {
-	file, server, err := open(out, name, rules)
+	file, server, err := open(out, name, rules, input.Open)
 	if err != nil {
 		return nil, err
 	}
