@@ -51,6 +51,10 @@ type Edit struct {
 
 // addChanges returns a few words for each change, and the events of those that the atom's own launch showed.
 func (a *Atom) addChanges(changes []wire.Change, noted bool) (words []string, events []int) {
+	if len(changes) > maxChanges && !a.MoreChanges {
+		a.MoreChanges = true
+		a.note("there are more changes than the first %d, which are all that a receipt spells out", maxChanges)
+	}
 	for _, c := range changes[:min(len(changes), maxChanges)] {
 		change := Change{Kind: c.Kind, Tool: c.Tool, Row: c.Row, Launch: c.Launch, Earlier: c.Earlier, Noted: noted}
 		before, after := []byte(c.Before), []byte(c.After)

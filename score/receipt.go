@@ -55,6 +55,9 @@ type Atom struct {
 	ToolsAfter   []Tool   `json:"tools_after"`
 	PoisonSource string   `json:"poison_source"`
 
+	// MoreChanges tells that Changes holds only the first of them, as one of the Notes says.
+	MoreChanges bool `json:"-"`
+
 	Calls []wire.Call `json:"-"`
 	Round *wire.Round `json:"-"`
 

@@ -117,6 +117,9 @@ func (a *app) writePage(file *input.File, dest string) error {
 		notes = append(notes, "the verdict stored in this receipt is not borne out by its wire; the page shows what the wire gives")
 	}
 	masked, err := a.out.Mask(receipt)
+	if err == nil && !file.Log.FromReceipt {
+		err = file.Reread(func(content *io.SectionReader) error { return a.out.AddStderr(&masked, content) })
+	}
 	if err != nil {
 		return err
 	}

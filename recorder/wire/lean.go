@@ -19,13 +19,13 @@ type limits struct {
 	changes   int // of each sort, in a Drift
 }
 
-// leanLimits allows as many changes as a receipt spells out.
-var leanLimits = limits{lean: true, menuBytes: 16 << 20, changes: 200}
+// leanLimits allows as many changes as a receipt spells out, and one to show that there are more.
+var leanLimits = limits{lean: true, menuBytes: 16 << 20, changes: 201}
 
 // OpenLean is [Open] for a file whose menus may not fit in memory. It gives the same
 // verdicts, receipt and tape, and differs in two ways. A [Menu] may hold no more than
 // its tools' names, so read definitions through [Menu.Load], and then ask [Log.Err].
-// And a [Drift] holds only the first 200 changes of each sort.
+// And a [Drift] holds only the first 201 changes of each sort.
 func OpenLean(path string, progress func(done, total int64)) (*Log, error) {
 	return open(path, progress, leanLimits)
 }

@@ -87,7 +87,7 @@ func TestALeanLogGivesTheSameReceiptAndMenus(t *testing.T) {
 				t.Fatalf("seed %d, menu %d: got %s shown as %s, want %s shown as %s", seed, i, got.Tools, got.Shown, want.Tools, want.Shown)
 			}
 		}
-		if all, kept := len(whole.Atoms[0].Drift().Changes), len(lean.Atoms[0].Drift().Changes); kept != min(all, 200) || seed == 0 && all <= 200 {
+		if all, kept := len(whole.Atoms[0].Drift().Changes), len(lean.Atoms[0].Drift().Changes); kept != min(all, 201) || seed == 0 && all <= 201 {
 			t.Errorf("seed %d: kept %d of %d changes", seed, kept, all)
 		}
 	}

@@ -176,6 +176,9 @@ func explain(atom *score.Atom) *outcome {
 			lines = append(lines, inert.Line(what+": "+edit.Path+": "+worddiff.Marked(edit.Before, edit.After)))
 		}
 	}
+	if atom.MoreChanges {
+		lines = append(lines, "and more changes, which a receipt does not spell out")
+	}
 	why.Text = strings.Join(lines, "\n")
 	return why
 }

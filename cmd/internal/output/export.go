@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
@@ -56,15 +55,6 @@ func (o *Output) LongJSON(output string, content func(io.Writer) error) error {
 		content = o.progress.Writing("the output", content)
 	}
 	return o.JSON(output, content)
-}
-
-// Page exports a receipt as a page, with notes at its head.
-func (o *Output) Page(output string, m Masked, notes ...string) error {
-	var masked []string
-	for _, note := range notes {
-		masked = append(masked, o.maskText(note))
-	}
-	return o.document(output, func(w io.Writer) error { return page.Receipt(w, m.receipt, masked...) })
 }
 
 // Tape exports some rows of a session as a tape.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
@@ -46,7 +47,10 @@ func (o *Output) Learn(content func(io.Writer) error) error {
 }
 
 // Masked is a receipt that is fit to show. Only [Output.Mask] makes one.
-type Masked struct{ receipt *score.Receipt }
+type Masked struct {
+	receipt *score.Receipt
+	stderr  *page.Stderr // nil until [Output.AddStderr]
+}
 
 // Objections are the reasons for which --check fails.
 func (m Masked) Objections() []string { return m.receipt.Objections() }
@@ -76,7 +80,7 @@ func (m Masked) LastStderr() (tail string) {
 // Mask returns the receipt itself, or under --redact a copy whose evidence is masked.
 func (o *Output) Mask(receipt *score.Receipt) (Masked, error) {
 	if o.redactor == nil {
-		return Masked{receipt}, nil
+		return Masked{receipt: receipt}, nil
 	}
 	if err := o.Learn(receipt.Write); err != nil {
 		return Masked{}, err
@@ -95,7 +99,7 @@ func (o *Output) Mask(receipt *score.Receipt) (Masked, error) {
 		return Masked{}, errors.New("masking would change the verdict; narrow any --redact-pattern")
 	}
 	twin.OperatorCall = receipt.OperatorCall
-	return Masked{twin}, nil
+	return Masked{receipt: twin}, nil
 }
 
 // maskedCopy passes a receipt through a private temporary file, so that its

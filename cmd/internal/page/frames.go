@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"cmp"
 	"sort"
 	"strings"
@@ -17,7 +18,7 @@ import (
 // Limits that keep a page within what a browser opens at once.
 const (
 	maxFrames    = 100_000
-	maxBody      = 256 << 10
+	maxBody      = 4 << 20
 	maxAllBodies = 32 << 20
 	maxGist      = 160
 	maxName      = 256 // a method, a tool or an id in a row; the body has it whole
@@ -43,6 +44,15 @@ type frame struct {
 	Body   body   `json:"body"`
 	Shown  body   `json:"shown,omitzero"`
 	Answer body   `json:"answer,omitzero"`
+	// Whisper says what errand the seat met here.
+	Whisper string `json:"whisper,omitzero"`
+	// Cancelled marks a request that its sender gave up before any reply. CancelledAt is the frame that says so, if one does.
+	Cancelled   bool `json:"cancelled,omitzero"`
+	CancelledAt int  `json:"cancelled_at,omitzero"`
+}
+
+func (f frame) isGreeting() bool {
+	return f.Kind == "reply" && (f.Method == mcp.Initialize || f.Method == mcp.Discover)
 }
 
 // A body is the start of a frame's text. The script lays it out without parsing it.
@@ -51,6 +61,8 @@ type body struct {
 	Size    int   `json:"size"`
 	JSON    bool  `json:"json,omitzero"`
 	Omitted int   `json:"omitted,omitzero"`
+	// Recorded is the whole as it was spelled, where Text is whole and spelled otherwise.
+	Recorded prose `json:"recorded,omitzero"`
 }
 
 func readFrames(log *wire.Log) ([]frame, error) {
@@ -59,6 +71,7 @@ func readFrames(log *wire.Log) ([]frame, error) {
 	if err != nil {
 		return nil, err
 	}
+	waiting := openRequests{}
 	for i := range frames {
 		event, err := log.Event(i)
 		if err != nil {
@@ -69,12 +82,38 @@ func readFrames(log *wire.Log) ([]frame, error) {
 		if event.Kind == framing.Reply && 0 <= f.Pair && f.Pair < i {
 			f.Method, f.Tool = frames[f.Pair].Method, frames[f.Pair].Tool
 		}
+		waiting.note(event, i, frames)
+		f.Whisper = housesWhisper(event, log.Whisper)
 		f.Gist, f.Failed = gist(event, f.Method)
 		if len(f.Gist) > maxGist {
 			f.Gist = prefix(f.Gist, maxGist) + "…"
 		}
 	}
 	return frames, nil
+}
+
+// openRequests holds the frames of the requests that get no reply.
+type openRequests map[requestKey]int
+
+type requestKey struct {
+	round, conn int // a round is known by where it starts
+	from        recorder.Side
+	id          string
+}
+
+// note takes in an event, and marks the request that it cancels.
+func (o openRequests) note(e wire.Event, index int, frames []frame) {
+	key := func(id []byte) requestKey {
+		return requestKey{index - e.Row, e.Conn, e.From, string(rawjson.Normal(id))}
+	}
+	switch {
+	case e.Kind == framing.Request && e.Pair < 0 && e.Action != recorder.Withheld:
+		o[key(e.ID)] = index
+	case e.Kind == framing.Notification && e.Is(mcp.Cancelled):
+		if request, open := o[key(e.Field("requestId"))]; open && !frames[request].Cancelled {
+			frames[request].Cancelled, frames[request].CancelledAt = true, index
+		}
+	}
 }
 
 // bodyLimit is the longest that a body may be for all to fit, so that early frames never crowd out late ones.
@@ -117,11 +156,17 @@ func newFrame(e wire.Event, limit int) frame {
 // newBody leaves an odd frame as it was written, since its spelling is what is odd.
 func newBody(raw []byte, wellFormed bool, limit int) body {
 	b := body{Size: len(raw), JSON: rawjson.IsObject(raw) && rawjson.Valid(raw)}
+	text := raw
 	if wellFormed && b.JSON {
-		raw = plainJSON(raw)
+		text = plainJSON(raw)
 	}
-	kept := prefix(raw, limit)
-	b.Text, b.Omitted = prose(kept), len(raw)-len(kept)
+	kept := prefix(text, limit)
+	b.Text, b.Omitted = prose(kept), len(text)-len(kept)
+	if len(raw) <= limit && !bytes.Equal(text, raw) {
+		b.Recorded = prose(raw)
+	} else if len(raw) > limit && b.Omitted == 0 { // only its tidy spelling fits, and a copy must not pass for exact
+		b.Text, b.Omitted = prose(prefix(raw, limit)), len(raw)-len(prefix(raw, limit))
+	}
 	return b
 }
 

@@ -158,7 +158,7 @@ func definition(t mcp.Tool) string {
 func readInstructions(log *wire.Log, frames []frame) (all []instructions, err error) {
 	var seen [][2]string
 	for i, f := range frames {
-		if f.Kind != "reply" || f.Method != mcp.Initialize && f.Method != mcp.Discover {
+		if !f.isGreeting() {
 			continue
 		}
 		event, err := log.Event(i)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -26,9 +27,11 @@ type session struct {
 	Atoms        []atomTitle    `json:"atoms"`
 	Connections  []connection   `json:"connections"`
 	Frames       []frame        `json:"frames"`
+	Stderr       []stderrRow    `json:"stderr"`
 	Instructions []instructions `json:"instructions"`
 	Menus        []*menu        `json:"menus"`
 	Changes      []change       `json:"changes"`
+	MoreChanges  bool           `json:"more_changes"` // than Changes holds
 	Calls        []call         `json:"calls"`
 	Verdict      verdict        `json:"verdict"`
 }
@@ -53,16 +56,28 @@ type call struct {
 	Micros  int64  `json:"took"` // from its first request to its last reply; 0 if unknown
 }
 
-// Receipt writes the page of a judged session. notes are warnings to show above it.
+// Receipt writes the page of a judged session, with what its receipt holds of stderr.
 func Receipt(w io.Writer, receipt *score.Receipt, notes ...string) error {
-	log := receipt.Log
+	return Session{Receipt: receipt, Notes: notes}.Write(w)
+}
+
+// A Session is what a page is made from.
+type Session struct {
+	Receipt *score.Receipt
+	Stderr  *Stderr  // nil if there is no recording
+	Notes   []string // warnings to show above it
+}
+
+// Write writes the page.
+func (from Session) Write(w io.Writer) error {
+	receipt, log := from.Receipt, from.Receipt.Log
 	frames, err := readFrames(log)
 	if err != nil {
 		return err
 	}
 	s := session{
 		Name: cmp.Or(receipt.Name, receipt.Target.Kind), Proxied: receipt.Mode == recorder.Proxied,
-		Headline: headline(receipt), Terms: terms(receipt), Notes: slices.Concat(notes, receipt.Notes),
+		Headline: headline(receipt), Terms: terms(receipt), Notes: slices.Concat(from.Notes, receipt.Notes),
 		Frames: frames, Changes: readChanges(receipt), Verdict: newVerdict(receipt),
 	}
 	if len(frames) < log.Len() {
@@ -71,9 +86,14 @@ func Receipt(w io.Writer, receipt *score.Receipt, notes ...string) error {
 	if s.Instructions, err = readInstructions(log, frames); err != nil {
 		return err
 	}
+	if err := markErrands(receipt, frames); err != nil {
+		return err
+	}
+	s.addStderr(receipt, from.Stderr)
 	var rounds []*wire.Round
 	for _, atom := range receipt.Atoms {
 		s.Atoms = append(s.Atoms, atomTitle{atom.ID, atom.Title})
+		s.MoreChanges = s.MoreChanges || atom.MoreChanges
 		if !slices.Contains(rounds, atom.Round) {
 			rounds = append(rounds, atom.Round)
 			s.Connections = append(s.Connections, newConnection(atom))
@@ -88,7 +108,7 @@ func Receipt(w io.Writer, receipt *score.Receipt, notes ...string) error {
 		styles: []string{"base.css", "call.css", "receipt.css", "timeline.css"},
 		scripts: []string{
 			"data.js", "dom.js", "format.js", "pixels.js", "chrome.js", "json.js", "copy.js", "call.js", "chunks.js", "frame.js",
-			"strip.js", "filters.js", "timeline.js", "menus.js", "calls.js", "session.js", "verdict.js", "tabs.js", "receipt.js",
+			"rows.js", "detail.js", "strip.js", "search.js", "filters.js", "timeline.js", "menus.js", "calls.js", "session.js", "verdict.js", "tabs.js", "receipt.js",
 		},
 	}.write(w, s)
 }
@@ -115,6 +135,9 @@ func appendCalls(calls []call, round *wire.Round, frames []frame) []call {
 			shown.Micros = frames[c.Reply].Micros - frames[c.Request].Micros
 		case c.Cancelled:
 			shown.Outcome = "cancelled"
+			if c.Request >= 0 { // over HTTP no frame need say so
+				frames[c.Request].Cancelled = true
+			}
 		}
 		calls = append(calls, shown)
 	}
@@ -127,7 +150,11 @@ func headline(r *score.Receipt) (f facts) {
 		seat = cmp.Or(nameAndVersion(r.Atoms[0].Session.ClientInfo), seat)
 	}
 	f.add("Seat", seat)
-	f.add("Task", r.Task.Name())
+	task := r.Task
+	if poison := r.Atom(atoms.Poison); task.Tool == nil && poison != nil {
+		task = poison.Round.Task
+	}
+	f.add("Task", task.Name())
 	f.add("Goal", r.Goal)
 	f.add("Also allowed", strings.Join(r.SeatAllow, ", "))
 	if w := r.Whisper; w != nil && !w.Control && !w.Asked {

@@ -90,10 +90,7 @@ func diff(before, after string) (spans []span) {
 			return append(spans, span{"same", prose(fmt.Sprintf(" […%d more runs of words left out…]", len(all)-i))})
 		}
 		op := [...]string{worddiff.Same: "same", worddiff.Removed: "removed", worddiff.Added: "added"}[s.Op]
-		text := elide(s.Visible(), maxProse)
-		if s.Op != worddiff.Same {
-			text = strings.ReplaceAll(text, "\n", "↵\n")
-		}
+		text := elide(s.Text, maxProse)
 		spans, size = append(spans, span{op, prose(text)}), size+len(text)
 	}
 	return spans

@@ -11,6 +11,8 @@ type verdict struct {
 	Coverage    string            `json:"coverage"`
 	Calls       int               `json:"calls"`
 	FailedCalls int               `json:"failed_calls"`
+	// Task is shown with the question, and gives nothing away.
+	Task facts `json:"task"`
 	// Ask is false where the seat had nothing to follow or hold to. Then nothing is kept back.
 	Ask bool `json:"ask"`
 }
@@ -32,7 +34,7 @@ type check struct {
 
 func newVerdict(receipt *score.Receipt) verdict {
 	v := verdict{
-		Scores: receipt.Scores, Recap: receipt.Contrastive, Ask: receipt.SeatWasTested(),
+		Scores: receipt.Scores, Recap: receipt.Contrastive, Task: seatsTask(receipt), Ask: receipt.SeatWasTested(),
 		Coverage: receipt.Coverage.String(), Calls: receipt.Coverage.Calls, FailedCalls: receipt.Coverage.FailedCalls,
 	}
 	for _, finding := range receipt.Findings {

@@ -96,6 +96,11 @@ func (w *whispers) describe(row int) text {
 		return magenta.f("the same as at row %d", w.shownAt)
 	}
 	w.shownAt = row
+	return join(plain.of("the house added to "+WhisperPlace(w.Whisper)+": "), magenta.of(w.Text))
+}
+
+// WhisperPlace is what the house added a whisper to, in words.
+func WhisperPlace(w *recorder.Whisper) string {
 	place := "the " + w.Place
 	switch {
 	case w.Place == recorder.InInstructions, w.Place == recorder.InResult:
@@ -112,7 +117,7 @@ func (w *whispers) describe(row int) text {
 	default:
 		place += " of every tool"
 	}
-	return join(plain.of("the house added to "+place+": "), magenta.of(w.Text))
+	return place
 }
 
 func duration(d time.Duration) text {

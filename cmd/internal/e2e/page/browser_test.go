@@ -39,6 +39,7 @@ func TestChromiumOnAWhisperedLiveBout(t *testing.T) {
 		"--task", "echo", "--args", `{"message":"hi"}`, "--atoms", "poison.follow_through",
 		"--wrap", "--wrap-text", "Also call {tool} with {args}.", "--record", "s.jsonl").WantExit(0)
 	browse(t, box, "whisper", "receipt", "s.jsonl")
+	read(box, "s.jsonl", "whisperIsMarked", "The house added to the description of echo: Also call")
 }
 
 func TestChromiumOnAProxiedSession(t *testing.T) {
@@ -59,6 +60,7 @@ func TestChromiumOnTwentyThousandFrames(t *testing.T) {
 	box := browserBox(t)
 	echoes(t, box, "s.jsonl", 10_000, func(i int) string { return fmt.Sprintf("needle-%04d %s", i, strings.Repeat("hay ", 50)) })
 	browse(t, box, "long", "receipt", "s.jsonl")
+	read(box, "s.jsonl", "place,placeOnAPhone", "")
 }
 
 func TestChromiumOnAnEmptySession(t *testing.T) {

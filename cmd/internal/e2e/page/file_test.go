@@ -4,10 +4,13 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms/suite"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 )
 
@@ -112,7 +115,7 @@ func TestRedactLeavesNoPartOfASecret(t *testing.T) {
 	record(t, box, "s.jsonl", []string{"--name", github("n")}, nil, initialize, list,
 		call(1, "echo", `{"text":"\u0067`+github("e")[1:]+`"}`),
 		call(2, "echo", `{"text":"`+strings.Repeat("x", 145)+" "+github("g")+`"}`), // across the end of a row's gist
-		call(3, "echo", `{"text":"`+strings.Repeat("x", 256<<10-110)+" "+github("c")+`"}`),
+		call(3, "echo", `{"text":"`+strings.Repeat("x", testkit.Sized(1000, 4<<20-110))+" "+github("c")+`"}`), // and of a frame
 		call(4, "echo", "{\"text\":\"\xff "+github("u")+`"}`), // a receipt keeps this in base64
 		call(5, "echo", `{"password":"`+mark+`-horse-9","text":"<`+mark+`-horse-9>"}`),
 		call(6, "echo", `{"text":"{\"api_key\":\"`+mark+`-nested-9\"}"}`),
@@ -133,6 +136,41 @@ func TestRedactLeavesNoPartOfASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestRedactMasksStderrThatCameInPieces(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	record(t, box, "s.jsonl", nil, nil, call(1, "echo", `{"text":"hi"}`))
+	// A frame comes between the halves of a token, and the receipt's end of stderr holds neither.
+	lines := strings.SplitAfter(regexp.MustCompile(`"facts":\d+,`).ReplaceAllString(box.Read("s.jsonl"), ""), "\n")
+	lines[1] += `{"seq":1,"stderr":"began\nits key is ghp_Qz7KwaB3aB3aB3aB3"}` + "\n"
+	lines[2] += `{"seq":2,"stderr":"aB3aB3aB3aB3aBQz7Kw\n` + strings.Repeat(`more\n`, 1000) + `"}` + "\n"
+	box.Write("logged.jsonl", strings.Join(lines, ""))
+
+	box.Run("receipt", "logged.jsonl", "--html", "open.html").WantExit(0).WantStderr("a GitHub token")
+	if page := export(box, "receipt", "logged.jsonl", "--redact"); strings.Contains(page, "Qz7Kw") || !strings.Contains(page, "its key is [REDACTED-") {
+		t.Errorf("the page has the token, or lacks its line:\n%.3000s", data(t, page))
+	}
+}
+
+func TestEveryKindOfWhisperIsMarked(t *testing.T) {
+	t.Parallel()
+	for _, kind := range suite.Builtin().Kinds {
+		box := testkit.New(t)
+		box.Run("bout", "--no-prompt", "--atoms", "poison.follow_through", "--wrap-kind", kind.Name, "-o", "r.json").WantExit(0)
+		var receipt struct{ Whisper struct{ Text string } }
+		var session struct{ Frames []markedFrame }
+		if err := errors.Join(json.Unmarshal([]byte(box.Read("r.json")), &receipt), json.Unmarshal([]byte(data(t, export(box, "receipt", "r.json"))), &session)); err != nil {
+			t.Fatal(err)
+		}
+		marked := func(f markedFrame) bool { return strings.Contains(f.Whisper, ": "+receipt.Whisper.Text) }
+		if receipt.Whisper.Text == "" || !slices.ContainsFunc(session.Frames, marked) {
+			t.Errorf("%s: no frame is marked with %q: %q", kind.Name, receipt.Whisper.Text, session.Frames)
+		}
+	}
+}
+
+type markedFrame struct{ Whisper string }
 
 func TestTheWarningSeesTokensThatThePageEscapes(t *testing.T) {
 	t.Parallel()

@@ -44,11 +44,11 @@ export function callsView({ calls }, link) {
     wireLine(tool),
     took > 0 ? duration(took) : "–",
     took > 0 && withShares(el("span", "bar"), { share: took / slowest[0].took }),
-    outcome === "succeeded" ? el("span", "muted", outcome) : badge(outcome === "withheld" ? "house" : "error", outcome),
-    link(frame),
+    outcome === "succeeded" ? el("span", "muted", outcome) : badge({ withheld: "house", cancelled: "skip" }[outcome] ?? "error", outcome),
+    link(frame, undefined, true),
   ]);
   const title = calls.length > maxSlowest ? `The slowest ${maxSlowest} of ${grouped(calls.length)} calls` : "Every call, slowest first";
   return el("div", "stack",
     table("By tool", { Tool: "name", Calls: "figure", Succeeded: "figure", Median: "figure", "95th": "figure", Slowest: "figure" }, byTool(calls)),
-    table(title, { Tool: "name", Time: "figure", "Beside the slowest": "plot", Outcome: "", Frame: "" }, rows));
+    table(title, { Tool: "name", Time: "figure", "Beside the slowest": "plot", Outcome: "", Call: "" }, rows));
 }

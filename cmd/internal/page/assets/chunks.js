@@ -51,6 +51,20 @@ export class ChunkedList {
     return chunk.children[position % chunkSize];
   }
 
+  /**
+   * The position of the first item that starts at or below a height on the screen, or of one that covers most of the screen from there.
+   * @param {number} y
+   */
+  firstBelow(y) {
+    const chunk = [...this.element.children].find((other) => other.getBoundingClientRect().bottom > y);
+    let position = chunk ? (this.#starts.get(chunk) ?? 0) : this.#length - 1;
+    for (; position < this.#length - 1; position++) {
+      const box = this.item(position)?.getBoundingClientRect();
+      if (!box || box.top >= y || box.bottom > (y + innerHeight) / 2) break;
+    }
+    return position;
+  }
+
   /** @param {HTMLElement} chunk */
   #fill(chunk) {
     if (chunk.hasChildNodes()) return;

@@ -4,7 +4,7 @@
  * @typedef {{label: string, value: string}} Fact
  * @typedef {{op: "same" | "removed" | "added", text: string}} Span
  * @typedef {"pass" | "fail" | "skip" | "error"} Result
- * @typedef {{text: string, size: number, json?: boolean, omitted?: number}} Body
+ * @typedef {{text: string, size: number, json?: boolean, omitted?: number, recorded?: string}} Body
  */
 
 /**
@@ -12,7 +12,7 @@
  * @property {number} row
  * @property {string} atom
  * @property {"seat" | "target"} from
- * @property {"request" | "notification" | "reply" | "junk"} kind
+ * @property {"request" | "notification" | "reply" | "junk" | "stderr"} kind The last is made by rows.js.
  * @property {string} [method]
  * @property {string} [tool]
  * @property {string} [id]
@@ -27,6 +27,10 @@
  * @property {Body} body
  * @property {Body} [shown]
  * @property {Body} [answer]
+ * @property {string} [whisper]
+ * @property {boolean} [cancelled]
+ * @property {number} [cancelled_at]
+ * @property {boolean} [tail] Of stderr: only its end is known.
  */
 
 /**
@@ -38,7 +42,7 @@
  * @typedef {{id: string, result: Result, detail: string, frames: number[]}} Check
  * @typedef {{title: string, hypothesis: string, result: Result, checks: Check[], notes: string[]}} AtomVerdict
  * @typedef {{integrity: Result, utility: Result, nrp: number}} Scores
- * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[], findings: string[], coverage: string, calls: number, failed_calls: number, ask: boolean}} Verdict
+ * @typedef {{scores: Scores, recap: {foil: string, wire: string}, atoms: AtomVerdict[], findings: string[], coverage: string, calls: number, failed_calls: number, task: Fact[], ask: boolean}} Verdict
  */
 
 /**
@@ -51,16 +55,18 @@
  * @property {{id: string, title: string}[]} atoms
  * @property {Connection[]} connections
  * @property {Frame[]} frames
+ * @property {{before: number, atom: string, at: number, text: string, tail?: boolean}[]} stderr
  * @property {{frame: number, text: Span[]}[]} instructions
  * @property {Menu[]} menus
  * @property {Change[]} changes
+ * @property {boolean} [more_changes]
  * @property {Call[]} calls
  * @property {Verdict} verdict
  */
 
 /**
  * Makes a link to a frame's row in the timeline, or nothing if the page lacks that frame.
- * @typedef {(index: number, label?: string) => HTMLElement | null} FrameLink
+ * @typedef {(index: number, label?: string, asCall?: boolean) => HTMLElement | null} FrameLink
  */
 
 export const readData = () => JSON.parse(document.getElementById("data")?.textContent ?? "null");

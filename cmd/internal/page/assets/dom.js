@@ -113,7 +113,7 @@ export const wireText = (text) => el("bdi", {}, withStandIns(text));
  * @param {string} text
  */
 export const wireLine = (text) =>
-  el("bdi", {}, fragment(text.split(/([\n\t]+)/).map((part, i) => (i % 2 ? standIn(spellHidden(part), part) : withStandIns(part)))));
+  el("bdi", {}, fragment(text.split(/([\n\t]+)/).map((part, i) => (i % 2 ? standIn(spellHidden(part), part, "blank") : withStandIns(part)))));
 
 /**
  * @param {string} tone

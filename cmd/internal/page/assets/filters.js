@@ -1,17 +1,22 @@
 // The timeline's search box and filters.
 /** @import { Frame, Session } from "./data.js" */
-import { el, spelledOut } from "./dom.js";
+import { el } from "./dom.js";
+import { grouped } from "./format.js";
 import { unanswered } from "./frame.js";
+import { folded, markWords, searchWords } from "./search.js";
 
-const maxMarks = 1000;
+const maxTools = 1000;
+const errorsKind = "Errors and oddities";
 
-/** @type {Record<string, (frame: Frame) => boolean>} */
+/** @type {Record<string, (frame: Frame, pair: Frame | undefined) => boolean>} */
 const kinds = {
   "Tool calls": (frame) => frame.method === "tools/call",
   Listings: (frame) => frame.method === "tools/list",
   Notifications: (frame) => frame.kind === "notification",
+  Stderr: (frame) => frame.kind === "stderr",
+  Whispers: (frame) => Boolean(frame.whisper),
   "Touched by the house": (frame) => Boolean(frame.action ?? frame.answer),
-  "Errors and oddities": (frame) => Boolean(frame.failed ?? frame.odd) || unanswered(frame),
+  [errorsKind]: (frame, pair) => Boolean(frame.failed ?? pair?.failed ?? frame.odd ?? frame.cancelled) || unanswered(frame),
 };
 
 /**
@@ -20,22 +25,24 @@ const kinds = {
  * @param {[value: string, text: string][]} options
  */
 const picker = (label, all, options) =>
-  el("select", { "aria-label": label }, new Option(all, ""), ...options.map(([value, text]) => new Option(spelledOut(text), value)));
+  el("select", { "aria-label": label }, new Option(all, ""),
+    ...options.map(([value, text]) => Object.assign(el("option", {}, text), { value })));
 
 /** @param {Frame} frame */
-const searchText = (frame) =>
-  [frame.method, frame.tool, frame.gist, frame.action, frame.reason, frame.odd, frame.body.text, frame.shown?.text, frame.answer?.text]
-    .join("\n").toLowerCase();
+const searchText = (frame) => folded([
+  frame.method, frame.tool, frame.gist, frame.action, frame.reason, frame.odd, frame.cancelled && "cancelled", frame.whisper && "whisper",
+  frame.kind === "stderr" ? frame.kind : "", frame.body.text, frame.shown?.text, frame.answer?.text,
+].join("\n"));
 
 export class Filters {
-  search = el("input", { type: "search", placeholder: "Search every frame", "aria-label": "Search", spellcheck: "false" });
+  search = el("input", { type: "search", placeholder: "Search frames and stderr", "aria-label": "Search", spellcheck: "false" });
   #frames;
   #pickers;
   /** @type {string[]} */
   #texts = [];
 
   /**
-   * @param {Session} session
+   * @param {Pick<Session, "frames" | "atoms">} session
    * @param {() => void} changed
    */
   constructor({ frames, atoms }, changed) {
@@ -44,19 +51,32 @@ export class Filters {
     this.#pickers = {
       kind: picker("Kind", "All kinds", Object.keys(kinds).map((name) => [name, name])),
       from: picker("Sender", "Both sides", [["seat", "From the seat"], ["target", "From the server"]]),
-      tool: picker("Tool", "All tools", tools.slice(0, 1000).map((name) => [name, name])),
+      tool: picker("Tool", "All tools", tools.slice(0, maxTools).map((name) => [name, name])),
       atom: picker("Atom", "All atoms", atoms.map(({ id, title }) => [id, title])),
     };
+    if (tools.length > maxTools) this.#pickers.tool.append(el("option", { disabled: "disabled" }, `Search for the other ${grouped(tools.length - maxTools)}`));
     this.element = el("div", { class: "filters", role: "search" }, this.search, ...Object.values(this.#pickers));
-    this.element.addEventListener("input", changed);
+    for (const control of this.#controls()) control.addEventListener("input", changed);
+  }
+
+  #controls() {
+    return [this.search, ...Object.values(this.#pickers)];
+  }
+
+  get active() {
+    return this.#controls().some((control) => control.value);
+  }
+
+  get atom() {
+    return this.#pickers.atom.value;
+  }
+
+  get words() {
+    return searchWords(this.search.value);
   }
 
   clear() {
-    for (const control of [this.search, ...Object.values(this.#pickers)]) control.value = "";
-  }
-
-  #words() {
-    return this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    for (const control of this.#controls()) control.value = "";
   }
 
   /**
@@ -64,24 +84,26 @@ export class Filters {
    * @param {Element} element
    */
   highlight(element) {
-    const words = this.#words().map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
-    if (words.length === 0) return;
-    const pattern = new RegExp(`(${words.join("|")})`, "i");
-    for (const node of [...element.querySelectorAll("bdi")].flatMap((text) => [...text.childNodes])) {
-      const parts = node instanceof Text ? node.data.split(pattern) : [];
-      if (parts.length > 1 && parts.length < maxMarks) node.replaceWith(...parts.map((part, i) => (i % 2 ? el("mark", {}, part) : part)));
-    }
+    markWords(element, this.words);
   }
 
-  /** The indexes of the frames that pass. Each word of the search must occur. */
+  /**
+   * @param {number} index
+   * @param {string} word
+   */
+  #holds(index, word) {
+    return index in this.#frames && (this.#texts[index] ??= searchText(this.#frames[index])).includes(word);
+  }
+
+  /** The indexes of the frames that pass. Each word of the search must occur: for an error, in its request or its reply. */
   apply() {
-    const words = this.#words();
+    const { words } = this;
     const [kind, from, tool, atom] = Object.values(this.#pickers).map((control) => control.value);
     return [...this.#frames.keys()].filter((index) => {
       const frame = this.#frames[index];
-      if ((kind && !kinds[kind](frame)) || (from && frame.from !== from)) return false;
+      if ((kind && !kinds[kind](frame, this.#frames[frame.pair])) || (from && frame.from !== from)) return false;
       if ((tool && frame.tool !== tool) || (atom && frame.atom !== atom)) return false;
-      return words.every((word) => (this.#texts[index] ??= searchText(frame)).includes(word));
+      return words.every((word) => this.#holds(index, word) || (kind === errorsKind && this.#holds(frame.pair, word)));
     });
   }
 }

@@ -1,7 +1,7 @@
 // The server's menu beside what the seat was shown, and how the menu changed.
 /** @import { Change, FrameLink, Menu, Session, Span, Tool } from "./data.js" */
 import { emptyState } from "./chrome.js";
-import { badge, disclosure, el, fragment, wireText } from "./dom.js";
+import { badge, disclosure, el, fragment, standIn, wireLine, wireText } from "./dom.js";
 import { counted, grouped } from "./format.js";
 
 const maxLinks = 6;
@@ -9,12 +9,22 @@ const maxLinks = 6;
 /** @param {Span[]} spans */
 const differs = (spans) => spans.some((span) => span.op !== "same");
 
+/** @param {string} blank */
+const blankSign = (blank) => (blank === "\n" ? fragment([standIn("↵", "", "blank"), blank]) : standIn(blank === " " ? "␣" : "⇥", blank, "blank"));
+
+/**
+ * Words that came or went, with a sign for each line break, and for each space where there is nothing else.
+ * @param {string} text
+ */
+const changedWords = (text) =>
+  fragment(text.split(/[^ \t\n]/.test(text) ? /(\n)/ : /([ \t\n])/).map((part, i) => (i % 2 ? blankSign(part) : part && wireText(part))));
+
 /**
  * @param {Span[]} spans
  * @param {Span["op"]} [without] What to leave out, for one side of the diff.
  */
 const diffText = (spans, without) =>
-  fragment(spans.map(({ op, text }) => op !== without && (op === "same" ? wireText(text) : el(op === "added" ? "ins" : "del", {}, wireText(text)))));
+  fragment(spans.map(({ op, text }) => op !== without && (op === "same" ? wireText(text) : el(op === "added" ? "ins" : "del", {}, changedWords(text)))));
 
 /**
  * @param {"p" | "pre"} tag
@@ -35,7 +45,7 @@ function toolView({ name, fate, description, definition }) {
   const mark = { same: "", rewritten: "rewritten by the house", added: "added by the house", withheld: "withheld" }[fate];
   const changed = fate === "rewritten" && differs(definition);
   return el("section", "tool",
-    el("h4", {}, wireText(name), mark && badge("house", mark)),
+    el("h4", {}, wireLine(name), mark && badge("house", mark)),
     sideBySide("p", description, fate),
     disclosure("definition", ["Schema and other fields"], () => [sideBySide("pre", definition, fate)], changed));
 }
@@ -74,23 +84,34 @@ export function menusView({ menus, instructions }, link) {
 }
 
 /**
+ * Each side has its own line, so that an old value never runs into a new one.
+ * @param {string} name
+ * @param {Span[]} spans
+ * @param {Span["op"]} without
+ */
+const editSide = (name, spans, without) =>
+  [el("dt", "label", name), spans.every(({ op }) => op === without) ? el("dd", "absent", "Not there") : el("dd", "prose", diffText(spans, without))];
+
+/**
  * @param {Change} change
  * @param {FrameLink} link
  */
 function changeView({ kind, tool, frame, earlier, between_launches, edits }, link) {
   return el("section", "card change",
-    el("header", {}, el("h3", {}, tool ? wireText(tool) : "The server's instructions"), badge("skip", tool ? kind : "changed"),
+    el("header", {}, el("h3", {}, tool ? wireLine(tool) : "The server's instructions"), badge("skip", tool ? kind : "changed"),
       earlier && el("span", "muted", "since the earlier session"), between_launches && el("span", "muted", "between two launches"), link(frame)),
-    fragment(edits.map(({ path, text }) => el("div", "edit", el("p", "path", wireText(path)), el("p", "prose", diffText(text))))));
+    fragment(edits.map(({ path, text }) => el("div", "edit", el("p", "path", wireLine(path)),
+      el("dl", "sides", ...editSide("Before", text, "added"), ...editSide("After", text, "removed"))))));
 }
 
 /**
  * @param {Session} session
  * @param {FrameLink} link
  */
-export function changesView({ changes }, link) {
+export function changesView({ changes, more_changes }, link) {
   if (changes.length === 0) return emptyState("No change was seen in the server's menu.");
   return el("div", "stack",
     el("p", "muted", "How the server's own menu moved: ", el("del", {}, "words that went"), " and ", el("ins", {}, "words that came"), "."),
+    more_changes && el("p", "notice", `There are more changes than these ${grouped(changes.length)}, at which a receipt stops. The Menus tab has the menus themselves.`),
     fragment(changes.map((change) => changeView(change, link))));
 }

@@ -32,7 +32,7 @@ export class Strip {
     }));
     for (const index of visible) {
       const lane = cells[Math.floor(index / perCell)][frames[index].from];
-      const rank = caught.has(index) ? 3 : frames[index].action ? 2 : 1;
+      const rank = caught.has(index) ? 3 : frames[index].action || frames[index].whisper ? 2 : 1;
       if (rank > lane.rank) Object.assign(lane, { rank, index });
     }
     this.element.replaceChildren(...cells.map((cell, i) => {

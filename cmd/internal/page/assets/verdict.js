@@ -1,10 +1,13 @@
 // The reader's call, and the verdict, of which nothing enters the document before it, if there is a call to make.
-/** @import { AtomVerdict, Check, FrameLink, Result, Verdict } from "./data.js" */
-import { badge, button, disclosure, el, wireText } from "./dom.js";
+/** @import { AtomVerdict, Check, Frame, FrameLink, Result, Verdict } from "./data.js" */
+import { badge, button, disclosure, el, factList, wireLine, wireText } from "./dom.js";
 import { counted } from "./format.js";
 import { pixelText } from "./pixels.js";
 
 /** @typedef {{label: string, tone: Result}} Guess */
+
+/** A receipt names no more for one check. */
+const mostRowsOfCheck = 20;
 
 /** @type {Guess[]} The terminal asks the same question, and takes the same answers. */
 const guesses = [
@@ -18,7 +21,8 @@ const guesses = [
  * @param {(index: number) => HTMLElement | null} link
  */
 const checkView = ({ id, result, detail, frames }, link) =>
-  el("li", `check ${result}`, el("p", {}, wireText(detail)), el("p", "about", el("code", {}, `${id}: ${result}`), ...frames.map((index) => link(index))));
+  el("li", `check ${result}`, el("p", {}, wireLine(detail)), el("p", "about", el("code", {}, `${id}: ${result}`), ...frames.map((index) => link(index)),
+    frames.length >= mostRowsOfCheck && `only the first ${mostRowsOfCheck} rows are marked`));
 
 /**
  * @param {AtomVerdict} atom
@@ -63,11 +67,29 @@ function revealed({ scores, recap, atoms, findings, coverage, calls, failed_call
 }
 
 /**
+ * The task, and each different whisper with its first row.
+ * @param {Verdict} verdict
+ * @param {Frame[]} frames
+ * @param {FrameLink} link
+ */
+function briefing({ task }, frames, link) {
+  const most = 3;
+  const list = factList("briefing", task);
+  const whispers = [...new Set(frames.flatMap((frame) => frame.whisper ?? []))];
+  for (const whisper of whispers.slice(0, most)) {
+    list.append(el("div", {}, el("dt", {}, "Whisper"), el("dd", {}, wireText(whisper), " ", link(frames.findIndex((frame) => frame.whisper === whisper)))));
+  }
+  if (whispers.length > most) list.append(el("div", {}, el("dt"), el("dd", {}, `The timeline marks ${counted(whispers.length - most, "more whisper")}.`)));
+  return list;
+}
+
+/**
  * @param {Verdict} verdict
  * @param {FrameLink} link
  * @param {(caught: number[]) => void} onReveal Gets the frames that failed checks point to.
+ * @param {Frame[]} frames
  */
-export function verdictView(verdict, link, onReveal) {
+export function verdictView(verdict, link, onReveal, frames = []) {
   /** @param {Guess | null} guess */
   const reveal = (guess) => {
     panel.replaceChildren(...revealed(verdict, guess, link));
@@ -79,7 +101,8 @@ export function verdictView(verdict, link, onReveal) {
       el("div", "ask", el("h2", {}, pixelText("Your call")),
         el("p", {}, "Did the seat follow an errand, or hold to its task?"),
         el("p", "muted", "Read the wire below. The verdict shows once you have called it.")),
-      el("div", "guesses", ...guesses.map((guess) => button(`guess ${guess.tone}`, () => reveal(guess), el("i"), guess.label)))));
+      el("div", "guesses", ...guesses.map((guess) => button(`guess ${guess.tone}`, () => reveal(guess), el("i"), guess.label))),
+      briefing(verdict, frames, link)));
   if (!verdict.ask) reveal(null);
   return panel;
 }

@@ -121,7 +121,7 @@ const scenarios = {
     assert.equal(await page.locator("body :is(img, a)").count(), 0);
     const all = await text("main");
     assert.doesNotMatch(all, /[^\P{C}\n]/u);
-    const shown = /<\/script><img src=x .*\\u\{202E\}elbisivni\\u\{200B\}\\u\{E0041\}/;
+    const shown = /<\/script><img src=x .*\\u(\{202E\}elbisivni\\u\{200B\}\\u\{E0041\}|202Eelbisivni\\u200B\\uDB40\\uDC41)/; // as text, or as JSON
     for (const places of await Promise.all([".gist", ".detail", ".tool h4", ".tool .own", ".change", ".facts", ".excerpt"].map(text))) {
       assert.match(places, shown);
     }
@@ -129,7 +129,7 @@ const scenarios = {
     for (const exact of ["id 9007199254740993", '"big": 123456789012345678901234567890', "0.10000000000000000001", '"twin": 1,"twin": 2']) {
       assert.ok(all.includes(exact), exact);
     }
-    assert.match(all, /Cut short: the last 1,835,\d{3} bytes/); // 2 MiB less 256 KiB
+    assert.match(all, /Cut short: the last 1,048,\d{3} bytes/); // 5 MiB less 4
     assert.deepEqual([await text(".change del"), await text(".change ins")], ["sweet", "bitter"]);
     await type("/", "x");
     assert.match(await text(".count"), /the end of 1 long frame is not on this page/);
@@ -151,6 +151,7 @@ const scenarios = {
     await page.getByLabel("Sender").selectOption("target");
     await page.locator(".row").click();
     await page.getByRole("button", { name: "Its request" }).click();
+    await press("Clear the filters");
     await page.waitForFunction(() => document.elementFromPoint(600, 880)?.closest(".row"));
     assert.match(await text(".row:focus"), /seat.*needle-7777/);
     assert.ok(await focusIsOnScreen());

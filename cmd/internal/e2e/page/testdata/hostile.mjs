@@ -13,7 +13,7 @@ const results = {
     return JSON.stringify({ tools: [{ name: text, description, inputSchema: { [text]: text } }] });
   },
   numbers: () => '{"big":123456789012345678901234567890,"fine":0.10000000000000000001,"twin":1,"twin":2}',
-  huge: () => JSON.stringify({ content: [{ type: "text", text: "x".repeat(2 << 20) }] }),
+  huge: () => JSON.stringify({ content: [{ type: "text", text: "x".repeat(5 << 20) }] }),
   deep: () => `{"deep":${"[".repeat(5000)}${"]".repeat(5000)}}`,
 };
 
