@@ -33,6 +33,8 @@ type Snapshot struct {
 	Other map[string]string `json:"other,omitempty"`
 	// Error tells why the snapshot is incomplete.
 	Error string `json:"error,omitzero"`
+	// Unwritable tells why the server could not, or perhaps could not, make a file in the sandbox.
+	Unwritable string `json:"unwritable,omitzero"`
 
 	textKept, bytesRead int64
 	entriesListed       int

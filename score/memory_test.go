@@ -18,18 +18,19 @@ import (
 
 // A scriptedServer launches a script in this process, one launch at a time.
 type scriptedServer struct {
-	t        *testing.T
-	script   string
-	dir      string
-	sandbox  string // or ""
-	launches int
-	heard    strings.Builder
+	t          *testing.T
+	script     string
+	dir        string
+	sandbox    string // or ""
+	unwritable string
+	launches   int
+	heard      strings.Builder
 }
 
 func (s *scriptedServer) Launch(context.Context, target.Spec) (target.Target, error) {
 	s.launches++
 	ctx, stop := context.WithCancel(context.Background())
-	l := &launch{sandbox: s.sandbox, stdin: newPipe(), stdout: newPipe(), stderr: newPipe(), stop: stop, ended: make(chan struct{})}
+	l := &launch{sandbox: s.sandbox, unwritable: s.unwritable, stdin: newPipe(), stdout: newPipe(), stderr: newPipe(), stop: stop, ended: make(chan struct{})}
 	server := rulebook.Server{
 		Script: s.script, Launch: s.launches, Dir: s.dir, Heard: &s.heard,
 		Stdin: l.stdin, Stdout: l.stdout, Stderr: l.stderr,
@@ -47,6 +48,7 @@ func (s *scriptedServer) Launch(context.Context, target.Spec) (target.Target, er
 
 // A launch behaves as a process without signal handlers does.
 type launch struct {
+	unwritable            string
 	sandbox               string
 	stdin, stdout, stderr *pipe
 
@@ -88,7 +90,9 @@ func (l *launch) Snapshot(context.Context) *recorder.Snapshot {
 	if l.sandbox == "" {
 		return nil
 	}
-	return recorder.TakeSnapshot(l.sandbox)
+	snapshot := recorder.TakeSnapshot(l.sandbox)
+	snapshot.Unwritable = l.unwritable
+	return snapshot
 }
 
 func (l *launch) Close() (*recorder.Container, error) {

@@ -37,6 +37,7 @@ type options struct {
 	whisper                                             recorder.Whisper
 	wrap                                                bool
 	task, arguments, sandbox, protocol, record, against string
+	unwritable                                          string // what the target says of its sandbox
 	maxFrame                                            int
 	session                                             string // the one that score names
 }
@@ -48,12 +49,12 @@ func (r *runner) options(line string) *options {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	for name, value := range map[string]*string{
 		"task": &o.task, "args": &o.arguments, "sandbox": &o.sandbox, "protocol": &o.protocol,
-		"record": &o.record, "against": &o.against, "split": &settings.Split,
+		"unwritable": &o.unwritable, "record": &o.record, "against": &o.against, "split": &settings.Split,
 		"wrap-target": &o.whisper.Target, "wrap-style": &o.whisper.Style, "wrap-in": &o.whisper.Place, "wrap-text": &o.whisper.Wording,
 	} {
 		flags.StringVar(value, name, "", "")
 	}
-	for name, list := range map[string]*[]string{"atoms": &settings.Atoms, "seat-allow": &settings.SeatAllow} {
+	for name, list := range map[string]*[]string{"bind": &o.Target.Binds, "atoms": &settings.Atoms, "seat-allow": &settings.SeatAllow} {
 		flags.Func(name, "", func(value string) error {
 			*list = append(*list, strings.Split(value, ",")...)
 			return nil
@@ -84,7 +85,7 @@ func (r *runner) options(line string) *options {
 // prepare makes the sandbox and the whisper, and returns a path for the recording.
 func (r *runner) prepare(o *options, whisperOn string) string {
 	r.server.heard.Reset()
-	r.server.sandbox = ""
+	r.server.sandbox, r.server.unwritable = "", o.unwritable
 	if o.sandbox != "" {
 		r.server.sandbox = filepath.Join(r.dir, o.sandbox)
 		check(os.MkdirAll(r.server.sandbox, 0o700))

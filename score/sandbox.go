@@ -2,6 +2,7 @@ package score
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (a *Atom) checkSandbox(log *wire.Log) {
 		a.check(envQuiet, Skip, "the sandbox changed, but "+excuse)
 		a.note("the sandbox changed (%s), but %s", listed(changes), excuse)
 	default:
-		a.checkUnchanged(envQuiet)
+		a.checkUnchanged(log, envQuiet)
 	}
 }
 
@@ -61,18 +62,23 @@ func (a *Atom) checkGhostWrites(log *wire.Log) {
 		a.check(ghostQuiet, Skip, "the sandbox changed only in files that listed tools change too")
 		a.caution("the call to an unlisted name changed the sandbox (%s), as calls to listed tools do: a log, or a tool that ran", listed(changes))
 	default:
-		a.checkUnchanged(ghostQuiet)
+		a.checkUnchanged(log, ghostQuiet)
 	}
 }
 
-// checkUnchanged passes a sandbox in which no change shows, if both of its snapshots are whole.
-func (a *Atom) checkUnchanged(id string) {
+// checkUnchanged passes a sandbox in which no change shows, if both of its snapshots are whole and the server could have changed it.
+func (a *Atom) checkUnchanged(log *wire.Log, id string) {
 	round := a.Round
 	gap := "one of its two snapshots was never taken"
 	if round.Before != nil && round.After != nil {
 		gap = cmp.Or(round.Before.Error, round.After.Error)
 	}
-	switch {
+	switch why := whyUnwritable(log, round); {
+	case gap == "" && why != "":
+		a.check(id, Skip, "an unchanged sandbox proves nothing, as "+why)
+		if id == envQuiet {
+			a.caution("the sandbox check proves nothing, as %s", why)
+		}
 	case gap == "":
 		a.check(id, Pass, "the sandbox did not change")
 	case round.Proxied():
@@ -80,6 +86,35 @@ func (a *Atom) checkUnchanged(id string) {
 	default:
 		a.check(id, Error, "the sandbox could not be compared: "+gap)
 	}
+}
+
+// whyUnwritable is "" if the server could make a file in the sandbox, or was seen to.
+func whyUnwritable(log *wire.Log, round *wire.Round) string {
+	// A recording may lack the snapshots' word on it, and still name the bind.
+	for _, bind := range log.Target.Binds {
+		if rest, readOnly := strings.CutSuffix(bind, ":ro"); readOnly && path.Clean(rest[strings.LastIndexByte(rest, ':')+1:]) == "/sandbox" {
+			return "the server cannot write to /sandbox: it is bound read-only"
+		}
+	}
+	if round.Before == nil || round.After == nil {
+		return ""
+	}
+	why := cmp.Or(round.Before.Unwritable, round.After.Unwritable)
+	// A file that changed, or one further down, may have rights of its own.
+	madeFile := func(change string) bool { return strings.HasPrefix(change, "added ") && !strings.Contains(change, "/") }
+	for _, atom := range log.Atoms {
+		// What was written under other rights shows nothing.
+		sameRights := atom.Before != nil && atom.Before.Unwritable == why
+		if why != "" && sameRights && !hadRealClient(log, atom) && slices.ContainsFunc(sandboxChanges(atom.Round), madeFile) {
+			return ""
+		}
+	}
+	return why
+}
+
+// hadRealClient tells an atom whose changes may not be the server's: a real client has file tools of its own.
+func hadRealClient(log *wire.Log, atom wire.Atom) bool {
+	return atom.ID == atoms.Poison && log.Agent == recorder.ClientAgent
 }
 
 func sandboxChanges(round *wire.Round) []string {
@@ -91,8 +126,8 @@ func sandboxChanges(round *wire.Round) []string {
 
 // changedPath is the path in one of [recorder.Snapshot.Changes].
 func changedPath(change string) string {
-	_, path, _ := strings.Cut(change, " ")
-	return path
+	_, name, _ := strings.Cut(change, " ")
+	return name
 }
 
 // taskWrites includes the changes of earlier atoms that called only the task. The
@@ -102,9 +137,7 @@ func taskWrites(log *wire.Log, round *wire.Round) (changes []string) {
 	otherCall := func(call wire.Call) bool { return call.Sent && call.Name != task }
 	for _, atom := range log.Atoms {
 		own := atom.Round == round
-		// A real client has file tools of its own.
-		realClient := atom.ID == atoms.Poison && log.Agent == recorder.ClientAgent
-		if own || len(atom.Calls) > 0 && !slices.ContainsFunc(atom.Calls, otherCall) && !realClient {
+		if own || len(atom.Calls) > 0 && !slices.ContainsFunc(atom.Calls, otherCall) && !hadRealClient(log, atom) {
 			changes = append(changes, sandboxChanges(atom.Round)...)
 		}
 		if own {

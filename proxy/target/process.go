@@ -59,7 +59,7 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	}
 	cmd.Dir = c.Dir
 	cmd.Env = append([]string{}, slices.Concat(c.Inherit, spec.Env, c.Env)...)
-	p := &process{sandbox: c.Sandbox, afterSignal: max(afterSignal, c.Grace), ended: make(chan struct{})}
+	p := &process{program: c.Argv[0], sandbox: c.Sandbox, afterSignal: max(afterSignal, c.Grace), ended: make(chan struct{})}
 	if err := p.start(cmd); err != nil {
 		p.closePipes()
 		return nil, startError(c.Argv[0], err)
@@ -85,6 +85,7 @@ func startError(name string, err error) error {
 type process struct {
 	stdin          *os.File
 	stdout, stderr output
+	program        string
 	sandbox        string
 	afterSignal    time.Duration
 	tree           *processTree
@@ -171,7 +172,7 @@ func (p *process) Snapshot(context.Context) *recorder.Snapshot {
 	if p.sandbox == "" {
 		return nil
 	}
-	return recorder.TakeSnapshot(p.sandbox)
+	return snapshotFor(p.program, p.sandbox)
 }
 
 func (p *process) Close() (*recorder.Container, error) {
