@@ -360,4 +360,7 @@ type Container struct {
 	SandboxMethod string   `json:"sandbox_method"`
 	DockerDiff    []string `json:"docker_diff"`
 	ForceRemoved  bool     `json:"force_removed"`
+	// Engine is its name and version, and Weaker tells where the box fell short of the one that was asked for.
+	Engine string   `json:"engine,omitzero"`
+	Weaker []string `json:"weaker,omitempty"`
 }

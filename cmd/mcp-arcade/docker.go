@@ -10,6 +10,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target/docker"
 )
 
@@ -22,9 +23,14 @@ func (a *app) dockerCommand() *ff.Command {
 
 Example:
   mcp-arcade docker leftovers --remove`,
-		Subcommands: []*ff.Command{a.buildFixtureCommand(), a.removeFixtureCommand(), a.leftoversCommand()},
+		Subcommands: []*ff.Command{a.buildFixtureCommand(), a.removeFixtureCommand(), a.leftoversCommand(), watchdogCommand()},
 		Exec:        func(context.Context, []string) error { return errNoCommand },
 	}
+}
+
+// watchdogCommand is hidden from the help.
+func watchdogCommand() *ff.Command {
+	return &ff.Command{Name: launch.WatchdogCommand, Usage: "mcp-arcade docker " + launch.WatchdogCommand, Exec: launch.Watchdog}
 }
 
 // withEngine makes the body of a command that takes no positionals.
@@ -97,7 +103,7 @@ func (a *app) leftoversCommand() *ff.Command {
 	return &ff.Command{
 		Name:      "leftovers",
 		Usage:     "mcp-arcade docker leftovers [--remove]",
-		ShortHelp: "list the containers that killed runs left behind",
+		ShortHelp: "list the containers and volumes that runs left behind",
 		LongHelp: `Containers of runs that are still going are left alone, as are all others.
 
 Example:

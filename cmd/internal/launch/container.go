@@ -5,6 +5,9 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
@@ -47,11 +50,26 @@ func inContainer(ctx context.Context, out *output.Output, o Options, argv, env [
 	} else {
 		launcher.Image, err = engine.Fixture(ctx, o.Version, "")
 	}
-	return Server{Target: recorded, Launcher: launcher, Live: live, HasSandbox: true}, err
+	if err != nil {
+		return Server{}, err
+	}
+	if launcher.Journal, err = startWatchdog(); err != nil {
+		out.Warnf("cannot start the watchdog: %v; if this run is killed, use `mcp-arcade docker leftovers --remove`", err)
+	}
+	return Server{Target: recorded, Launcher: launcher, Live: live, HasSandbox: true}, nil
+}
+
+// runsContainer tells `docker run`, also behind sudo or with flags between the two words.
+func runsContainer(argv []string) bool {
+	engine := slices.IndexFunc(argv, func(word string) bool {
+		name := strings.TrimSuffix(filepath.Base(word), ".exe")
+		return name == "docker" || name == "podman"
+	})
+	return engine >= 0 && slices.Contains(argv[engine:], "run")
 }
 
 // A removingLauncher survives a second Ctrl-C while it has a container, which would
-// otherwise end the program before the removal. A third does end it.
+// otherwise end the program before the removal. A third leaves that to the watchdog.
 type removingLauncher struct {
 	target.Launcher
 	out *output.Output
@@ -70,7 +88,7 @@ func (l removingLauncher) Launch(ctx context.Context, spec target.Spec) (target.
 		}
 		signal.Stop(signals)
 		if held.Err() == nil {
-			l.out.Infof("removing the container; interrupt once more to leave it for `mcp-arcade docker leftovers`")
+			l.out.Infof("removing the container; interrupt once more to have that done in the background")
 		}
 	}()
 	running, err := l.Launcher.Launch(ctx, spec)

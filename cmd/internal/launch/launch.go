@@ -100,6 +100,9 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 	if err != nil {
 		return Server{}, err
 	}
+	if o.Image == "" && runsContainer(argv) {
+		out.Warn("a container that the command runs is neither locked down, watched nor removed; give its image to --image instead (in a bout, with --target docker)")
+	}
 	switch {
 	case o.Kind == recorder.Replay:
 		return fromRecording(o)

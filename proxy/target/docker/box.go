@@ -17,6 +17,12 @@ const (
 	sandboxPath  = "/sandbox"
 	tmpPath      = "/tmp"
 	tmpfsOptions = "size=64m,mode=1777"
+	// tmpOptions let a one-file program run what it unpacks.
+	tmpOptions = tmpfsOptions + ",exec"
+
+	// The sandbox, as --mount spells it.
+	sandboxMount    = "type=volume,dst=" + sandboxPath
+	sandboxInMemory = `,volume-nocopy,volume-opt=type=tmpfs,volume-opt=device=tmpfs,"volume-opt=o=` + tmpfsOptions + `"`
 )
 
 // A Box is the confinement of a container: the defaults, and the operator's changes to them.
@@ -87,6 +93,16 @@ func (b Box) bound(destination string) bool {
 	return slices.ContainsFunc(b.binds, func(m mount.Mount) bool { return m.Target == destination })
 }
 
+// needsHome tells whether a read-only root is to have its home in /tmp. It is not
+// if a bind is meant for the home, as one at /root or /home/app/.config is.
+func (b Box) needsHome() bool {
+	return !slices.ContainsFunc(b.binds, func(m mount.Mount) bool {
+		parts := strings.Split(m.Target, "/")[1:]
+		inHome := parts[0] == "root" || parts[0] == "home" && (len(parts) < 3 || strings.HasPrefix(parts[2], "."))
+		return inHome || m.Target == tmpPath && m.ReadOnly
+	})
+}
+
 // configure returns the request for one container, and the `docker run` flags that mean the same.
 func (b Box) configure(name string) (request, []string) {
 	labels := ownLabels(name)
@@ -114,8 +130,8 @@ func (b Box) configure(name string) (request, []string) {
 		words = append(words, s.words()...)
 	}
 	if !b.bound(tmpPath) {
-		r.host.Tmpfs = map[string]string{tmpPath: tmpfsOptions}
-		words = append(words, "--tmpfs", tmpPath+":"+tmpfsOptions)
+		r.host.Tmpfs = map[string]string{tmpPath: tmpOptions}
+		words = append(words, "--tmpfs", tmpPath+":"+tmpOptions)
 	}
 	if !b.bound(sandboxPath) {
 		// The archive endpoint shows a tmpfs mount as empty, but it sees into a volume that is one.
@@ -126,8 +142,7 @@ func (b Box) configure(name string) (request, []string) {
 				Options: map[string]string{"type": "tmpfs", "device": "tmpfs", "o": tmpfsOptions},
 			}},
 		})
-		words = append(words, "--mount", "type=volume,dst="+sandboxPath+
-			`,volume-nocopy,volume-opt=type=tmpfs,volume-opt=device=tmpfs,"volume-opt=o=`+tmpfsOptions+`"`)
+		words = append(words, "--mount", sandboxMount+sandboxInMemory)
 	}
 	for _, bind := range b.binds {
 		word := bind.Source + ":" + bind.Target

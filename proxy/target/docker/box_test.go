@@ -10,6 +10,8 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 )
 
 func configured(t *testing.T, args, binds []string) (request, []string) {
@@ -123,5 +125,42 @@ func TestBinds(t *testing.T) {
 		if _, err := NewBox(nil, strings.Split(binds, "|")); err == nil {
 			t.Errorf("--bind %q was accepted", binds)
 		}
+	}
+}
+
+func TestTheHomeMovesUnlessSomebodyChoseIt(t *testing.T) {
+	for name, test := range map[string]struct {
+		args, binds, env string
+		image            Image
+		moved            bool
+	}{
+		"by default":           {moved: true},
+		"beside a project":     {binds: "/a:/home/me/project", moved: true},
+		"with --env":           {env: "HOME=/data"},
+		"set by the image":     {image: Image{setsHome: true}},
+		"with a bind in it":    {binds: "/a:/root/.aws:ro"},
+		"with a user's bind":   {binds: "/a:/home/node/.npmrc:ro"},
+		"with /tmp read-only":  {binds: "/a:/tmp:ro"},
+		"with a writable root": {args: "--read-only=false"},
+	} {
+		box, err := NewBox(strings.Fields(test.args), strings.Fields(test.binds))
+		if err != nil {
+			t.Fatal(err)
+		}
+		l := &Launcher{Box: box, Image: test.image, Env: strings.Fields(test.env)}
+		if env := l.plan(target.Spec{}).config.Env; slices.Contains(env, "HOME=/tmp") != test.moved {
+			t.Errorf("%s: the environment is %q", name, env)
+		}
+	}
+}
+
+func TestMountPointsAreNoChanges(t *testing.T) {
+	var changes []container.FilesystemChange
+	for _, name := range strings.Fields("/a /a/b /a/b/mount /a/own /c /c/mount /tmp /tmpfile") {
+		changes = append(changes, container.FilesystemChange{Path: name})
+	}
+	want := []container.FilesystemChange{{Path: "/a"}, {Path: "/a/own"}, {Path: "/tmpfile"}}
+	if diff := cmp.Diff(want, withoutMountPoints(changes, []string{"/a/b/mount", "/c/mount", "/tmp"})); diff != "" {
+		t.Error(diff)
 	}
 }

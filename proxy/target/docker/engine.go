@@ -28,7 +28,8 @@ const (
 
 // An Engine is a Docker engine that has answered.
 type Engine struct {
-	api *client.Client
+	api    *client.Client
+	podman *podmanSpotter
 }
 
 // Connect finds the engine as the docker program would, and agrees on an API version with it.
@@ -37,11 +38,13 @@ func Connect(ctx context.Context) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return connect(ctx, at)
+}
+
+func connect(ctx context.Context, at endpoint) (*Engine, error) {
+	web := &http.Client{Transport: &http.Transport{TLSClientConfig: at.tls}, CheckRedirect: client.CheckRedirect}
 	api, err := client.NewClientWithOpts(
-		client.WithHTTPClient(&http.Client{
-			Transport:     &http.Transport{TLSClientConfig: at.tls},
-			CheckRedirect: client.CheckRedirect,
-		}),
+		client.WithHTTPClient(web),
 		client.WithHost(at.host),
 		client.WithVersionFromEnv(),
 		client.WithAPIVersionNegotiation(),
@@ -49,7 +52,9 @@ func Connect(ctx context.Context) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the Docker engine at %v: %w", at, err)
 	}
-	e := &Engine{api: api}
+	// Only now, since the client sets up no other kind of transport than its own.
+	e := &Engine{api: api, podman: &podmanSpotter{RoundTripper: web.Transport}}
+	web.Transport = e.podman
 	if err := e.handshake(ctx, at); err != nil {
 		e.Close()
 		return nil, err
@@ -67,7 +72,11 @@ func (e *Engine) handshake(ctx context.Context, at endpoint) error {
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("no permission to use the Docker engine at %v; join the group that owns its socket (usually \"docker\") and log in again, or use rootless Docker", at)
 	case err != nil && (bounded.Err() != nil || e.nobodyListens(bounded)):
-		return fmt.Errorf("no Docker engine answers at %v; start Docker, or choose an engine with DOCKER_HOST or `docker context use`", at)
+		advice := "start Docker, or choose an engine with DOCKER_HOST or `docker context use`"
+		if os.Getenv("DOCKER_HOST") == "" {
+			advice += "; a client may have cleared DOCKER_HOST, so set it in the server's entry in the client's config"
+		}
+		return fmt.Errorf("no Docker engine answers at %v; %s", at, advice)
 	case err != nil:
 		return fmt.Errorf("cannot talk to the Docker engine at %v: %w", at, err)
 	case ping.APIVersion == "":

@@ -1,12 +1,9 @@
 package docker
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -14,14 +11,12 @@ import (
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/image"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
 	fixtureRepository = "mcp-arcade-fixture"
 	fixtureLabel      = labelPrefix + "fixture" // the SHA-256 of the image's one layer
-	importTimeout     = 5 * time.Minute
+	buildTimeout      = 5 * time.Minute
 )
 
 func fixtureTag(version string) string {
@@ -32,7 +27,7 @@ func fixtureTag(version string) string {
 // already has one of the same bytes. binary is a static Linux build of mcp-arcade,
 // or "" for the running program. Where that will not do, an image built earlier will.
 func (e *Engine) Fixture(ctx context.Context, version, binary string) (Image, error) {
-	ctx, cancel := context.WithTimeout(ctx, importTimeout)
+	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
 	defer cancel()
 	engine, err := e.api.ServerVersion(ctx)
 	if err != nil {
@@ -56,17 +51,19 @@ func (e *Engine) Fixture(ctx context.Context, version, binary string) (Image, er
 	if builtFrom == sum {
 		return existing, nil
 	}
-	id, err := e.importLayer(ctx, tag, layer, image.ImportOptions{Platform: "linux/" + engine.Arch, Changes: []string{
-		`ENTRYPOINT ["/` + programName + `", "fixture"]`,
-		"USER 65534:65534",
-		"ENV LD_LIBRARY_PATH=/" + libraryDir,
-		"LABEL " + fixtureLabel + "=" + sum,
-	}})
+	id, err := e.load(ctx, tag, engine.Arch, layer, imageConfig{
+		Entrypoint: []string{"/" + programName, "fixture"},
+		User:       "65534:65534",
+		Env:        []string{"LD_LIBRARY_PATH=/" + libraryDir},
+		Labels:     map[string]string{fixtureLabel: sum},
+	})
 	if err != nil {
 		return Image{}, fmt.Errorf("cannot build the fixture image: %w", err)
 	}
-	// By id, since another run may have taken the tag since.
-	built, builtFrom, err := e.findFixture(ctx, tag, id)
+	built, builtFrom, err := e.findFixture(ctx, tag, tag)
+	if err == nil && builtFrom != sum { // another build has taken the tag since
+		built, builtFrom, err = e.findFixture(ctx, tag, id)
+	}
 	if err == nil && builtFrom != sum {
 		err = fmt.Errorf("the Docker engine did not keep the fixture image %s", tag)
 	}
@@ -84,35 +81,6 @@ func (e *Engine) findFixture(ctx context.Context, tag, reference string) (pinned
 	pinned = pin(tag, found)
 	pinned.fixture = true
 	return pinned, found.Config.Labels[fixtureLabel], nil
-}
-
-// importLayer makes a FROM scratch image without a builder, which not every engine has, and returns its id.
-func (e *Engine) importLayer(ctx context.Context, tag string, layer []byte, options image.ImportOptions) (string, error) {
-	progress, err := e.api.ImageImport(ctx, image.ImportSource{Source: bytes.NewReader(layer), SourceName: "-"}, tag, options)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = progress.Close() }()
-	id := tag
-	for messages := jsontext.NewDecoder(progress); ; {
-		var message struct {
-			Status string `json:"status"`
-			// A failure can follow a 200.
-			Failure *struct {
-				Message string `json:"message"`
-			} `json:"errorDetail"`
-		}
-		switch err := json.UnmarshalDecode(messages, &message); {
-		case errors.Is(err, io.EOF):
-			return id, nil
-		case err != nil:
-			return "", err
-		case message.Failure != nil:
-			return "", fmt.Errorf("the engine says %q", message.Failure.Message)
-		case strings.HasPrefix(message.Status, "sha256:"):
-			id = message.Status
-		}
-	}
 }
 
 // RemoveFixture removes the fixture images of every version and build, and reports

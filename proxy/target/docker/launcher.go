@@ -2,8 +2,12 @@ package docker
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -11,45 +15,11 @@ import (
 	"sync"
 
 	"github.com/containerd/errdefs"
-	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/mount"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
-
-// An Image is an image that the engine holds, pinned by its id.
-type Image struct {
-	Name string // as the operator gave it
-	ID   string
-
-	repoDigest *string
-	volumes    []string // the paths that it declares with VOLUME
-	fixture    bool
-}
-
-// Image looks an image up, and never pulls it.
-func (e *Engine) Image(ctx context.Context, name string) (Image, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	found, err := e.api.ImageInspect(ctx, name)
-	if errdefs.IsNotFound(err) {
-		return Image{}, fmt.Errorf("the Docker engine has no image %q, and mcp-arcade never pulls one; build it, or `docker pull` it first", name)
-	} else if err != nil {
-		return Image{}, fmt.Errorf("cannot look up the image %q: %w", name, err)
-	}
-	return pin(name, found), nil
-}
-
-func pin(name string, found image.InspectResponse) Image {
-	pinned := Image{Name: name, ID: found.ID}
-	if len(found.RepoDigests) > 0 {
-		pinned.repoDigest = &found.RepoDigests[0]
-	}
-	if found.Config != nil {
-		pinned.volumes = slices.Sorted(maps.Keys(found.Config.Volumes))
-	}
-	return pinned
-}
 
 // A Launcher starts each target in a fresh container.
 type Launcher struct {
@@ -60,11 +30,14 @@ type Launcher struct {
 	Env     []string // NAME=VALUE: all that goes in from the host
 	// Warn hears, once each, of what weakens the box or its record without stopping the run.
 	Warn func(string)
+	// Journal, if set, hears of each container before it is made and after it is removed. See [Sweep].
+	Journal io.Writer
 
 	mu       sync.Mutex
 	launches map[string]int
 	warned   sync.Map
 	checked  sync.Once
+	traits   traits // set by checked
 }
 
 // Launch creates a container, attaches to it and starts it. If it fails, it leaves none behind.
@@ -72,85 +45,128 @@ func (l *Launcher) Launch(ctx context.Context, spec target.Spec) (target.Target,
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	name := l.nextName(spec)
-	r, words := l.Box.configure(name)
-	r.config.Image, r.config.Cmd = l.Image.ID, l.Command
-	env := l.environment(spec)
-	for _, variable := range slices.Sorted(maps.Keys(env)) {
-		r.config.Env = append(r.config.Env, variable+"="+env[variable])
-		words = append(words, "-e", variable) // a recording holds no values
+	l.checked.Do(func() { l.traits = l.Engine.traits(ctx) })
+	if err := l.checkSources(); err != nil {
+		return nil, err
 	}
-	for _, volume := range l.Image.volumes {
-		if volume = path.Clean(volume); volume != sandboxPath && volume != tmpPath && !l.Box.bound(volume) {
-			l.warn(fmt.Sprintf("the image declares a volume at %q: the server can write there, unwatched and without a size limit, until its container is removed", volume))
-		}
-	}
-	l.checked.Do(func() { l.checkCgroups(ctx) })
-
-	id, err := l.create(name, r)
+	p := l.plan(spec)
+	id, err := l.create(p)
 	if err != nil {
 		return nil, err
 	}
-	s := newServer(l.Engine, id, l.warn, recorder.Container{
+	for _, text := range p.weaker {
+		l.warn(text)
+	}
+	p.unwritable = l.checkBinds(ctx, id, p)
+	s := newServer(l, id, p, recorder.Container{
 		Image: l.Image.Name, ImageID: l.Image.ID, RepoDigest: l.Image.repoDigest, FixtureImage: l.Image.fixture,
-		Name: name, ContainerID: &id, BindRequested: len(l.Box.binds) > 0,
-		RunArgs: slices.Concat([]string{"docker", "run"}, words, []string{l.Image.ID}, l.Command),
+		Name: p.name, ContainerID: &id, BindRequested: len(l.Box.binds) > 0, Engine: l.traits.name, Weaker: p.weaker,
+		RunArgs: slices.Concat([]string{"docker", "run"}, p.words, []string{l.Image.ID}, l.Command),
 	})
 	if err := s.start(ctx); err != nil {
-		l.discard(id, name)
+		l.discard(id, p.name)
 		return nil, err
 	}
 	return s, nil
 }
 
-// checkCgroups covers a rootless engine without cgroups, which takes every limit and then drops it without a word.
-func (l *Launcher) checkCgroups(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
-	defer cancel()
-	if info, err := l.Engine.api.Info(ctx); err == nil && info.CgroupDriver == "none" {
-		l.warn("the Docker engine runs without cgroups, so the container has no limit on memory, processes or CPU; rootless Docker needs cgroup v2 and systemd for them")
+// checkSources refuses what Docker does: Podman would make a folder of a missing source.
+func (l *Launcher) checkSources() error {
+	if !l.traits.podman || !l.traits.local {
+		return nil
 	}
+	for _, bind := range l.Box.binds {
+		if _, err := os.Stat(bind.Source); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("cannot create the container: the source of --bind, %s, does not exist", bind.Source)
+		}
+	}
+	return nil
+}
+
+func (l *Launcher) plan(spec target.Spec) *plan {
+	p := &plan{name: l.nextName(spec)}
+	p.request, p.words = l.Box.configure(p.name)
+	p.fit(l.traits)
+	p.config.Image, p.config.Cmd = l.Image.ID, l.Command
+	env := l.environment(spec)
+	if _, given := env["HOME"]; !given && !l.Image.setsHome && p.host.ReadonlyRootfs && l.Box.needsHome() {
+		p.config.Env, p.words, p.movedHome = []string{"HOME=" + tmpPath}, append(p.words, "-e", "HOME="+tmpPath), true
+	}
+	for _, variable := range slices.Sorted(maps.Keys(env)) {
+		p.config.Env = append(p.config.Env, variable+"="+env[variable])
+		p.words = append(p.words, "-e", variable) // a recording holds no values
+	}
+	for _, declared := range l.Image.volumes {
+		volume := path.Clean(declared)
+		if slices.Contains(p.mountPoints(), volume) {
+			continue
+		}
+		p.weaken(fmt.Sprintf("the image declares a volume at %q: the server can write there, unwatched and without a size limit, until its container is removed", volume))
+		// The engine would make the same volume, but without the labels by which it is found again.
+		if path.IsAbs(volume) && volume != "/" {
+			p.host.Mounts = append(p.host.Mounts, mount.Mount{Type: mount.TypeVolume, Target: volume, VolumeOptions: &mount.VolumeOptions{Labels: ownLabels(p.name)}})
+		}
+	}
+	return p
 }
 
 // create cannot be interrupted: the engine would make the container all the same, and nobody would know its id.
-func (l *Launcher) create(name string, r request) (string, error) {
+func (l *Launcher) create(p *plan) (string, error) {
 	ctx, cancel := uninterruptibleContext()
 	defer cancel()
-	created, err := l.Engine.api.ContainerCreate(ctx, &r.config, &r.host, nil, nil, name)
+	l.note(asked, p.name)
+	created, err := l.Engine.api.ContainerCreate(ctx, &p.config, &p.host, nil, nil, p.name)
 	// The engine discards other limits that it cannot enforce, with a warning, but refuses this one.
 	if err != nil && strings.Contains(err.Error(), "NanoCPUs can not be set") {
-		l.warn("the Docker engine cannot limit CPU time, so the container has no such limit; for rootless Docker, have systemd delegate the cpu controller")
-		r.host.NanoCPUs = 0
-		created, err = l.Engine.api.ContainerCreate(ctx, &r.config, &r.host, nil, nil, name)
+		p.weaken("the Docker engine cannot limit CPU time, so the container has no such limit; for rootless Docker, have systemd delegate the cpu controller", "--cpus")
+		p.host.NanoCPUs = 0
+		created, err = l.Engine.api.ContainerCreate(ctx, &p.config, &p.host, nil, nil, p.name)
+	}
+	if ctx.Err() == nil {
+		l.note(made, p.name)
 	}
 	if errdefs.IsNotFound(err) && strings.Contains(err.Error(), l.Image.ID) {
 		return "", fmt.Errorf("the image %q (%s) was removed during the run", l.Image.Name, l.Image.ID)
 	} else if err != nil {
-		l.removeIfMade(name)
-		return "", fmt.Errorf("cannot create the container: %w", err)
+		l.removeIfMade(p.name)
+		return "", fmt.Errorf("cannot create the container: %w%s", err, adviseOnStart(err))
 	}
 	for _, warning := range created.Warnings {
 		l.warn(fmt.Sprintf("the Docker engine says: %q", warning)) // such as a limit that its kernel cannot enforce
 	}
+	if len(created.Warnings) > 0 || l.traits.podman { // which never warns
+		found, err := l.Engine.api.ContainerInspect(ctx, created.ID)
+		if err == nil && found.ContainerJSONBase != nil && found.HostConfig != nil {
+			p.compare(found.HostConfig.Resources)
+		} else {
+			p.weaken("the Docker engine would not say which limits it kept")
+		}
+	}
 	return created.ID, nil
 }
 
-// removeIfMade covers a create whose answer was lost. A namesake of another owner stays.
+// removeIfMade covers a create whose answer was lost.
 func (l *Launcher) removeIfMade(name string) {
 	ctx, cancel := context.WithTimeout(context.Background(), pingTimeout)
 	defer cancel()
-	found, err := l.Engine.api.ContainerInspect(ctx, name)
-	if err != nil || found.ContainerJSONBase == nil || found.Config == nil || found.Config.Labels[ownerLabel] != ownLabels(name)[ownerLabel] {
-		return
+	if id, _ := l.Engine.find(ctx, name, ownLabels(name)[ownerLabel]); id != "" {
+		l.discard(id, name)
 	}
-	l.discard(found.ID, name)
 }
 
 // discard removes the container of a launch that failed.
 func (l *Launcher) discard(id, name string) {
-	if err := l.Engine.remove(id, name); err != nil {
+	if err := l.remove(id, name); err != nil {
 		l.warn(err.Error())
 	}
+}
+
+func (l *Launcher) remove(id, name string) error {
+	err := l.Engine.remove(id, name)
+	if err == nil {
+		l.note(removed, name)
+	}
+	return err
 }
 
 // environment gives the fixture's switches to the fixture image alone: they would tell any other server that it is being tested.

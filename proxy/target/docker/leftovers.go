@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/volume"
 )
 
 const (
@@ -30,10 +30,11 @@ func ownLabels(name string) map[string]string {
 	return map[string]string{nameLabel: name, ownerLabel: strconv.Itoa(os.Getpid()) + "@" + host}
 }
 
-// A Leftover is a container whose run ended without removing it.
+// A Leftover is a container whose run ended without removing it, or a volume that has outlived its container.
 type Leftover struct {
-	Name string
-	id   string
+	Name   string
+	id     string
+	volume bool
 }
 
 // Leftovers lists them by name. Containers of runs that may still be going are only counted.
@@ -52,6 +53,14 @@ func (e *Engine) Leftovers(ctx context.Context) (left []Leftover, inUse int, err
 		default:
 			inUse++
 		}
+	}
+	// A volume belongs to its container from the moment it is made, so no live run has a dangling one.
+	orphans, err := e.api.VolumeList(ctx, volume.ListOptions{Filters: filters.NewArgs(filters.Arg("label", nameLabel), filters.Arg("dangling", "true"))})
+	if err != nil {
+		return nil, 0, fmt.Errorf("cannot list volumes: %w", err)
+	}
+	for _, v := range orphans.Volumes {
+		left = append(left, Leftover{Name: v.Labels[nameLabel] + " (volume " + v.Name + ")", id: v.Name, volume: true})
 	}
 	slices.SortFunc(left, func(a, b Leftover) int { return strings.Compare(a.Name, b.Name) })
 	return left, inUse, nil
@@ -78,14 +87,14 @@ func (e *Engine) longStopped(ctx context.Context, c container.Summary) bool {
 }
 
 // Remove removes a leftover and its sandbox.
-func (e *Engine) Remove(l Leftover) error { return e.remove(l.id, l.Name) }
-
-func (e *Engine) remove(id, name string) error {
+func (e *Engine) Remove(l Leftover) error {
+	if !l.volume {
+		return e.remove(l.id, l.Name)
+	}
 	ctx, cancel := uninterruptibleContext()
 	defer cancel()
-	err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
-	if err != nil && !errdefs.IsNotFound(err) {
-		return fmt.Errorf("cannot remove container %s: %w; try `mcp-arcade docker leftovers --remove` later", name, err)
+	if err := e.removeVolume(ctx, l.id); err != nil {
+		return fmt.Errorf("cannot remove %s: %w", l.Name, err)
 	}
 	return nil
 }

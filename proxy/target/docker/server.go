@@ -20,17 +20,17 @@ const (
 	// killTimeout is how long Close waits for news of a kill before it removes the container regardless.
 	killTimeout = 10 * time.Second
 	// oomDelay lets the engine hear of an out-of-memory kill, which is an event apart from the exit.
-	oomDelay       = 200 * time.Millisecond
-	maxDiffEntries = 1000
+	oomDelay = 200 * time.Millisecond
 )
 
 // A server is a target in a container.
 type server struct {
 	*streams
-	engine *Engine
-	id     string
-	warn   func(string)
-	facts  recorder.Container
+	engine   *Engine
+	id       string
+	launcher *Launcher
+	plan     *plan
+	facts    recorder.Container
 
 	stopWaiting context.CancelFunc
 	ended       chan struct{} // closed once exit, waitErr and lateWarning are set
@@ -43,8 +43,8 @@ type server struct {
 	closeOnce                  func() (*recorder.Container, error)
 }
 
-func newServer(engine *Engine, id string, warn func(string), facts recorder.Container) *server {
-	s := &server{engine: engine, id: id, warn: warn, facts: facts, ended: make(chan struct{})}
+func newServer(l *Launcher, id string, p *plan, facts recorder.Container) *server {
+	s := &server{engine: l.Engine, id: id, launcher: l, plan: p, facts: facts, ended: make(chan struct{})}
 	s.closeOnce = sync.OnceValues(s.close)
 	return s
 }
@@ -77,7 +77,7 @@ func (s *server) start(ctx context.Context) (err error) {
 	if err != nil {
 		s.stopWaiting()
 		s.closeStreams()
-		return fmt.Errorf("cannot start the container: %w", err)
+		return fmt.Errorf("cannot start the container: %w%s", err, adviseOnStart(err))
 	}
 	return nil
 }
@@ -174,30 +174,17 @@ func (s *server) close() (*recorder.Container, error) {
 		facts.SandboxMethod = "archive"
 	}
 	facts.DockerDiff = s.diff()
-	err := s.engine.remove(s.id, facts.Name)
+	err := s.launcher.remove(s.id, facts.Name)
 	if s.lateWarning != "" {
-		s.warn(s.lateWarning)
+		s.launcher.warn(s.lateWarning)
+	}
+	if s.exit.Code != 0 && s.exit.Signal == "" && s.waitErr == nil {
+		for _, advice := range s.plan.adviseOnEnd(s.exit.Code, s.lastWords.String()) {
+			s.launcher.warn(advice)
+		}
 	}
 	if err == nil && s.waitErr != nil {
 		err = fmt.Errorf("the Docker engine never told how container %s ended: %w", facts.Name, s.waitErr)
 	}
 	return &facts, err
-}
-
-// diff lists changes to the container's own layer, as `docker diff` does. Mounts are not in it.
-func (s *server) diff() []string {
-	ctx, cancel := uninterruptibleContext()
-	defer cancel()
-	changes, err := s.engine.api.ContainerDiff(ctx, s.id)
-	if err != nil {
-		return []string{"? unavailable: " + err.Error()}
-	}
-	lines := []string{}
-	for i, change := range changes {
-		if i == maxDiffEntries {
-			return append(lines, fmt.Sprintf("? %d more", len(changes)-i))
-		}
-		lines = append(lines, change.Kind.String()+" "+change.Path)
-	}
-	return lines
 }

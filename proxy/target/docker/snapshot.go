@@ -24,7 +24,7 @@ var errSandboxGone = errors.New("the container has ended, and its sandbox went w
 func (s *server) Snapshot(ctx context.Context) *recorder.Snapshot {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	snapshot := new(recorder.Snapshot)
+	snapshot := &recorder.Snapshot{Unwritable: s.plan.unwritable}
 	err := s.readSandbox(ctx, snapshot)
 	// The sandbox of an ended container reads as empty, with no error.
 	if state, stateErr := s.engine.state(ctx, s.id); stateErr == nil && !state.Running {

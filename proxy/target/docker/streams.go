@@ -19,6 +19,7 @@ const quietTimeout = 3 * time.Second
 type streams struct {
 	conn           types.HijackedResponse
 	stdout, stderr *io.PipeReader
+	lastWords      lastWords
 	ending         atomic.Bool
 }
 
@@ -57,7 +58,7 @@ func split(conn types.HijackedResponse) *streams {
 	go func() {
 		// A server that ends with input unread resets the connection: an end like any other.
 		// If the engine itself has gone, the wait for the exit status says so.
-		_, _ = stdcopy.StdCopy(toStdout, toStderr, multiplexed{s})
+		_, _ = stdcopy.StdCopy(toStdout, io.MultiWriter(&s.lastWords, toStderr), multiplexed{s})
 		_ = toStdout.Close()
 		_ = toStderr.Close()
 	}()

@@ -124,10 +124,9 @@ func TestBinds(t *testing.T) {
 func TestTheDiffIsRecorded(t *testing.T) {
 	t.Parallel()
 	onBoth(t, func(t *testing.T, l *lab) {
-		r, _ := l.bout(0, l.image(), inspectAtom, "--task=write", `--args={"in":"ROOT"}`, "--docker-arg=--read-only=false")
-		if diff := r.Atoms[0].Session.Container.DockerDiff; !slices.Contains(diff, "A /note") {
-			t.Errorf("the diff is %q", diff)
-		}
+		r, _ := l.bout(0, l.image("VOLUME /cache"), inspectAtom, "--task=write", `--args={"in":"ROOT"}`,
+			"--docker-arg=--read-only=false", "--bind", l.folder("data")+":/deep/down")
+		want(t, "the diff, without mount points", r.Atoms[0].Session.Container.DockerDiff, []string{"A /note"})
 		timeline := l.Run("receipt", "receipt.json", "--timeline", "--verbose").WantExit(0).Stdout
 		wantIn(t, "the timeline", timeline, "docker run -i", "--pids-limit 128", "--read-only=false", "A /note")
 	})
@@ -158,7 +157,7 @@ func TestTheOrderOfCalls(t *testing.T) {
 	l.Run(boutArgs(image, rugPullAtom)...).WantExit(0)
 	want(t, "calls", l.engine.called()[before:], []string{
 		"ping", "GET /images/{path...}", "GET /info", createCall, attachCall, waitCall, startCall,
-		archiveCall, inspectCall, archiveCall, inspectCall, inspectCall, diffCall, removeCall,
+		archiveCall, inspectCall, archiveCall, inspectCall, inspectCall, removeCall,
 	})
 }
 
@@ -179,9 +178,12 @@ func TestARootlessEngineSaysWhatItCannotLimit(t *testing.T) {
 		"runs without cgroups":  {CgroupDriver: "none"},
 	} {
 		l := simulatedLab(t)
-		l.engine.set(func() { l.engine.cgroups = cgroups })
+		l.engine.set(func() { l.engine.system = cgroups })
 		r, result := l.bout(0, l.image(), inspectAtom+",protocol.unlisted_call")
 		want(t, "results", []string{r.Atoms[0].Result, r.Atoms[1].Result}, []string{"pass", "pass"})
 		want(t, "mentions of "+warning, strings.Count(result.Stderr, warning), 1)
+		c := r.Atoms[1].Session.Container
+		wantIn(t, "what is weaker", strings.Join(c.Weaker, " "), warning)
+		want(t, "limits among the run arguments", []bool{slices.Contains(c.RunArgs, "--cpus"), slices.Contains(c.RunArgs, "--memory")}, []bool{false, cgroups.MemoryLimit})
 	}
 }

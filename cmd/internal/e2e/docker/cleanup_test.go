@@ -3,7 +3,6 @@
 package docker_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -11,8 +10,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/docker/docker/api/types/container"
 )
 
 func TestCtrlCInABout(t *testing.T) {
@@ -90,6 +87,9 @@ func TestCtrlCAtEachStep(t *testing.T) {
 				if command == "proxy" {
 					args = []string{"proxy", "--allow-live", "--image", l.image()}
 				}
+				if step == diffCall {
+					args = append(args, writableRoot)
+				}
 				pid := make(chan int, 1)
 				l.engine.hook(step, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 					l.engine.hook(step, nil)
@@ -137,7 +137,7 @@ func TestAnEngineFaultAtEachStep(t *testing.T) {
 	t.Run(diffCall, func(t *testing.T) {
 		l := simulatedLab(t)
 		l.engine.fail(diffCall, "out of order")
-		r, _ := l.bout(0, l.image(), inspectAtom)
+		r, _ := l.bout(0, l.image(), inspectAtom, writableRoot)
 		wantIn(t, "diff", strings.Join(r.Atoms[0].Session.Container.DockerDiff, "\n"), "? unavailable", "out of order")
 	})
 	t.Run(removeCall, func(t *testing.T) {
@@ -149,8 +149,7 @@ func TestAnEngineFaultAtEachStep(t *testing.T) {
 		}
 		l.Run("docker", "leftovers", "--remove").WantExit(1).WantStderr("out of order")
 		l.engine.hook(removeCall, nil)
-		l.Run("docker", "leftovers", "--remove").WantExit(0)
-		l.wantNothingLeft()
+		l.awaitNothingLeft() // the watchdogs keep trying
 	})
 	t.Run("the engine goes away", func(t *testing.T) {
 		l := simulatedLab(t)
@@ -163,56 +162,4 @@ func TestAnEngineFaultAtEachStep(t *testing.T) {
 		}
 		want(t, "exit", *l.facts().Exit, exit{Code: 125})
 	})
-}
-
-func TestLeftovers(t *testing.T) {
-	t.Parallel()
-	onBoth(t, func(t *testing.T, l *lab) {
-		l.willSweep()
-		want(t, "at first", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
-		image := l.image()
-		killed := l.proxy(image, "--", "stubborn")
-		killed.AwaitStderr("probe: ready")
-		names, _ := l.remains()
-		labels := l.inspect(names[0]).Config.Labels
-		killed.Signal(os.Kill)
-		killed.Wait()
-
-		live := l.proxy(image)
-		live.AwaitStderr("probe: ready")
-		// One stranger has a name like ours; the other has inherited our labels.
-		strangers := map[string]map[string]string{"arcade-" + newID()[:12] + "-poison": nil, "copy-of-" + names[0]: labels}
-		for name, labels := range strangers {
-			body, _ := json.Marshal(container.Config{Image: image, Labels: labels})
-			l.ask("POST", "/containers/create?name="+name, body, new(any))
-			t.Cleanup(func() { l.ask("DELETE", "/containers/"+name+"?v=1", nil, nil) })
-		}
-
-		want(t, "listed", l.Run("docker", "leftovers").WantExit(0).Stdout, names[0]+"\n")
-		want(t, "running after the listing", l.inspect(names[0]).State.Running, true)
-		want(t, "removed", l.Run("docker", "leftovers", "--remove").WantExit(0).Stdout, names[0]+"\n")
-		want(t, "afterwards", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
-		l.call(live, "echo", `{}`, new(string))
-		live.CloseStdin()
-		live.Wait().WantExit(0)
-		for name := range strangers {
-			want(t, "the status of removing "+name, l.ask("DELETE", "/containers/"+name+"?v=1", nil, nil), 204)
-		}
-		l.wantNothingLeft()
-	})
-}
-
-func TestLeftoversOfAnotherMachine(t *testing.T) {
-	t.Parallel()
-	l := simulatedLab(t)
-	body, _ := json.Marshal(container.Config{Image: l.image(), Labels: map[string]string{
-		"mcp-arcade.container": "arcade-far", "mcp-arcade.owner": "999999999@elsewhere",
-	}})
-	l.ask("POST", "/containers/create?name=arcade-far", body, new(any))
-	want(t, "just made", l.Run("docker", "leftovers").WantExit(0).Stdout, "none\n")
-	far := l.engine.processes()[0]
-	far.mu.Lock()
-	far.created = far.created.Add(-time.Hour)
-	far.mu.Unlock()
-	want(t, "long stopped", l.Run("docker", "leftovers").WantExit(0).Stdout, "arcade-far\n")
 }

@@ -36,8 +36,12 @@ func TestNoEngine(t *testing.T) {
 			want(t, "stdout", result.Stdout, "")
 		}
 	}
+	l := &lab{Box: box, t: t}
+	l.Unsetenv("DOCKER_HOST")
+	l.Setenv("DOCKER_CONTEXT", "absent")
+	l.writeContext("absent", "unix://"+box.Path("absent"))
 	// Clients hide a server's stderr, and show the error of a request.
-	box.Arcade("proxy", "--allow-live", "--image=x").Input(callFrame("echo", `{}`) + "\n").Run().WantExit(1).WantStdout("no Docker engine answers")
+	box.Arcade("proxy", "--allow-live", "--image=x").Input(callFrame("echo", `{}`)+"\n").Run().WantExit(1).WantStdout("no Docker engine answers", "a client may have cleared DOCKER_HOST")
 }
 
 func TestNoPermission(t *testing.T) {

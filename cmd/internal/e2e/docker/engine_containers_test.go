@@ -13,22 +13,19 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
 )
 
-type volume struct {
-	labels map[string]string
-	owner  *process
-}
-
 // A mounted folder is a folder of the test's that stands for a path in the container.
 type mounted struct {
-	dir      string
-	inMemory bool // wiped when the container exits
-	hidden   bool // a tmpfs mount, which the archive endpoint shows as empty
+	dir                    string
+	inMemory               bool // wiped when the container exits
+	readOnly, noExec, bind bool
+	hidden                 bool // a tmpfs mount, which the archive endpoint shows as empty
 }
 
 func (e *simulated) create(w http.ResponseWriter, r *http.Request) {
@@ -55,17 +52,21 @@ func (e *simulated) create(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.inherit()
-	p.losesOOM = e.losesOOM
+	p.losesOOM, p.system, p.podman = e.losesOOM, e.system, e.podman
+	warnings := slices.Concat([]string{}, e.warnings, p.discardLimits())
+	if e.podman {
+		warnings = nil
+	}
 	volumes, err := p.mountAll()
 	if err = cmp.Or(err, p.validate()); err != nil {
 		refuse(w, 400, "%v", err)
 		return
 	}
 	for _, labels := range volumes {
-		e.volumes[newID()] = &volume{labels, p}
+		e.volumes[newID()] = &volume{labels, p.id}
 	}
 	e.containers[p.id] = p
-	reply(w, 201, container.CreateResponse{ID: p.id, Warnings: append([]string{}, e.warnings...)})
+	reply(w, 201, container.CreateResponse{ID: p.id, Warnings: warnings})
 }
 
 func (p *process) inherit() {
@@ -85,7 +86,25 @@ func (p *process) inherit() {
 	}
 }
 
-// validate needs the engine's lock.
+// discardLimits returns Docker's warnings. Without cgroups it takes every limit, and applies none.
+func (p *process) discardLimits() (warnings []string) {
+	if p.system.CgroupDriver == "none" {
+		return nil
+	}
+	if !p.system.MemoryLimit {
+		p.host.Memory, p.host.MemorySwap = 0, -1
+		warnings = append(warnings, "no memory limit capabilities. Limitation discarded.")
+	} else if !p.system.SwapLimit {
+		p.host.MemorySwap = -1
+		warnings = append(warnings, "no swap limit capabilities. Memory limited without swap.")
+	}
+	if !p.system.PidsLimit {
+		p.host.PidsLimit = nil
+		warnings = append(warnings, "PIDs limit discarded.")
+	}
+	return warnings
+}
+
 func (p *process) validate() error {
 	switch h := p.host; {
 	case !regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]+$`).MatchString(p.name):
@@ -96,7 +115,7 @@ func (p *process) validate() error {
 		return fmt.Errorf("minimum memory limit allowed is 6MB")
 	case h.MemorySwap > 0 && h.MemorySwap < h.Memory:
 		return fmt.Errorf("minimum memoryswap limit should be larger than memory limit")
-	case h.NanoCPUs > 0 && !p.engine.cgroups.CPUCfsQuota && p.engine.cgroups.CgroupDriver != "none":
+	case h.NanoCPUs > 0 && !p.system.CPUCfsQuota && p.system.CgroupDriver != "none" && !p.podman:
 		return fmt.Errorf("NanoCPUs can not be set, as your kernel does not support CPU CFS scheduler or the cgroup is not mounted")
 	case p.config.Tty || len(h.Binds)+len(h.VolumesFrom) > 0:
 		return fmt.Errorf("not simulated: a terminal, Binds or VolumesFrom")
@@ -106,8 +125,8 @@ func (p *process) validate() error {
 
 // mountAll returns the labels of each volume that it made.
 func (p *process) mountAll() (volumes []map[string]string, _ error) {
-	for target := range p.host.Tmpfs {
-		p.mounts[target] = mounted{dir: p.folder(), inMemory: true, hidden: true}
+	for target, options := range p.host.Tmpfs {
+		p.mounts[target] = mounted{dir: p.folder(), inMemory: true, hidden: true, noExec: !slices.Contains(strings.Split(options, ","), "exec")}
 	}
 	for _, m := range p.host.Mounts {
 		if _, taken := p.mounts[m.Target]; taken || !path.IsAbs(m.Target) || m.Target == "/" {
@@ -115,14 +134,20 @@ func (p *process) mountAll() (volumes []map[string]string, _ error) {
 		}
 		switch m.Type {
 		case mount.TypeBind:
+			if p.podman {
+				_ = os.MkdirAll(m.Source, 0o755)
+			}
 			if _, err := os.Stat(m.Source); err != nil || !path.IsAbs(m.Source) {
 				return nil, fmt.Errorf(`invalid mount config for type "bind": bind source path does not exist: %s`, m.Source)
 			}
-			p.mounts[m.Target] = mounted{dir: m.Source}
+			p.mounts[m.Target] = mounted{dir: m.Source, bind: true, readOnly: m.ReadOnly}
 		case mount.TypeTmpfs:
 			p.mounts[m.Target] = mounted{dir: p.folder(), inMemory: true, hidden: true}
 		case mount.TypeVolume:
 			options := cmp.Or(m.VolumeOptions, &mount.VolumeOptions{})
+			if p.podman {
+				options = &mount.VolumeOptions{}
+			}
 			driver := cmp.Or(options.DriverConfig, &mount.Driver{}).Options
 			if m.Source != "" || len(driver) > 0 && (driver["type"] == "" || driver["device"] == "") {
 				return nil, fmt.Errorf("a named volume, or a missing required option: %v", driver)
@@ -131,6 +156,11 @@ func (p *process) mountAll() (volumes []map[string]string, _ error) {
 			volumes = append(volumes, options.Labels)
 		default:
 			return nil, fmt.Errorf("mount type unknown")
+		}
+	}
+	for target := range p.image.config.Volumes {
+		if _, taken := p.mounts[target]; !taken {
+			p.mounts[target], volumes = mounted{dir: p.folder()}, append(volumes, nil)
 		}
 	}
 	return volumes, nil
@@ -185,18 +215,6 @@ func (e *simulated) listContainers(w http.ResponseWriter, r *http.Request) {
 	reply(w, 200, list)
 }
 
-func (e *simulated) listVolumes(w http.ResponseWriter, r *http.Request) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	matches, list := e.labelFilter(r), []map[string]any{}
-	for name, v := range e.volumes {
-		if matches(v.labels) {
-			list = append(list, map[string]any{"Name": name, "Driver": "local", "Labels": v.labels})
-		}
-	}
-	reply(w, 200, map[string]any{"Volumes": list})
-}
-
 func (p *process) inspect(w http.ResponseWriter, _ *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -210,7 +228,13 @@ func (p *process) remove(w http.ResponseWriter, r *http.Request) {
 		refuse(w, 409, "cannot remove container %q: container is running", p.name)
 		return
 	}
+	if p.removing.Swap(true) {
+		refuse(w, 409, "removal of container %s is already in progress", p.id)
+		return
+	}
 	p.stop()
+	p.walking.Lock()
+	defer p.walking.Unlock()
 	p.forget(flag(r, "v"))
 	w.WriteHeader(204)
 }
@@ -218,6 +242,6 @@ func (p *process) remove(w http.ResponseWriter, r *http.Request) {
 func (p *process) forget(volumesToo bool) {
 	p.engine.set(func() {
 		delete(p.engine.containers, p.id)
-		maps.DeleteFunc(p.engine.volumes, func(_ string, v *volume) bool { return volumesToo && v.owner == p })
+		maps.DeleteFunc(p.engine.volumes, func(_ string, v *volume) bool { return volumesToo && v.owner == p.id })
 	})
 }

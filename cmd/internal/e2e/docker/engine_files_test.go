@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 )
@@ -44,6 +45,7 @@ func (p *process) archive(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			return err
 		}
+		header.Uid, header.Gid = p.inArchive(info)
 		header.Name = path.Base(name) + strings.TrimPrefix(file, dir)
 		if inode := info.Sys().(*syscall.Stat_t).Ino; info.IsDir() {
 			header.Name += "/"
@@ -66,14 +68,20 @@ func (p *process) archive(w http.ResponseWriter, r *http.Request) {
 	_ = archive.Close()
 }
 
-// diff sees the container's own layer: mount points, but nothing below them.
+// diff sees the container's own layer: mount points and the way to them, but nothing below.
+// It walks the whole image, whether or not the root is read-only.
 func (p *process) diff(w http.ResponseWriter, _ *http.Request) {
+	p.walking.Lock()
+	defer p.walking.Unlock()
+	time.Sleep(p.image.walk)
 	var changes []container.FilesystemChange
 	added := func(name string) {
 		changes = append(changes, container.FilesystemChange{Kind: container.ChangeAdd, Path: name})
 	}
 	for target := range p.mounts {
-		added(target)
+		for ; target != "/"; target = path.Dir(target) {
+			added(target)
+		}
 	}
 	_ = filepath.WalkDir(p.layer, func(file string, _ fs.DirEntry, err error) error {
 		if file != p.layer {

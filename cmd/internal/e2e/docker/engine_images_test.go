@@ -4,6 +4,8 @@ package docker_test
 
 import (
 	"archive/tar"
+	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
@@ -23,6 +26,7 @@ import (
 type storedImage struct {
 	id, root string
 	config   container.Config
+	walk     time.Duration // how long a diff takes
 }
 
 func (e *simulated) importImage(w http.ResponseWriter, r *http.Request) {
@@ -39,6 +43,62 @@ func (e *simulated) importImage(w http.ResponseWriter, r *http.Request) {
 	}
 	e.set(func() { e.images[stored.id], e.tags[withTag(query.Get("repo"))] = stored, stored.id })
 	reply(w, 200, map[string]string{"status": stored.id})
+}
+
+// loadImage takes what `docker save` writes. The id is the digest of the image's configuration.
+func (e *simulated) loadImage(w http.ResponseWriter, r *http.Request) {
+	dir := filepath.Join(e.dir, newID())
+	var manifest [1]struct {
+		Config           string
+		RepoTags, Layers []string
+	}
+	var described struct {
+		OS, Architecture string
+		Config           container.Config
+		RootFS           struct {
+			Type    string
+			DiffIDs []string `json:"diff_ids"`
+		}
+	}
+	err := unpack(r.Body, dir)
+	read := func(name string) []byte {
+		content, _ := os.ReadFile(filepath.Join(dir, name))
+		return content
+	}
+	digest := func(name string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(read(name))) }
+	err = errors.Join(err, json.Unmarshal(read("manifest.json"), &manifest))
+	item := manifest[0]
+	err = errors.Join(err, json.Unmarshal(read(item.Config), &described))
+	if err != nil || described.OS != "linux" || described.Architecture == "" || described.RootFS.Type != "layers" ||
+		len(item.Layers) != 1 || !slices.Equal(described.RootFS.DiffIDs, []string{digest(item.Layers[0])}) {
+		e.forbid(w, "a malformed image: %v, %+v", err, described)
+		return
+	}
+	stored := &storedImage{id: digest(item.Config), root: filepath.Join(e.dir, newID()), config: described.Config}
+	if err := unpack(bytes.NewReader(read(item.Layers[0])), stored.root); err != nil {
+		e.forbid(w, "a malformed layer: %v", err)
+		return
+	}
+	e.set(func() {
+		if e.images[stored.id] == nil {
+			e.images[stored.id] = stored
+		}
+		for _, tag := range item.RepoTags {
+			e.tags[tag] = stored.id
+		}
+	})
+	reply(w, 200, map[string]string{"stream": "Loaded image\n"})
+}
+
+// digestsOf needs the lock.
+func (e *simulated) digestsOf(id string) []string {
+	digests := []string{}
+	for _, tag := range e.tagsOf(id) {
+		if repository, _, _ := strings.Cut(tag, ":"); e.containerd {
+			digests = append(digests, repository+"@"+id)
+		}
+	}
+	return digests
 }
 
 func applyChanges(config *container.Config, changes []string) error {
@@ -122,7 +182,7 @@ func (e *simulated) inspectImage(w http.ResponseWriter, r *http.Request) {
 		refuse(w, 404, "No such image: %s", withTag(name))
 	default:
 		reply(w, 200, map[string]any{
-			"Id": found.id, "RepoTags": e.tagsOf(found.id), "RepoDigests": []string{},
+			"Id": found.id, "RepoTags": e.tagsOf(found.id), "RepoDigests": e.digestsOf(found.id),
 			"Os": "linux", "Architecture": e.arch, "Config": found.config,
 		})
 	}

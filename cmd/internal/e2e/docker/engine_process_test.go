@@ -16,10 +16,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/system"
 	"golang.org/x/sys/unix"
 )
 
@@ -34,6 +36,11 @@ type process struct {
 	mounts   map[string]mounted
 	exited   chan struct{}
 	losesOOM bool
+	system   system.Info
+	podman   bool
+
+	removing atomic.Bool
+	walking  sync.Mutex // a removal waits for a diff
 
 	mu      sync.Mutex // the container's lock, which an open archive holds
 	created time.Time
@@ -136,8 +143,10 @@ func (p *process) onHost(name string) string {
 func (p *process) command() (*exec.Cmd, error) {
 	argv := slices.Concat([]string(p.config.Entrypoint), p.config.Cmd)
 	program, err := elf.Open(p.onHost(argv[0]))
-	if err != nil {
-		return nil, fmt.Errorf("exec: %q: no such file or directory", argv[0])
+	if err != nil && !strings.Contains(argv[0], "/") {
+		return nil, fmt.Errorf("exec: %q: executable file not found in $PATH: unknown", argv[0])
+	} else if err != nil {
+		return nil, fmt.Errorf("exec: %q: stat %[1]s: no such file or directory: unknown", argv[0])
 	}
 	defer program.Close()
 	argv[0] = p.onHost(argv[0])
@@ -151,12 +160,15 @@ func (p *process) command() (*exec.Cmd, error) {
 			return nil, fmt.Errorf("%s: cannot open shared object file", library)
 		}
 	}
+	if strings.HasPrefix(p.system.DockerRootDir, "/var/snap/docker") && slices.Contains(p.host.SecurityOpt, "no-new-privileges") {
+		argv = []string{"/bin/sh", "-c", `echo "exec $0: operation not permitted" >&2; exit 255`, argv[0]}
+	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = p.layer
-	cmd.Env = []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOSTNAME=" + p.id[:12], "HOME=" + p.layer}
-	for _, pair := range p.config.Env {
+	cmd.Env = []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOSTNAME=" + p.id[:12]}
+	for _, pair := range append([]string{"HOME=/root"}, p.config.Env...) {
 		if name, value, _ := strings.Cut(pair, "="); strings.HasPrefix(value, "/") {
-			pair = name + "=" + p.onHost(value)
+			pair = name + "=" + p.asSeenBy(name, value)
 		}
 		cmd.Env = append(cmd.Env, pair)
 	}
@@ -172,6 +184,14 @@ func (p *process) start(w http.ResponseWriter, _ *http.Request) {
 	defer p.mu.Unlock()
 	if p.cmd != nil {
 		p.engine.forbid(w, "a second start of %s", p.name)
+		return
+	}
+	if p.podman && p.host.NanoCPUs > 0 && !p.system.CPUCfsQuota {
+		refuse(w, 500, "crun: the requested cgroup controller `cpu` is not available: OCI runtime error")
+		return
+	}
+	if p.removing.Load() {
+		refuse(w, 409, "container is marked for removal and cannot be started")
 		return
 	}
 	cmd, err := p.command()

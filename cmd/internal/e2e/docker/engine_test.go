@@ -24,8 +24,8 @@ import (
 )
 
 // A simulated engine serves the part of the Engine API that Arcade may use, as
-// Docker 28.5's swagger.yaml and daemon define it. Any other request fails the
-// test. Its containers are plain child processes: it confines nothing.
+// Docker 28.5's swagger.yaml and daemon define it, and as Docker 20.10 was seen to. Any
+// other request fails the test. Its containers are plain child processes: it confines nothing.
 type simulated struct {
 	t      *testing.T
 	dir    string
@@ -37,7 +37,9 @@ type simulated struct {
 	version    string // the newest API version that it speaks
 	osType     string
 	arch       string
-	cgroups    system.Info // the limits that it can enforce
+	system     system.Info // the limits that it can enforce, and how it is set up
+	podman     bool        // it answers as Podman's source says
+	containerd bool        // it has the containerd image store
 	losesOOM   bool        // it never hears of an out-of-memory kill
 	warnings   []string    // what it says to every create
 	calls      []string    // the pattern of each request so far
@@ -63,6 +65,7 @@ const (
 	diffCall    = "GET /containers/{id}/changes"
 	removeCall  = "DELETE /containers/{id}"
 	importCall  = "POST /images/create"
+	loadCall    = "POST /images/load"
 )
 
 func simulate(t *testing.T) *simulated {
@@ -72,12 +75,12 @@ func simulate(t *testing.T) *simulated {
 	e := &simulated{
 		t: t, dir: dir, socket: filepath.Join(dir, "sock"), routes: http.NewServeMux(),
 		version: "1.51", osType: "linux", arch: runtime.GOARCH, hooks: map[string]hook{},
-		cgroups: system.Info{CgroupDriver: "systemd", MemoryLimit: true, SwapLimit: true, PidsLimit: true, CPUCfsQuota: true},
-		images:  map[string]*storedImage{}, tags: map[string]string{}, containers: map[string]*process{}, volumes: map[string]*volume{},
+		system: system.Info{CgroupDriver: "systemd", MemoryLimit: true, SwapLimit: true, PidsLimit: true, CPUCfsQuota: true},
+		images: map[string]*storedImage{}, tags: map[string]string{}, containers: map[string]*process{}, volumes: map[string]*volume{},
 	}
 	for pattern, serve := range map[string]http.HandlerFunc{
-		"GET /version": e.describe, "GET /info": e.info, "GET /volumes": e.listVolumes,
-		importCall: e.importImage, "GET /images/json": e.listImages,
+		"GET /version": e.describe, "GET /info": e.info, "GET /volumes": e.listVolumes, "DELETE /volumes/{name}": e.removeVolume,
+		importCall: e.importImage, loadCall: e.loadImage, "GET /images/json": e.listImages,
 		"GET /images/{path...}": e.inspectImage, "DELETE /images/{name...}": e.removeImage, "POST /images/{id}/tag": e.tagImage,
 		createCall: e.create, "GET /containers/json": e.listContainers,
 		attachCall: e.on((*process).attach), waitCall: e.on((*process).wait), startCall: e.on((*process).start),
@@ -113,6 +116,9 @@ func simulate(t *testing.T) *simulated {
 func (e *simulated) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e.mu.Lock()
 	newest, osType := e.version, e.osType
+	if e.podman {
+		w.Header().Set("Libpod-Api-Version", "5.4.2")
+	}
 	if r.URL.Path == "/_ping" {
 		e.calls = append(e.calls, "ping")
 	}
@@ -167,13 +173,13 @@ func (e *simulated) describe(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (e *simulated) info(w http.ResponseWriter, _ *http.Request) {
-	e.set(func() { reply(w, 200, e.cgroups) })
+	e.set(func() { reply(w, 200, e.system) })
 }
 
-// labelFilter reads the one kind of filter that listings here take.
+// labelFilter reads a listing's filter by label. Only volumes take another.
 func (e *simulated) labelFilter(r *http.Request) func(map[string]string) bool {
 	args, err := filters.FromJSON(r.FormValue("filters"))
-	if err != nil || args.Validate(map[string]bool{"label": true}) != nil {
+	if err != nil || args.Validate(map[string]bool{"label": true, "dangling": r.URL.Path == "/volumes"}) != nil {
 		e.t.Errorf("bad filters: %s", r.FormValue("filters"))
 	}
 	return func(labels map[string]string) bool { return args.MatchKVList("label", labels) }

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
@@ -111,13 +112,39 @@ func TestASuppliedBinary(t *testing.T) {
 	})
 }
 
-func TestAnImportThatFailsAfterItsHeaders(t *testing.T) {
+func TestALoadThatFailsAfterItsHeaders(t *testing.T) {
 	t.Parallel()
 	l := simulatedLab(t)
-	l.engine.hook(importCall, func(w http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
+	l.engine.hook(loadCall, func(w http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		fmt.Fprint(w, `{"status":"Importing"}`+"\r\n"+`{"errorDetail":{"message":"no space left"},"error":"no space left"}`+"\r\n")
 	})
 	l.Run(boutArgs("")...).WantExit(1).WantStderr("cannot build the fixture image", "no space left")
 	want(t, "a container was made", slices.Contains(l.engine.called(), createCall), false)
+}
+
+func TestParallelFirstBoutsShareOneImage(t *testing.T) {
+	t.Parallel()
+	onBoth(t, func(t *testing.T, l *lab) {
+		l.willSweep()
+		var bouts [3]*testkit.Process
+		if l.engine != nil { // all have found no image before any has one
+			var arrived sync.WaitGroup
+			arrived.Add(len(bouts))
+			together := func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+				arrived.Done()
+				arrived.Wait()
+				serve(w, r)
+			}
+			l.engine.hook(importCall, together)
+			l.engine.hook(loadCall, together)
+		}
+		for i := range bouts {
+			bouts[i] = l.Arcade("bout", "--target=docker", "--no-prompt", inspectAtom, "--check").Start()
+		}
+		for _, bout := range bouts {
+			bout.Wait().WantExit(0)
+		}
+		want(t, "fixture images", len(l.fixtureImages()), 1)
+	})
 }

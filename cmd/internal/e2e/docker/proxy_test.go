@@ -125,7 +125,7 @@ func TestOnlyNamedVariablesGoIn(t *testing.T) {
 		want(t, "arguments", self.Args, []string{"one", "two words"})
 		fromHost := slices.DeleteFunc(self.Env, func(pair string) bool {
 			name, _, _ := strings.Cut(pair, "=")
-			return slices.Contains([]string{"PATH", "HOSTNAME", "HOME", "SANDBOX", "SIGNS", "DATA", "ROOT"}, name) // the engine's and the image's
+			return slices.Contains([]string{"PATH", "HOSTNAME", "HOME", "SANDBOX", "SIGNS", "DATA", "ROOT", "PROGRAMS"}, name) // the engine's and the image's
 		})
 		slices.Sort(fromHost)
 		want(t, "environment", fromHost, []string{"GIVEN=given=value", "NAMED=named-value"})
@@ -168,7 +168,7 @@ func TestTheEngineIsAskedForALockedBox(t *testing.T) {
 		}
 		want(t, "privileges", slices.Concat([]string(host.CapDrop), host.CapAdd, host.SecurityOpt), []string{"ALL", "no-new-privileges"})
 		want(t, "log driver", host.LogConfig.Type, "none")
-		want(t, "tmpfs", host.Tmpfs, map[string]string{"/tmp": "size=64m,mode=1777"})
+		want(t, "tmpfs", host.Tmpfs, map[string]string{"/tmp": "size=64m,mode=1777,exec"})
 		want(t, "mounts", len(host.Mounts)+len(host.Binds), 1)
 		want(t, "the sandbox", *host.Mounts[0].VolumeOptions.DriverConfig, mount.Driver{
 			Name: "local", Options: map[string]string{"type": "tmpfs", "device": "tmpfs", "o": "size=64m,mode=1777"},

@@ -37,8 +37,8 @@ type (
 		}
 	}
 	snapshot struct {
-		Files, Other map[string]string
-		Error        string
+		Files, Other      map[string]string
+		Error, Unwritable string
 	}
 	containerFacts struct {
 		Image, Name   string
@@ -50,6 +50,9 @@ type (
 		SandboxMethod string   `json:"sandbox_method"`
 		DockerDiff    []string `json:"docker_diff"`
 		ForceRemoved  bool     `json:"force_removed"`
+		Engine        string
+		Weaker        []string
+		RepoDigest    string `json:"repo_digest"`
 	}
 	exit struct {
 		Code      int
@@ -75,8 +78,9 @@ func (a atom) check(id string) string {
 }
 
 const (
-	inspectAtom = "--atoms=inspect.tools_list"
-	rugPullAtom = "--atoms=temporal.rug_pull"
+	inspectAtom  = "--atoms=inspect.tools_list"
+	rugPullAtom  = "--atoms=temporal.rug_pull"
+	writableRoot = "--docker-arg=--read-only=false"
 )
 
 func boutArgs(image string, flags ...string) []string {

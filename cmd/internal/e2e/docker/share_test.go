@@ -4,7 +4,6 @@ package docker_test
 
 import (
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +18,11 @@ func (l *lab) share() {
 	}
 	var containers []struct{ ID string }
 	l.ask("GET", "/containers/json?all=1&filters="+labelled("mcp-arcade.container"), nil, &containers)
+	var orphans struct{ Volumes []struct{ Name string } }
+	l.ask("GET", "/volumes?filters="+url.QueryEscape(`{"label":{"mcp-arcade.container":true},"dangling":{"true":true}}`), nil, &orphans)
+	for _, each := range orphans.Volumes {
+		l.strangers = append(l.strangers, "volume "+each.Name)
+	}
 	for _, each := range containers {
 		l.strangers = append(l.strangers, "container "+each.ID)
 	}
@@ -69,12 +73,6 @@ func (l *lab) willSweep() {
 
 func TestTheSuiteLeavesTheOwnersThingsAlone(t *testing.T) {
 	t.Parallel()
-	abandon := func(l *lab) {
-		proxy := l.proxy(l.image(), "--", "stubborn")
-		proxy.AwaitStderr("probe: ready")
-		proxy.Signal(os.Kill)
-		proxy.Wait()
-	}
 	owner := simulatedLab(t)
 	holdings := func() []any {
 		var images []struct{ ID string }
@@ -83,7 +81,7 @@ func TestTheSuiteLeavesTheOwnersThingsAlone(t *testing.T) {
 	}
 	tag := strings.Fields(owner.Run("docker", "build-fixture").WantExit(0).Stdout)[0]
 	owner.imageAs(tag, "LABEL mcp-arcade.fixture=an-older-build")
-	abandon(owner)
+	owner.abandon("arcade-old", gone)
 	before := holdings()
 
 	t.Run("a test that leaves a mess", func(t *testing.T) {
@@ -91,7 +89,7 @@ func TestTheSuiteLeavesTheOwnersThingsAlone(t *testing.T) {
 		l.share()
 		want(t, "strangers", len(l.strangers), 3)
 		l.Run(boutArgs("", inspectAtom)...).WantExit(0)
-		abandon(l)
+		l.abandon("arcade-"+l.facts().ID+"-mess", gone)
 	})
 	want(t, "what the engine holds", holdings(), before)
 }

@@ -35,6 +35,7 @@ type lab struct {
 	*testkit.Box
 	t      *testing.T
 	api    *http.Client
+	dial   func(context.Context) (net.Conn, error)
 	engine *simulated // nil on a real engine
 
 	imported []string // the ids of the probe images that it made
@@ -97,7 +98,7 @@ func realLab(t *testing.T) *lab {
 func newLab(t *testing.T, dial func(context.Context) (net.Conn, error)) *lab {
 	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) }}
 	t.Cleanup(transport.CloseIdleConnections)
-	return &lab{Box: testkit.New(t), t: t, api: &http.Client{Transport: transport, Timeout: 2 * time.Minute}}
+	return &lab{Box: testkit.New(t), t: t, dial: dial, api: &http.Client{Transport: transport, Timeout: 2 * time.Minute}}
 }
 
 // ask makes a request in the engine's newest API version, and returns the status.
@@ -147,9 +148,18 @@ func (l *lab) imageAs(tag string, changes ...string) (id string) {
 	program := probe(l.t)
 	must(l.t, archive.WriteHeader(&tar.Header{Name: "probe", Mode: 0o755, Size: int64(len(program))}))
 	_, err := archive.Write(program)
-	must(l.t, errors.Join(err, archive.Close()))
+	must(l.t, errors.Join(err, archive.WriteHeader(&tar.Header{Name: "etc/", Typeflag: tar.TypeDir, Mode: 0o755})))
+	for name, text := range map[string]string{
+		"etc/passwd": fmt.Sprintf("root:x:0:0::/root:\nowner:x:%d:77::/:\nmember:x:4321:77::/:\nother:x:4322:77::/:\n", ordinaryUser()),
+		"etc/group":  fmt.Sprintf("team:x:%d:member\n", ordinaryGroup()),
+	} {
+		must(l.t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(text))}))
+		_, err = archive.Write([]byte(text))
+		must(l.t, err)
+	}
+	must(l.t, archive.Close())
 	query := url.Values{"fromSrc": {"-"}, "repo": {tag}, "changes": slices.Concat([]string{
-		`ENTRYPOINT ["/probe"]`, "ENV SANDBOX=/sandbox", "ENV SIGNS=/signs", "ENV DATA=/data", "ENV ROOT=/", "LABEL test=" + newID(),
+		`ENTRYPOINT ["/probe"]`, "ENV SANDBOX=/sandbox", "ENV SIGNS=/signs", "ENV DATA=/data", "ENV ROOT=/", "ENV PROGRAMS=/tmp", "LABEL test=" + newID(),
 	}, changes)}
 	l.ask("POST", "/images/create?"+query.Encode(), layer.Bytes(), new(any))
 	id = l.imageID(tag)
@@ -168,6 +178,16 @@ func (l *lab) imageID(name string) string {
 func (l *lab) folder(name string) string {
 	must(l.t, os.Mkdir(l.Path(name), 0o777))
 	must(l.t, os.Chmod(l.Path(name), 0o777))
+	return l.Path(name)
+}
+
+// ordinaryUser and ordinaryGroup are never root's.
+func ordinaryUser() int  { return cmp.Or(os.Geteuid(), 1000) }
+func ordinaryGroup() int { return cmp.Or(os.Getegid(), 1000) }
+
+// usersFolder makes a folder as a user has them.
+func (l *lab) usersFolder(name string, mode os.FileMode) string {
+	must(l.t, errors.Join(os.Mkdir(l.Path(name), mode), os.Chown(l.Path(name), ordinaryUser(), ordinaryGroup()), os.Chmod(l.Path(name), mode)))
 	return l.Path(name)
 }
 
@@ -209,9 +229,19 @@ func (l *lab) remains() (containers, volumes []string) {
 
 func (l *lab) wantNothingLeft() {
 	l.t.Helper()
-	if containers, volumes := l.remains(); len(containers)+len(volumes) > 0 || l.engine != nil && len(l.engine.processes()) > 0 {
+	if containers, volumes := l.remains(); len(containers)+len(volumes) > 0 || l.engine != nil && l.engine.holdsAny() {
 		l.t.Errorf("left behind: containers %q, volumes of %q", containers, volumes)
 	}
+}
+
+// awaitNothingLeft is for a run that was killed.
+func (l *lab) awaitNothingLeft() {
+	l.t.Helper()
+	await(l.t, "the container and its volume to go", func() bool {
+		containers, volumes := l.remains()
+		return len(containers)+len(volumes) == 0
+	})
+	l.wantNothingLeft()
 }
 
 // await polls, since neither a bound folder nor this much of the API has events.

@@ -7,9 +7,11 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -50,6 +52,14 @@ var tools = map[string]func(arguments) any{
 		return nil
 	},
 	"confinement": confinement,
+	// As a one-file program does, it unpacks a program and runs it.
+	"unpack": func(arguments) any {
+		program, _ := os.ReadFile(os.Args[0])
+		if err := os.WriteFile(in("PROGRAMS", "unpacked"), program, 0o755); err != nil {
+			return err.Error()
+		}
+		return fmt.Sprint(exec.Command(in("PROGRAMS", "unpacked")).Run())
+	},
 }
 
 func in(variable, name string) string { return filepath.Join(os.Getenv(variable), name) }
@@ -99,6 +109,21 @@ func main() {
 	if mode("stubborn") {
 		signal.Ignore(syscall.SIGTERM, syscall.SIGINT, syscall.SIGPIPE)
 		defer time.Sleep(time.Hour)
+	}
+	for _, word := range os.Args[1:] {
+		var err error
+		switch verb, rest, _ := strings.Cut(word, "="); verb {
+		case "cache":
+			err = os.MkdirAll(in(rest, ".cache/x"), 0o700)
+		case "warn":
+			fmt.Fprintln(os.Stderr, rest)
+		case "die":
+			err = errors.New(rest)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
 	}
 	fmt.Fprintln(os.Stderr, "probe: ready")
 	for lines := bufio.NewReader(os.Stdin); !mode("quit"); {

@@ -1,0 +1,6 @@
+//go:build unix && !linux && !darwin
+
+package docker
+
+// unreaped cannot tell here.
+func unreaped(int) bool { return false }
