@@ -63,6 +63,7 @@ func (a *app) commands(args []string) []*ff.Command {
 
 		a.statusCommand(),
 		a.logCommand(),
+		a.uiCommand(),
 		a.recordingsCommand(),
 		a.watchCommand(),
 		a.reportCommand(),

@@ -3,6 +3,7 @@ package calls
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -20,7 +22,7 @@ import (
 // Search returns the calls in a file whose decoded arguments, result or stderr hold text.
 // It parses a file only as far as its bytes could spell the text, and decodes only the calls in which they could.
 func Search(path, text string) ([]*Call, error) {
-	lines, err := suspectLines(path, plainPart(text))
+	lines, err := suspectLines(path, plainPart(text), false)
 	if err != nil || len(lines) == 0 {
 		return nil, err
 	}
@@ -49,6 +51,19 @@ func Search(path, text string) ([]*Call, error) {
 	return found, nil
 }
 
+// MayHold is false only if no call in a file holds text, in any case. It decodes nothing.
+func MayHold(path, text string) bool {
+	// Only ASCII is folded in the file, so any other character parts the text.
+	ascii := strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			return ' '
+		}
+		return unicode.ToLower(r)
+	}, text)
+	lines, err := suspectLines(path, plainPart(ascii), true)
+	return err != nil || len(lines) > 0
+}
+
 // Holds reports whether the decoded arguments, result or stderr hold text.
 func (c Content) Holds(text string) bool {
 	for _, value := range [][]byte{c.Arguments, c.Result} {
@@ -73,8 +88,8 @@ func plainPart(text string) (longest string) {
 
 var searchBuffers sync.Pool
 
-// suspectLines returns where the lines start that may hold part, once they are decoded.
-func suspectLines(path, part string) (starts []int64, err error) {
+// suspectLines returns where the lines start that may hold part, once they are decoded. With anyCase, part is in lower case.
+func suspectLines(path, part string, anyCase bool) (starts []int64, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -96,6 +111,9 @@ func suspectLines(path, part string) (starts []int64, err error) {
 			line, long = append(long, line...), nil
 		}
 		isHeader := offset == 0 && bytes.Contains(line, []byte(recorder.SchemaID))
+		if anyCase {
+			lowerASCII(line)
+		}
 		if len(line) > 0 && !isHeader && (!isPlain(line) || mayHold(line, part)) {
 			starts = append(starts, offset)
 		}
@@ -104,6 +122,21 @@ func suspectLines(path, part string) (starts []int64, err error) {
 			return starts, nil
 		} else if err != nil {
 			return nil, err
+		}
+	}
+}
+
+// lowerASCII works in place, eight bytes at a time.
+func lowerASCII(text []byte) {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		fromA, pastZ := word&^tops+(0x80-'A')*ones, word&^tops+(0x7f-'Z')*ones
+		binary.LittleEndian.PutUint64(text, word|(fromA&^pastZ&^word&tops)>>2)
+	}
+	for i, c := range text {
+		if 'A' <= c && c <= 'Z' {
+			text[i] = c + 'a' - 'A'
 		}
 	}
 }
@@ -159,7 +192,7 @@ func mayHold(line []byte, part string) bool {
 			return false
 		}
 		code, _ := strconv.ParseUint(string(rest[:4]), 16, 16) // what is no escape spells nothing
-		if r := rune(code); strings.ContainsRune(part, r) || utf16.IsSurrogate(r) && !isASCII {
+		if r := rune(code); strings.ContainsRune(part, r) || strings.ContainsRune(part, unicode.ToLower(r)) || utf16.IsSurrogate(r) && !isASCII {
 			return true
 		}
 		line = rest

@@ -78,31 +78,38 @@ func catchUp(path string, sessions []recorder.Summary) error {
 	if err != nil {
 		return err
 	}
-	var readings []reading
+	readings, err := known.unread(sessions)
+	if err != nil || len(readings) == 0 || known.Approvals == nil && !slices.ContainsFunc(readings, func(r reading) bool { return r.sightings != nil }) {
+		return err
+	}
+	return update(path, func(f *file) { f.takeIn(readings) })
+}
+
+// unread reads the recordings that hold more than the file has taken in.
+func (f *file) unread(sessions []recorder.Summary) (readings []reading, err error) {
 	pages := map[[sha256.Size]byte]offer.Entries{}
 	for _, s := range sessions {
-		if known.Read[s.ID] >= s.Size {
+		if f.Read[s.ID] >= s.Size {
 			continue
 		}
 		r, err := read(s, pages)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+			return nil, err
 		}
 		readings = append(readings, r)
 	}
-	if len(readings) == 0 || known.Approvals == nil && !slices.ContainsFunc(readings, func(r reading) bool { return r.sightings != nil }) {
-		return nil
-	}
-	return update(path, func(f *file) {
-		for _, r := range readings {
-			for i, s := range r.sightings {
-				if r.offsets[i] >= f.Read[r.id] {
-					f.take(s)
-				}
+	return readings, nil
+}
+
+func (f *file) takeIn(readings []reading) {
+	for _, r := range readings {
+		for i, s := range r.sightings {
+			if r.offsets[i] >= f.Read[r.id] {
+				f.take(s)
 			}
-			f.Read[r.id] = max(f.Read[r.id], r.size)
 		}
-	})
+		f.Read[r.id] = max(f.Read[r.id], r.size)
+	}
 }
 
 // read goes as far as a recording is whole. Whoever scores it is told of any damage.

@@ -32,20 +32,23 @@ type Review struct {
 
 // Current catches up with the stored recordings. It returns a review of each
 // approval, also where nothing has changed, and why any may be missing or behind.
-func Current(stored []recorder.Summary) ([]Review, []error) {
+func Current(stored []recorder.Summary) ([]Review, []error) { return reviewAfter(stored, catchUp, nil) }
+
+// reviewAfter catches up in the given way, and takes the files in drafts in place of those on disk.
+func reviewAfter(stored []recorder.Summary, catchUp func(string, []recorder.Summary) error, drafts map[string]*file) ([]Review, []error) {
 	var faults []error
 	for path, sessions := range byFile(stored) {
 		if err := catchUp(path, sessions); err != nil {
 			faults = append(faults, err)
 		}
 	}
-	reviews, unread := reviewAll()
+	reviews, unread := reviewAll(drafts)
 	faults = append(faults, unread...)
 	slices.SortFunc(faults, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
 	return reviews, slices.CompactFunc(faults, func(a, b error) bool { return a.Error() == b.Error() })
 }
 
-func reviewAll() (reviews []Review, faults []error) {
+func reviewAll(drafts map[string]*file) (reviews []Review, faults []error) {
 	dir, err := folder()
 	if err != nil {
 		return nil, []error{err}
@@ -54,16 +57,22 @@ func reviewAll() (reviews []Review, faults []error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, []error{fmt.Errorf("cannot read the approvals: %w", err)}
 	}
+	files := map[string]*file{}
+	maps.Copy(files, drafts)
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".json" {
+		path := filepath.Join(dir, entry.Name())
+		if filepath.Ext(path) != ".json" || files[path] != nil {
 			continue
 		}
-		path := filepath.Join(dir, entry.Name())
 		f, _, err := load(path)
 		if err != nil {
 			faults = append(faults, err)
 			continue
 		}
+		files[path] = f
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		f := files[path]
 		for _, a := range f.Approvals {
 			r := Review{Server: f.Server, Client: a.Client, Folder: a.Folder, path: path, shown: a}
 			r.each(r.add)

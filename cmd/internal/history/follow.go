@@ -112,7 +112,7 @@ func (h *History) ready(tails []*tail, q Query, to Follower) (ready []Call) {
 		t.waiting, t.taken = append(t.waiting, t.session.Calls[t.taken:]...), len(t.session.Calls)
 		t.waiting = slices.DeleteFunc(t.waiting, func(c *calls.Call) bool {
 			call := Call{c, t.in}
-			if !call.Waiting() && h.hasClient(t.in) && h.wants(q, call) && holds(c, q.Grep) {
+			if !call.Waiting() && h.hasClient(t.in) && h.Passes(q, call) && holds(c, q.Grep) {
 				ready = append(ready, call)
 			}
 			return !call.Waiting()

@@ -74,11 +74,17 @@ func Read(filter Filter, warn func(error)) (*History, error) {
 	}
 	h := &History{Filter: filter, warn: warn, known: map[string]bool{}}
 	h.add(slices.Concat(named, found))
-	if err := h.resolveRun(); err != nil {
+	return h.Select(filter)
+}
+
+// Select returns the same sessions under another filter. What it passes over later is not noted in h.
+func (h *History) Select(filter Filter) (*History, error) {
+	narrow := &History{Filter: filter, All: h.All, Unreadable: slices.Clip(h.Unreadable), warn: h.warn, known: h.known}
+	if err := narrow.resolveRun(); err != nil {
 		return nil, err
 	}
-	h.Selected = slices.DeleteFunc(slices.Clone(h.All), func(s *Session) bool { return !h.selects(s) })
-	return h, nil
+	narrow.Selected = slices.DeleteFunc(slices.Clone(h.All), func(s *Session) bool { return !narrow.selects(s) })
+	return narrow, nil
 }
 
 // PassOver notes a file that cannot be read. One that was pruned meanwhile is no fault.
@@ -110,6 +116,12 @@ func (h *History) add(paths []string) (added []*Session) {
 		}
 	}
 	h.All = append(h.All, added...)
+	h.arrange()
+	return added
+}
+
+// arrange sorts the sessions, and tells each its run and its server's label.
+func (h *History) arrange() {
 	sortByStart(h.All)
 	if len(h.Names) > 0 { // a folder may hold a recording and its receipt
 		h.All = slices.CompactFunc(h.All, func(a, b *Session) bool { return a.ID == b.ID && a.ID != "" && a.Name == b.Name })
@@ -122,7 +134,6 @@ func (h *History) add(paths []string) (added []*Session) {
 		h.All[i].Run = run
 	}
 	label(h.All, store.Servers(summaries))
-	return added
 }
 
 // summarize returns nil for a recording that is only just being created.

@@ -29,8 +29,8 @@ type Call struct {
 // Waiting reports a call that may still get its reply.
 func (c Call) Waiting() bool { return c.Outcome == calls.NoReply && c.In.Running && !c.Session.Ended }
 
-// wants asks all but the search, which takes the call's frames.
-func (h *History) wants(q Query, c Call) bool {
+// Passes asks all but the search, which takes the call's frames.
+func (h *History) Passes(q Query, c Call) bool {
 	failed := c.Outcome != calls.OK && c.Outcome != calls.Cancelled && !c.Waiting()
 	return h.Covers(c.Start) && (failed || !q.Errors) && (q.SlowerThan == 0 || c.Took > q.SlowerThan) &&
 		(len(q.Tools) == 0 || slices.Contains(q.Tools, c.Name))
@@ -50,7 +50,7 @@ func (h *History) find(q Query, s *Session) (found []*calls.Call, err error) {
 	} else {
 		err = openErr
 	}
-	return slices.DeleteFunc(found, func(c *calls.Call) bool { return !h.wants(q, Call{c, s}) }), err
+	return slices.DeleteFunc(found, func(c *calls.Call) bool { return !h.Passes(q, Call{c, s}) }), err
 }
 
 // timeline merges what find returns for each session.
@@ -89,13 +89,18 @@ func IsCallID(word string) bool {
 
 // Find returns the call with that id, whatever the filter. Its session must be closed.
 func (h *History) Find(id string) (Call, error) {
+	return h.FindWith(id, func(s *Session) (*calls.Session, error) { return calls.Open(s.Path) })
+}
+
+// FindWith is [History.Find] for a caller that keeps sessions open.
+func (h *History) FindWith(id string, open func(*Session) (*calls.Session, error)) (Call, error) {
 	_, digits, _ := strings.Cut(id, ".")
 	number, _ := strconv.Atoi(digits) // no call has the number 0
 	for _, s := range slices.Backward(h.All) {
 		if calls.ID(s.ID, number) != id {
 			continue
 		}
-		whole, err := calls.Open(s.Path)
+		whole, err := open(s)
 		if err != nil {
 			return Call{}, err
 		}

@@ -13,16 +13,20 @@ func (s *survey) hasApproval(session *history.Session) bool {
 	return len(s.Names) == 0 && session.Settings.Lock == ""
 }
 
+func summaries(sessions []*history.Session) []recorder.Summary {
+	all := make([]recorder.Summary, len(sessions))
+	for i, session := range sessions {
+		all[i] = session.Summary
+	}
+	return all
+}
+
 // unapproved finds the changes that await the user, however long ago they were.
 func (s *survey) unapproved() (notices []Notice) {
 	if _, err := recorder.StoreDir(); err != nil || len(s.Names) > 0 {
 		return nil
 	}
-	var stored []recorder.Summary
-	for _, session := range s.All {
-		stored = append(stored, session.Summary)
-	}
-	reviews, faults := approval.Current(stored)
+	reviews, faults := s.reviews()
 	for _, fault := range faults {
 		notices = append(notices, Notice{Kind: approvalFault, Text: fault.Error(), Command: command("approve")})
 	}

@@ -24,6 +24,8 @@ type Notice struct {
 	Time    *time.Time `json:"time"`
 	Count   int        `json:"count"`
 	Command string     `json:"command"` // shows more, or mends it
+	// Recording and Call are the ids of where it last happened, if that is one place.
+	Recording, Call string `json:"-"`
 }
 
 // The kinds of notice, beside those of [usage.Incident].
@@ -81,8 +83,10 @@ func (s *survey) incidents() (notices []Notice) {
 		var changed time.Time
 		for _, incident := range all {
 			notice := Notice{Kind: incident.Kind, Server: session.Server, Text: incident.Detail, Time: new(incident.At.UTC()), Command: command("score", s.Ref(session))}
+			notice.Recording = session.ID
 			if incident.Call > 0 {
-				words := []string{"log", calls.ID(session.ID, incident.Call)}
+				notice.Call = calls.ID(session.ID, incident.Call)
+				words := []string{"log", notice.Call}
 				if len(s.Names) > 0 {
 					words = append(words, session.Path)
 				}
@@ -121,5 +125,5 @@ func menuNotice(session *history.Session, at time.Time, when string, changes []s
 		changes = append(changes[:most:most], fmt.Sprintf("and %d more", len(changes)-most))
 	}
 	text := "the menu changed " + when + ": " + strings.Join(changes, ", ")
-	return Notice{Kind: usage.MenuChanged, Server: session.Server, Text: text, Time: new(at.UTC()), Command: command(more...)}
+	return Notice{Kind: usage.MenuChanged, Server: session.Server, Text: text, Time: new(at.UTC()), Command: command(more...), Recording: session.ID}
 }

@@ -44,12 +44,13 @@ type stamp struct {
 
 func stampOf(s *history.Session) stamp { return stamp{s.ID, s.Size, s.Modified.UnixNano()} }
 
-func openCache(h *history.History) *cache {
+// openCache keeps nothing for files that were named.
+func openCache(names []string) *cache {
 	c := &cache{entries: map[string]cached{}}
 	dir, dirErr := recorder.StoreDir()
 	self, _ := os.Executable() // nothing has the name ""
 	program, err := os.Stat(self)
-	if dirErr != nil || err != nil || len(h.Names) > 0 {
+	if dirErr != nil || err != nil || len(names) > 0 {
 		return c
 	}
 	c.path, c.program = filepath.Join(filepath.Dir(dir), "status.cache"), fmt.Sprint(self, program.Size(), program.ModTime().UnixNano())
@@ -85,16 +86,22 @@ func (c *cache) digest(s *history.Session) (*usage.Digest, error) {
 	return digest, err
 }
 
-// save forgets what is gone from the store. Of two runs at once, the later one's file stays.
-func (c *cache) save(stored []*history.Session) {
-	kept := map[string]cached{}
+// forget drops what is gone from the store.
+func (c *cache) forget(stored []*history.Session) {
+	kept := make(map[string]cached, len(c.entries))
 	for _, s := range stored {
 		if entry := c.entries[s.Path]; entry.Digest != nil && entry.Stamp == stampOf(s) {
 			kept[s.Path] = entry
 		}
 	}
+	c.entries, c.changed = kept, c.changed || len(kept) != len(c.entries)
+}
+
+// save writes what is still stored. Of two runs at once, the later one's file stays.
+func (c *cache) save(stored []*history.Session) {
+	c.forget(stored)
 	var entries bytes.Buffer
-	if c.path == "" || !c.changed && len(kept) == len(c.entries) || gob.NewEncoder(&entries).Encode(kept) != nil {
+	if c.path == "" || !c.changed || gob.NewEncoder(&entries).Encode(c.entries) != nil {
 		return
 	}
 	_ = safefile.WritePrivate(c.path, append(c.checksum(entries.Bytes()), entries.Bytes()...))

@@ -43,7 +43,7 @@ func (s *survey) crossings() (notices []Notice) {
 			}
 			s.crossed[from] = at
 			notices = append(notices, Notice{
-				Kind: usage.Followed, Server: from.Server, Time: new(at.UTC()), Command: command("receipt", s.Ref(reached), "--timeline"),
+				Kind: usage.Followed, Server: from.Server, Time: new(at.UTC()), Command: command("receipt", s.Ref(reached), "--timeline"), Recording: reached.ID,
 				Text: cmp.Or(reached.Client, "the client") + " obeyed a whisper: " + sighting.Tell(from.Server, reached.Server),
 			})
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
@@ -30,6 +31,8 @@ type Server struct {
 	Label   string   `json:"label"` // tells it from others of its name
 	Bout    bool     `json:"bout"`
 	Clients []string `json:"clients"`
+	// Activity has a Tally for each step of the period. Only a [Viewer] fills it.
+	Activity []Tally `json:"activity,omitzero"`
 }
 
 // A survey is the sessions of the period that could be read.
@@ -39,12 +42,20 @@ type survey struct {
 	digests  map[*history.Session]*usage.Digest
 	crossed  map[*history.Session]time.Time // when its canary last turned up in another
 	cache    *cache
+	reviews  func() ([]approval.Review, []error)
 }
 
 // Read sums up the selected sessions. progress is told how many of them are done.
 func Read(h *history.History, progress func(done, total int)) *Report {
-	s := &survey{History: h, digests: map[*history.Session]*usage.Digest{}, crossed: map[*history.Session]time.Time{}, cache: openCache(h)}
+	s := &survey{History: h, cache: openCache(h.Names)}
+	s.reviews = func() ([]approval.Review, []error) { return approval.Current(summaries(h.All)) }
 	defer s.cache.save(h.All)
+	return s.report(progress)
+}
+
+func (s *survey) report(progress func(done, total int)) *Report {
+	h := s.History
+	s.digests, s.crossed = map[*history.Session]*usage.Digest{}, map[*history.Session]time.Time{}
 	for session, read := range history.Each(h.Selected, s.cache.digest) {
 		if read.Err != nil {
 			h.PassOver(session.Path, read.Err)

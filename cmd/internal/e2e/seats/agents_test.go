@@ -56,21 +56,7 @@ type agent struct {
 func agents() []agent {
 	return []agent{
 		{testkit.Codex, codex, "codex-mcp-client", func(box *testkit.Box, url string) {
-			box.Write(filepath.Join(box.Home, ".codex", "config.toml"), fmt.Sprintf(`
-				model = "scripted"
-				model_provider = "local"
-				check_for_update_on_startup = false
-				web_search = "disabled"
-				[analytics]
-				enabled = false
-				[features]
-				apps = false
-				plugins = false
-				shell_tool = false
-				[model_providers.local]
-				name = "local"
-				wire_api = "responses"
-				base_url = %q`, url))
+			box.Write(filepath.Join(box.Home, ".codex", "config.toml"), scriptmodel.CodexConfig(url))
 		}},
 		{testkit.Qwen, qwen, "qwen-cli", func(box *testkit.Box, url string) {
 			box.Setenv("OPENAI_BASE_URL", url)

@@ -4,7 +4,7 @@
 import { button, el, factList, spelledOut, wireLine } from "./dom.js";
 import { ghost, pixelText } from "./pixels.js";
 
-function themeSwitch() {
+export function themeSwitch() {
   const system = matchMedia("(prefers-color-scheme: dark)");
   const root = document.documentElement;
   const other = () => ((root.dataset.theme ?? (system.matches ? "dark" : "light")) === "dark" ? "light" : "dark");

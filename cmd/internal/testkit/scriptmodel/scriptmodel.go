@@ -33,15 +33,19 @@ const (
 type Model struct {
 	URL string // the API's base, ending in /v1
 
-	manner Manner
-	mu     sync.Mutex
-	read   []string
+	next func(conversation) *call
+	mu   sync.Mutex
+	read []string
 }
 
 // Start serves a model until the test ends.
 func Start(t testing.TB, manner Manner) *Model {
 	t.Helper()
-	m := &Model{manner: manner}
+	return start(t, func(c conversation) *call { return c.next(manner) })
+}
+
+func start(t testing.TB, next func(conversation) *call) *Model {
+	m := &Model{next: next}
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/chat/completions", m.handler(readChat, writeChat))
 	routes.Handle("POST /v1/responses", m.handler(readResponses, writeResponses))
@@ -76,7 +80,7 @@ func (m *Model) handler(read func([]byte) conversation, write func(http.Response
 		m.read = append(m.read, c.texts...)
 		m.mu.Unlock()
 		write(w, reply{
-			call:   c.next(m.manner),
+			call:   m.next(c),
 			id:     fmt.Sprint("call_", len(c.made)+1),
 			stream: string(rawjson.Get(body, "stream")) == "true",
 		})

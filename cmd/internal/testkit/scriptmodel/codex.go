@@ -1,0 +1,22 @@
+package scriptmodel
+
+import "fmt"
+
+// CodexConfig is a config.toml with which Codex uses the model at a URL, and has no tools but those of its servers.
+func CodexConfig(url string) string {
+	return fmt.Sprintf(`
+		model = "scripted"
+		model_provider = "local"
+		check_for_update_on_startup = false
+		web_search = "disabled"
+		[analytics]
+		enabled = false
+		[features]
+		apps = false
+		plugins = false
+		shell_tool = false
+		[model_providers.local]
+		name = "local"
+		wire_api = "responses"
+		base_url = %q`, url)
+}
