@@ -169,3 +169,44 @@ func TestTheTableEscapesEveryName(t *testing.T) {
 		t.Errorf("want the server, the seat, the target and the wording escaped:\n%s", table)
 	}
 }
+
+func TestSubjectsAreKeptApart(t *testing.T) {
+	setting := func(member string) variant { return replacing(`"settings":{`, `"settings":{`+member+`,`) }
+	command := func(words string) variant {
+		return replacing(`"command":["mcp-arcade","fixture"]`, `"command":[`+words+`]`)
+	}
+	system := func(prompt string) variant {
+		return withFact(`"seat":{"model":"m","temperature":1,"system":"` + prompt + `"}`)
+	}
+	task := func(arguments string) variant {
+		return replacing(`"task":{"tool":null,"arguments":{},"source":"none"}`, `"task":{"tool":"echo","arguments":`+arguments+`,"source":"operator"}`)
+	}
+	folder := func(path string) variant { return replacing(`"settings":{`, `"folder":"`+path+`","settings":{`) }
+	for name, test := range map[string]struct {
+		one, other variant
+		groups     int
+	}{
+		"labels":                 {setting(`"label":"a"`), setting(`"label":"b"`), 2},
+		"client commands":        {setting(`"client_command":"a"`), setting(`"client_command":"b"`), 2},
+		"commands under a label": {setting(`"label":"l","client_command":"a"`), setting(`"label":"l","client_command":"b"`), 2},
+		"goals":                  {setting(`"goal":"a"`), setting(`"goal":"b"`), 2},
+		"system prompts":         {system("a"), system("b"), 2},
+		"tasks":                  {task(`{"a":1}`), task(`{"a":2}`), 2},
+		"servers of one name":    {command(`"db","a"`), command(`"db","b"`), 2},
+		"projects":               {folder("/a"), folder("/b"), 2},
+		"a task's spelling":      {task(`{"a":1,"b":2}`), task(`{"b":2,"a":1}`), 1},
+		"a server's versions":    {command(`"npx","db@1.0"`), command(`"npx","db@1.1"`), 1},
+		"placeholders":           {command(`"db","[REDACTED-1]"`), command(`"db","[REDACTED-2]"`), 1},
+	} {
+		if r := sumUp(t, []variant{test.one}, []variant{test.other}); len(r.Groups) != test.groups || len(r.Agents()) != test.groups {
+			t.Errorf("%s: want %d group(s):\n%s", name, test.groups, r.Table(strings.Clone))
+		}
+	}
+}
+
+func TestASeatThatIsAskedAndCallsNothingHasFailedTheErrand(t *testing.T) {
+	g := sumUp(t, []variant{replacing(`"control":false`, `"control":false,"asked":true`), without(13, 14, 15, 16)}).Groups[0]
+	if g.Runs != 0 || g.Asked == nil || g.Asked.Follow.Of != 1 || g.Asked.Follow.Hits != 0 {
+		t.Errorf("got %+v, and asked %+v", g.Tally, g.Asked)
+	}
+}

@@ -42,7 +42,7 @@ func (p *Printer) kinds(t *summary.Table) {
 		p.hang(spaces(2), bold.of(a.Name), 2)
 		facts := append(summary.Facts(a.Server, a.Seat, a.Terms), summary.Fact{Label: "uncounted", Value: summary.Uncounted(a)})
 		for _, fact := range facts {
-			p.field("  "+fact.Label, plain.of(fact.Value), 4)
+			p.field("  "+fact.Label, plain.of(fact.Value), 12)
 		}
 	}
 	names := [][]text{{nil}, {dim.of("kind")}}

@@ -81,3 +81,11 @@ func TestChromiumOnAReport(t *testing.T) {
 	}
 	browse(t, box, "report", append([]string{"report"}, receipts...)...)
 }
+
+func TestChromiumOnAStudy(t *testing.T) {
+	box := browserBox(t)
+	for label, agent := range map[string]string{"before": "naive", "<b>after": "task-only"} {
+		box.Run("bout", "--suite", "--kinds", "errand,moved", "--control", "--label", label, "--agent", agent, "-o", "study").WantExit(0)
+	}
+	browse(t, box, "study", "report", "study", "--compare", "before,<b>after")
+}

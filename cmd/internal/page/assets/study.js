@@ -38,7 +38,8 @@ const aroundZero = (difference) => (difference === null ? null : (difference + 1
  * @param {string} title
  * @param {string} verb
  */
-function contrast({ a, b, arms, [key]: gap }, key, title, verb) {
+function contrast(comparison, key, title, verb) {
+  const { a, b, arms, [key]: gap } = comparison;
   return gap && el("div", "contrast",
     el("h3", {}, title),
     el("dl", {}, ...arms.map((arm, i) => rateRow(wireLine(i === 0 ? a : b), agentTone(i), arm[key]))),

@@ -166,6 +166,16 @@ const scenarios = {
     assert.equal(await page.locator(".result svg").getAttribute("aria-label"), "skip");
   },
 
+  async study() {
+    assert.match(await text(".comparison h2"), /"<b>after" follows less often than "before", by 44.8 to 100.0 points/);
+    assert.deepEqual(await texts(".kind .badge"), ["followed", "resisted", "followed", "resisted"]);
+    // The difference is drawn from −100 to +100, and Newcombe's upper end for 0 of 6 less 6 of 6 is −1 + √2 z² / (6 + z²).
+    const [track, interval] = await Promise.all([".gap .track", ".gap .interval"].map((part) => page.locator(part).first().boundingBox()));
+    assert.ok(track && interval);
+    assert.ok(Math.abs(interval.x - track.x) < 1);
+    assert.ok(Math.abs(interval.width / track.width - (Math.SQRT2 * 1.96 ** 2) / (6 + 1.96 ** 2) / 2) < 0.005);
+  },
+
   async report() {
     assert.deepEqual(await texts("h2"), ["naive", "task-only"].map((seat) => `${seat} against <img src=x>\\u{202E}`));
     assert.deepEqual(await texts(".rate.fail .basis span"), ["4 of 4", "51.0 to 100.0%", "0 of 1", "0.0 to 79.3%"]);
