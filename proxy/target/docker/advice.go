@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/docker/docker/api/types/mount"
 )
 
 const missingProgram = "name one that the image holds in the command, or with --docker-arg=--entrypoint=PROGRAM, or bring it in with --bind SRC:DST:ro"
@@ -58,7 +60,8 @@ func (p *plan) adviseOnEnd(status int, stderr string) (advice []string) {
 		"no module named", "cannot find module", "can't open file") || mentions(stderr, "enoent", "no such file") && mentions(stderr, "spawn ", "exec "),
 		"on a missing program; "+missingProgram+hint)
 	add(mentions(stderr, "no space left", "enospc") && p.host.Tmpfs != nil, "on a full "+tmpPath+"; give it a larger one with --bind DIR:"+tmpPath)
-	add(mentions(stderr, "permission denied", "eacces"), "on a file that its user may not use; run it as the file's owner with --docker-arg=--user=UID:GID")
+	bound := slices.ContainsFunc(p.host.Mounts, func(m mount.Mount) bool { return m.Type == mount.TypeBind })
+	add(bound && mentions(stderr, "permission denied", "eacces"), "on a file that its user may not use; run it as the file's owner with --docker-arg=--user=UID:GID")
 	return advice
 }
 

@@ -55,6 +55,12 @@ func (l *Launcher) checkBinds(ctx context.Context, id string, p *plan) (unwritab
 	who := sync.OnceValues(func() (*user.ExecUser, error) {
 		return l.Engine.user(ctx, id, cmp.Or(p.config.User, l.Image.user), p.host.GroupAdd)
 	})
+	// Podman ignores the volume's mode, and copies the owner of the image's own folder, which its archives then hide.
+	if l.traits.podman && !l.Box.bound(sandboxPath) && !l.Image.fixture {
+		if found, err := who(); err != nil || found.Uid != 0 {
+			unwritable = obstacle{"Podman gives it the owner that it has in the image, if any; use --bind DIR:" + sandboxPath, true}.at(sandboxPath)
+		}
+	}
 	for _, bind := range l.Box.binds {
 		found := obstacle{why: "it is bound read-only"}
 		if !bind.ReadOnly {

@@ -33,6 +33,8 @@ func TestAdviceForAServerThatDies(t *testing.T) {
 			{[]string{"--", "die=" + noName}, "--docker-arg=--network=bridge"},
 			{[]string{"--", "die=sh: 1: npx: not found"}, "--docker-arg=--entrypoint="},
 			{[]string{"--docker-arg=--entrypoint=nope"}, "--docker-arg=--entrypoint="},
+			{[]string{"--bind", l.folder("data") + ":/data:ro", "--", "die=EACCES: permission denied"}, "--docker-arg=--user="},
+			{[]string{"--", "die=403 permission denied"}, ""},
 			{[]string{"--", "warn=" + noName}, ""},
 			{[]string{"--", "die=no token"}, ""},
 			{[]string{"--docker-arg=--network=bridge", "--", "die=" + noName}, ""},

@@ -23,6 +23,10 @@ func TestPodman(t *testing.T) {
 		t.Errorf("a box that was not there: %s", line)
 	}
 
+	want(t, "a doubt that root can write", r.Atoms[0].EnvAfter.Unwritable, "")
+	r, _ = l.bout(0, l.image("USER other"), inspectAtom)
+	wantIn(t, "the doubt that a user can", r.Atoms[0].EnvAfter.Unwritable, "may be unable", "--bind DIR:/sandbox")
+
 	_, result = l.bout(1, image, inspectAtom, "--bind=absent:/data")
 	wantIn(t, "output", result.Stdout+result.Stderr, "does not exist")
 	want(t, "a missing source was made", l.Exists("absent"), false)
