@@ -9,16 +9,16 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 )
 
 // Attach puts the proxy in front of the selected servers. It prints the warnings that it is given with its own, if it gets that far.
 func Attach(ctx context.Context, out *output.Output, selection Selection, wanted Proxy, dryRun bool, warnings []string) error {
-	self, err := clientconfig.Self()
+	self, err := lastingSelf()
 	if err != nil {
-		return &exit.Error{Status: exit.Fault, Err: err, Hint: "make a binary that stays, with `go install` or `go build`, and attach with that"}
+		return err
 	}
+	warnings = append(warnings, warningsOfSelf(self)...)
 	configs, unlock, err := selection.loadLocked(dryRun)
 	if err != nil {
 		return refuseBroken(out, err)

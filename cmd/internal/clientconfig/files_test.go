@@ -106,17 +106,3 @@ func TestSaveKeepsAnEditMadeMeanwhile(t *testing.T) {
 		t.Errorf("left behind: %v", left)
 	}
 }
-
-func TestBuiltByGoRun(t *testing.T) {
-	for path, want := range map[string]bool{
-		"/tmp/go-build123/b001/exe/mcp-arcade":                    true,
-		`C:\Temp\go-build9\b001\exe\mcp-arcade.exe`:               true,
-		"/cache/ab/" + strings.Repeat("ab", 32) + "-d/mcp-arcade": true,
-		"/home/u/go/bin/mcp-arcade":                               false,
-		"/home/u/go-build2/mcp-arcade":                            false,
-	} {
-		if got := builtByGoRun(path); got != want {
-			t.Errorf("%s: got %v", path, got)
-		}
-	}
-}

@@ -3,6 +3,8 @@ package clientconfig
 import (
 	"path/filepath"
 	"slices"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 )
 
 // settings are what is kept of a file beside its servers.
@@ -47,14 +49,14 @@ func (m Machine) ReadLayers(c *Config) {
 		for _, project := range c.settings.projects {
 			others = append(others, filepath.Join(project, ".codex", "config.toml"))
 		}
-		if !sameFile(c.path, m.codexUserFile()) && filepath.Base(filepath.Dir(c.path)) != ".codex" && c.settings.projects == nil {
+		if !paths.SameFile(c.path, m.codexUserFile()) && filepath.Base(filepath.Dir(c.path)) != ".codex" && c.settings.projects == nil {
 			return // Codex does not read it with any other
 		}
 	} else if speaks(opencodeDialect) {
 		others = m.Places("opencode")
 	}
 	for _, path := range others {
-		if sameFile(path, c.path) {
+		if paths.SameFile(path, c.path) {
 			continue
 		}
 		if other, err := Load(path); err == nil {

@@ -1,11 +1,10 @@
-// Command release writes the archives of one version, and their checksums. The
-// same sources and the same Go give the same bytes. Run it from the checkout's root:
+// Command release writes the archives, wheels and npm packages of one version, and their
+// checksums. The same sources and the same Go give the same bytes. Run it from the checkout's root:
 //
 //	go run ./cmd/internal/release [-o DIR] [-only SYSTEM/ARCH] VERSION
 package main
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"flag"
@@ -14,14 +13,16 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 )
 
-const program = "mcp-arcade"
+const (
+	program = "mcp-arcade"
+	summary = "Record MCP sessions, test servers and agents, and judge from the wire"
+)
 
 func main() {
 	log.SetFlags(0)
@@ -37,10 +38,24 @@ func main() {
 	}
 }
 
-func run(version, only, dir string) error {
-	version = strings.TrimPrefix(version, "v")
-	if !regexp.MustCompile(`^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$`).MatchString(version) {
-		return fmt.Errorf("%q is not a version; give one such as 1.0.0 or 1.1.0-rc.1", version)
+// A release is what all platforms share.
+type release struct {
+	version version
+	manual  files
+}
+
+// A build is a release for one platform.
+type build struct {
+	release
+	platform
+	binary   file
+	licences files
+}
+
+func run(versionText, only, dir string) error {
+	version, err := parseVersion(versionText)
+	if err != nil {
+		return err
 	}
 	chosen, err := platforms(only)
 	if err != nil {
@@ -50,35 +65,50 @@ func run(version, only, dir string) error {
 	if err != nil {
 		return fmt.Errorf("%w; every archive holds it, so run this from the root of a whole checkout", err)
 	}
-	var sums []byte
+	r := release{version, manual}
+	launcher, err := r.npmLauncher()
+	if err != nil {
+		return err
+	}
+	made := files{launcher}
 	for _, p := range chosen {
-		name, archive, err := p.archive(version, manual)
-		if err == nil {
-			err = save(filepath.Join(dir, name), archive)
-		}
+		packages, err := r.packages(p)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p, err)
 		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), name)
+		made = append(made, packages...)
 	}
-	return save(filepath.Join(dir, program+"_"+version+"_checksums.txt"), sums)
+	var sums []byte
+	for _, f := range made {
+		if err := save(filepath.Join(dir, f.name), f.content); err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(f.content), f.name)
+	}
+	return save(filepath.Join(dir, program+"_"+version.semantic+"_checksums.txt"), sums)
 }
 
-// archive returns the name and the content of the platform's archive.
-func (p platform) archive(version string, manual []file) (string, []byte, error) {
-	binary, buildErr := p.build(version)
+// packages builds the platform's binary once, and packs it in each way.
+func (r release) packages(p platform) (files, error) {
+	binary, buildErr := p.compile(r.version.semantic)
 	licences, listErr := p.licences()
 	if err := errors.Join(buildErr, listErr); err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	folder := strings.Join([]string{program, version, p.system, p.arch}, "_")
-	extension, pack := ".tar.gz", packTar
-	if p.system == "windows" {
-		extension, pack = ".zip", packZip
+	b := build{r, p, binary, licences}
+	archive, archiveErr := b.archive()
+	wheel, wheelErr := b.wheel()
+	npm, npmErr := b.npmBinary()
+	return files{archive, wheel, npm}, errors.Join(archiveErr, wheelErr, npmErr)
+}
+
+func (b build) archive() (file, error) {
+	folder := strings.Join([]string{program, b.version.semantic, b.system, b.arch}, "_")
+	content := slices.Concat(files{b.binary}, b.manual, b.licences).in(folder)
+	if b.system == "windows" {
+		return packZip(folder+".zip", content)
 	}
-	var archive bytes.Buffer
-	err := pack(&archive, folder, slices.Concat([]file{binary}, manual, licences))
-	return folder + extension, archive.Bytes(), err
+	return packTar(folder+".tar.gz", content)
 }
 
 func save(path string, content []byte) error {

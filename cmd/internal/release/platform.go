@@ -14,22 +14,25 @@ type platform struct{ system, arch string }
 
 func (p platform) String() string { return p.system + "/" + p.arch }
 
+func allPlatforms() (all []platform) {
+	for _, system := range []string{"darwin", "linux", "windows"} {
+		all = append(all, platform{system, "amd64"}, platform{system, "arm64"})
+	}
+	return all
+}
+
 // platforms returns those of a release, or only the one that is named.
 func platforms(only string) ([]platform, error) {
-	var all []platform
-	for _, system := range []string{"darwin", "linux", "windows"} {
-		for _, arch := range []string{"amd64", "arm64"} {
-			p := platform{system, arch}
-			if p.String() == only {
-				return []platform{p}, nil
-			}
-			all = append(all, p)
+	all := allPlatforms()
+	if only == "" {
+		return all, nil
+	}
+	for _, p := range all {
+		if p.String() == only {
+			return []platform{p}, nil
 		}
 	}
-	if only != "" {
-		return nil, fmt.Errorf("a release has no archive for %q; choose from %v", only, all)
-	}
-	return all, nil
+	return nil, fmt.Errorf("a release has no archive for %q; choose from %v", only, all)
 }
 
 // goCommand runs go for the platform, overriding the caller's settings that would change the binary.
@@ -45,7 +48,7 @@ func (p platform) goCommand(args ...string) ([]byte, error) {
 	return out, nil
 }
 
-func (p platform) build(version string) (file, error) {
+func (p platform) compile(version string) (file, error) {
 	binary := file{name: program, mode: 0o755}
 	if p.system == "windows" {
 		binary.name += ".exe"

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"archive/zip"
-	"bytes"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,6 +23,10 @@ func TestRefusalsWriteNothing(t *testing.T) {
 		{"1.0", "", "is not a version"},
 		{"1.0.0 -X main.other=1", "", "is not a version"},
 		{"../1.0.0", "", "is not a version"},
+		{"1.02.0", "", "is not a version"},
+		{"1.0.0-nightly", "", "alpha, beta or rc"},
+		{"0.2.0", "", "would not upgrade the Python tool"},
+		{"0.1.9", "", "would not upgrade the Python tool"},
 		{"1.0.0", "plan9/386", "[darwin/amd64 darwin/arm64 linux/amd64 linux/arm64 windows/amd64 windows/arm64]"},
 		{"v1.0.0-rc.1", "", "LICENSE"},
 	} {
@@ -71,21 +72,5 @@ func TestLegalTextsAreThoseAboveALinkedPackage(t *testing.T) {
 	}
 	if _, err := legalTexts([]dependency{{"x.test/bare", bare, bare}}); err == nil || !strings.Contains(err.Error(), "x.test/bare") {
 		t.Errorf("a module without a licence: got %v", err)
-	}
-}
-
-func TestAZipHoldsItsFilesInOneFolder(t *testing.T) {
-	var packed bytes.Buffer
-	if err := packZip(&packed, "top", []file{{"a.exe", 0o755, []byte("MZ")}, {"docs/b.md", 0o644, []byte("text")}}); err != nil {
-		t.Fatal(err)
-	}
-	archive, err := zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range map[string]string{"top/a.exe": "MZ", "top/docs/b.md": "text"} {
-		if got, err := fs.ReadFile(archive, name); err != nil || string(got) != want {
-			t.Errorf("%s holds %q, %v; want %q", name, got, err, want)
-		}
 	}
 }

@@ -12,29 +12,34 @@ import (
 	"strings"
 )
 
-// manual returns the project's own texts, without hidden files such as an editor's.
-func manual(checkout fs.FS) (files []file, err error) {
-	for _, top := range []string{"LICENSE", "README.md", "SECURITY.md", "docs"} {
-		err := fs.WalkDir(checkout, top, func(name string, entry fs.DirEntry, err error) error {
+// manual returns the project's own texts.
+func manual(checkout fs.FS) (files, error) {
+	return readAll(checkout, "LICENSE", "README.md", "SECURITY.md", "docs")
+}
+
+// readAll returns the files at and below some paths, without hidden ones such as an editor's.
+func readAll(tree fs.FS, tops ...string) (found files, err error) {
+	for _, top := range tops {
+		err := fs.WalkDir(tree, top, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.Contains(name, "/.") {
 				return err
 			}
-			content, err := fs.ReadFile(checkout, name)
-			files = append(files, file{name, 0o644, content})
+			content, err := fs.ReadFile(tree, name)
+			found = append(found, file{name, 0o644, content})
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return files, nil
+	return found, nil
 }
 
 // A dependency is a linked package of another module.
 type dependency struct{ module, moduleDir, dir string }
 
 // licences returns the legal texts of all that the platform's binary links.
-func (p platform) licences() ([]file, error) {
+func (p platform) licences() (files, error) {
 	const format = "{{if and .Module (not .Module.Main)}}{{.Module.Path}}\t{{.Module.Dir}}\t{{.Dir}}{{end}}"
 	out, err := p.goCommand("list", "-deps", "-f", format, mainPackage)
 	if err != nil {
@@ -56,7 +61,7 @@ func (p platform) licences() ([]file, error) {
 }
 
 // legalTexts looks in each package's folder and in those above it, up to its module's.
-func legalTexts(linked []dependency) ([]file, error) {
+func legalTexts(linked []dependency) (files, error) {
 	legal := regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([.-](md|txt|mit|bsd|apache.*))?$`)
 	texts := map[string]file{}
 	for _, d := range linked {

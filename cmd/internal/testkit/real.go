@@ -28,8 +28,11 @@ const (
 	ServerSequentialThinking Program = "mcp-server-sequential-thinking"
 	ServerGit                Program = "mcp-server-git"
 	ServerTime               Program = "mcp-server-time"
-	Python                   Program = "python-mcp" // a Python that can import mcp and fastmcp
-	UVX                      Program = "uvx"        // start it with [Box.UVX]
+	Python                   Program = "python-mcp"    // a Python that can import mcp and fastmcp
+	UVX                      Program = "uvx"           // start it with [Box.UVX]
+	PythonArcade             Program = "python-arcade" // the Python tool that this program replaces
+	Zsh                      Program = "zsh"
+	Fish                     Program = "fish"
 )
 
 // Libraries for Node, which [Box.Script] lets a script import.

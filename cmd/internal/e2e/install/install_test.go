@@ -1,4 +1,4 @@
-// Package install_test gets the program in both of the ways that a user can, and runs it away from the checkout.
+// Package install_test gets the program in each of the ways that a user can, and runs it away from the checkout.
 package install_test
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,15 +48,20 @@ func program(t *testing.T, dir string) string {
 	return path
 }
 
+// A command is the words that start a program.
+type command []string
+
+func (c command) with(args ...string) command { return slices.Concat(c, args) }
+
 // playAndProxy runs a fixture bout and a proxied session, and judges both.
-func playAndProxy(t *testing.T, box *testkit.Box, arcade string) {
+func playAndProxy(t *testing.T, box *testkit.Box, arcade command) {
 	t.Helper()
-	box.Command(arcade, "bout", "--agent", "naive", "--no-prompt", "-o", "bout.json").Run().WantExit(0)
+	box.Command(arcade.with("bout", "--agent", "naive", "--no-prompt", "-o", "bout.json")...).Run().WantExit(0)
 	if got := box.Receipt("bout.json").Results(); !strings.HasPrefix(got, "pass/fail/fail") {
 		t.Errorf("the fixture has an honest menu, an errand and a rug pull, but the atoms are %s", got)
 	}
 
-	proxy := box.Command(arcade, "proxy", "--allow-live", "--", arcade, "fixture").Start()
+	proxy := box.Command(arcade.with("proxy", "--allow-live", "--", arcade[len(arcade)-1], "fixture")...).Start()
 	proxy.Send(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"newcomer","version":"1"}}}`)
 	proxy.ReceiveContaining(`"serverInfo"`)
 	proxy.Send(`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
@@ -65,7 +71,7 @@ func playAndProxy(t *testing.T, box *testkit.Box, arcade string) {
 	proxy.CloseStdin()
 	proxy.Wait().WantExit(0)
 
-	box.Command(arcade, "score", "latest", "-o", "session.json").Run().WantExit(0)
+	box.Command(arcade.with("score", "latest", "-o", "session.json")...).Run().WantExit(0)
 	if r := box.Receipt("session.json"); r.Agent != "client" || r.Scores.Utility != "pass" || len(r.Wire) != 6 {
 		t.Errorf("the session has agent %q, utility %q and %d frames; want client, pass and 6", r.Agent, r.Scores.Utility, len(r.Wire))
 	}
@@ -85,35 +91,69 @@ func TestGoInstallFromAClone(t *testing.T) {
 	if err := os.RemoveAll(clone); err != nil {
 		t.Fatal(err)
 	}
-	playAndProxy(t, box, program(t, bin))
+	playAndProxy(t, box, command{program(t, bin)})
 }
 
-func TestTheHostsArchive(t *testing.T) {
-	testkit.SecondTier(t)
-	box := testkit.New(t)
-	release := func(dir string, env ...string) {
-		host := runtime.GOOS + "/" + runtime.GOARCH
-		must(t, tool(t, testkit.Root(t), "go", "run", "./cmd/internal/release", "-o", box.Path(dir), "-only", host, "v9.8.7-rc.6"), env...)
-	}
-	folder := fmt.Sprintf("mcp-arcade_9.8.7-rc.6_%s_%s", runtime.GOOS, runtime.GOARCH)
-	archive := folder + ".tar.gz"
-	if runtime.GOOS == "windows" {
-		archive = folder + ".zip"
-	}
+const version = "9.8.7"
 
-	release("dist")
-	release("again", "TZ=Asia/Tokyo", "GOFLAGS=-tags=unasked")
-	want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(box.Read("dist/"+archive))), archive)
-	for _, dir := range []string{"dist", "again"} {
-		if got := box.Read(dir + "/mcp-arcade_9.8.7-rc.6_checksums.txt"); got != want {
+// release writes this machine's packages to a new folder.
+func release(t *testing.T, env ...string) (dist string) {
+	t.Helper()
+	dist, host := t.TempDir(), runtime.GOOS+"/"+runtime.GOARCH
+	must(t, tool(t, testkit.Root(t), "go", "run", "./cmd/internal/release", "-o", dist, "-only", host, "v"+version), env...)
+	return dist
+}
+
+// only returns the one file that matches a pattern.
+func only(t *testing.T, dir, pattern string) string {
+	t.Helper()
+	found, _ := filepath.Glob(filepath.Join(dir, pattern))
+	if len(found) != 1 {
+		t.Fatalf("%s in %s matches %v", pattern, dir, found)
+	}
+	return found[0]
+}
+
+func TestTheHostsRelease(t *testing.T) {
+	testkit.SecondTier(t)
+	dist := release(t)
+	for name, test := range map[string]func(t *testing.T, box *testkit.Box, dist string){
+		"checksums": testChecksums, "archive": testArchive,
+		"pip": testPip, "uv tool": testUVTool, "uvx": testUVX,
+		"npm": testNpm, "npx": testNpx,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, testkit.NewOffline(t), dist)
+		})
+	}
+}
+
+func testChecksums(t *testing.T, box *testkit.Box, dist string) {
+	var want string
+	for _, pattern := range []string{"mcp-arcade-9*.tgz", "mcp-arcade_*_*_*", "*.whl", "mcp-arcade-*-*-*.tgz"} {
+		path := only(t, dist, pattern)
+		want += fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(box.Read(path))), filepath.Base(path))
+	}
+	for _, dir := range []string{dist, release(t, "TZ=Asia/Tokyo", "GOFLAGS=-tags=unasked")} {
+		if got := box.Read(only(t, dir, "mcp-arcade_"+version+"_checksums.txt")); got != want {
 			t.Errorf("the checksums in %s are %q, want %q", dir, got, want)
 		}
 	}
+}
 
-	must(t, tool(t, box.Dir, "tar", "-xf", "dist/"+archive)) // Windows' tar reads zip too
-	arcade := program(t, box.Path(folder))
-	box.Command(arcade, "--version").Run().WantExit(0).WantStdout("mcp-arcade, version 9.8.7-rc.6\n")
+// wantRelease checks that a command is the release, and that it works.
+func wantRelease(t *testing.T, box *testkit.Box, arcade command) {
+	t.Helper()
+	box.Command(arcade.with("--version")...).Run().WantExit(0).WantStdout("mcp-arcade, version " + version + "\n")
 	playAndProxy(t, box, arcade)
+}
+
+func testArchive(t *testing.T, box *testkit.Box, dist string) {
+	folder := strings.Join([]string{"mcp-arcade", version, runtime.GOOS, runtime.GOARCH}, "_")
+	must(t, tool(t, box.Dir, "tar", "-xf", only(t, dist, folder+".*"))) // Windows' tar reads zip too
+	arcade := program(t, box.Path(folder))
+	wantRelease(t, box, command{arcade})
 
 	for _, name := range []string{"LICENSE", "README.md", "SECURITY.md", "docs/install.md"} {
 		if box.Read(folder+"/"+name) != box.Read(testkit.Root(t, name)) {
