@@ -75,9 +75,11 @@ func (a *app) commands(args []string) []*ff.Command {
 		a.atomsCommand(),
 		a.fixtureCommand(),
 		a.dockerCommand(),
+		a.completionCommand(),
 
 		relayCommand(),
 		runClientCommand(),
+		a.completeLineCommand(),
 	}
 }
 
