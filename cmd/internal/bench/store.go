@@ -72,6 +72,9 @@ func (w workDir) measureStore(released string) error {
 		a, b := median(work), median(base)
 		printRow("`"+row.args+"`"+row.remark, roundDuration(a).String(), peak.String(), row.base, roundDuration(b).String(), fmt.Sprintf("%.2f×", float64(a)/float64(b)))
 	}
+	if err := w.measureUI(inStore); err != nil {
+		return err
+	}
 	return w.measureFollow(inStore(w.path("mcp-arcade"), "log", "--follow", "--since", "1m"))
 }
 

@@ -44,6 +44,7 @@ func (s *Server) call(r *http.Request) (wholeCall, error) {
 			return wholeCall{}, err
 		}
 		whole := wholeCall{row: newRow(call, e), Client: e.Client, ClientRun: e.ClientRun, Recording: e.Recording, Stderr: e.Content.Stderr}
+		whole.Name = e.Name // a filter takes it whole
 		if e.Cause != e.Content.Text {
 			whole.Cause = e.Cause
 		}

@@ -69,6 +69,7 @@ type runView struct {
 	runSummary
 	Sessions []session `json:"sessions"`
 	Calls    int       `json:"calls"`
+	Row      int       `json:"row"` // the place among them of the request's call, or -1
 	Damaged  []damage  `json:"damaged"`
 }
 
@@ -104,8 +105,9 @@ func (s *Server) run(r *http.Request) (runView, error) {
 		if err != nil {
 			return runView{}, err
 		}
-		count := len(s.callsOf(h))
-		return runView{*s.now.summaries(h.Selected)[0], s.now.sessions(h.Selected), count, s.damages(h.Unreadable)}, nil
+		all, id := s.callsOf(h), r.URL.Query().Get("call")
+		at := slices.IndexFunc(all, func(c history.Call) bool { return id != "" && c.ID() == id })
+		return runView{*s.now.summaries(h.Selected)[0], s.now.sessions(h.Selected), len(all), at, s.damages(h.Unreadable)}, nil
 	})
 }
 

@@ -54,6 +54,7 @@ func (r *rig) start(patterns ...string) {
 		}
 	}
 	r.Server = New(out.Masker())
+	get[overview](r, "overview") // so that nothing reads on once the test has ended
 }
 
 func (r *rig) fetch(path string) *httptest.ResponseRecorder {

@@ -33,8 +33,11 @@ func keyOf(c *calls.Call) key {
 
 // endOf is past the key of each of a session's calls.
 func endOf(s *history.Session) key {
-	if s.Running {
+	switch {
+	case s.Running:
 		return afterAll
+	case s.Receipt: // its end is known only to the second
+		return keyAt(s.Last.Add(time.Second))
 	}
 	return keyAt(s.Last.Add(time.Microsecond))
 }

@@ -93,7 +93,6 @@ func TestSearchReadsWhatAPersonWould(t *testing.T) {
 	} {
 		r.start() // with nothing on the shelf, so that the quick look decides
 		r.want(text, r.list("q="+url.QueryEscape(text)), "s "+tool+" ok")
-		get[overview](r, "overview")
 	}
 	r.want("the excerpt", r.rows("q=the+end")[0].Found, "…"+strings.Repeat("İ ", 12)+"the end")
 	r.want("the envelope", r.list("q=jsonrpc"), "")

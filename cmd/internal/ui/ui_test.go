@@ -65,14 +65,12 @@ func TestEveryRouteIsGuardedAndChangesNothing(t *testing.T) {
 	earlier := r.token
 	r.start()
 	r.want("the token comes again", r.token == earlier, false)
-	get[overview](r, "overview")
 }
 
 // The page's modules belong to another package, and only a browser would notice that a name has left one.
 func TestEveryImportIsServed(t *testing.T) {
 	r := newRig(t)
 	r.start()
-	get[overview](r, "overview")
 	modules, err := fs.Glob(assets, "assets/*.js")
 	r.check(err)
 	imports := regexp.MustCompile(`(?m)^import \{ (.*) \} from "(.*)";`)

@@ -29,7 +29,7 @@
  *   cause: string, stderr: string, others: {kind: string, after_us: number, json: string}[], omitted: number}} WholeCall
  *
  * @typedef {{id: string, client: string, servers: string[], started: string, last: string, tool_calls: number, running: boolean}} Run
- * @typedef {Run & {sessions: Session[], calls: number, damaged: Damage[]}} RunView
+ * @typedef {Run & {sessions: Session[], calls: number, row: number, damaged: Damage[]}} RunView
  * @typedef {{id: string, server: string, name: string, row: number}} FlowEnd
  * @typedef {{from: FlowEnd, to: FlowEnd, text: string, token: boolean}} Flow
  *

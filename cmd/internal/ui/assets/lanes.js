@@ -47,8 +47,7 @@ export function laneView() {
 
   function nearRows() {
     const top = -field.getBoundingClientRect().top;
-    const within = (/** @type {number} */ row) => Math.min(Math.max(row, 0), run.calls);
-    return [within(Math.floor(top / rowHeight) - margin), within(Math.ceil((top + innerHeight) / rowHeight) + margin)];
+    return [Math.floor(top / rowHeight) - margin, Math.ceil((top + innerHeight) / rowHeight) + margin].map((row) => Math.min(Math.max(row, 0), run.calls));
   }
 
   function nearPages() {
@@ -73,6 +72,7 @@ export function laneView() {
 
     const lanes = geometry(width, run.servers.length);
     element.classList.toggle("slim", lanes.slim);
+    element.classList.toggle("tight", !lanes.slim && lanes.reach < 105);
     for (const name of /** @type {const} */ (["left", "lane", "reach"])) element.style.setProperty(`--${name}`, `${lanes[name]}px`);
     const steps = Array.from({ length: end - first }, (_, i) => first + i).flatMap((index) => {
       const row = pages.get(Math.floor(index / pageRows))?.[index % pageRows];

@@ -47,10 +47,12 @@ let shown;
 async function refresh(screen) {
   const [began, loaded] = [performance.now(), screen.version > 0];
   Object.assign(screen, { version: pulse.version, due: Infinity, read: began });
-  const error = await screen.refresh().catch((/** @type {Error} */ failure) => failure);
+  const error = await screen.refresh().then(() => null, (/** @type {Error} */ failure) => failure);
   // A screen that is costly to read takes at most a quarter of the time.
   screen.due = loaded ? began + 4 * (performance.now() - began) : 0;
   if (error instanceof Gone) screen.read = -Infinity; // it is read again if the program answers
+  // What it drew after it was left has links that were made from another screen's address.
+  for (const [key, other] of kept) if (other === screen && screen !== shown) kept.delete(key);
   if (screen !== shown || (error instanceof Gone && loaded)) return;
   stage.hidden = Boolean(error);
   fault.show(error?.message ?? "", () => [error && trouble(error)]);

@@ -4,12 +4,15 @@
 import { emptyState } from "../../page/assets/chrome.js";
 import { badge, disclosure, el, wireLine } from "../../page/assets/dom.js";
 import { counted, grouped } from "../../page/assets/format.js";
-import { address, changed } from "./address.js";
+import { address, changed, here } from "./address.js";
 import { ask } from "./api.js";
 import { laneView } from "./lanes.js";
 import { damageList, figureList, heading, item, link, loading, runningBadge, section, serverTag, slot } from "./parts.js";
 import { sessionTable } from "./runs.js";
 import { lasted, moment } from "./words.js";
+
+/** @param {FlowEnd} end */
+const endView = ({ server, name }) => el("span", "end", serverTag(server), el("code", {}, wireLine(name)));
 
 /**
  * @param {Flow[]} flows
@@ -18,8 +21,6 @@ import { lasted, moment } from "./words.js";
  */
 function flowList(flows, more, lanes) {
   const few = 4;
-  /** @param {FlowEnd} end */
-  const endView = ({ server, name }) => el("span", "end", serverTag(server), el("code", {}, wireLine(name)));
   /**
    * @param {Flow} flow
    * @param {number} i
@@ -45,11 +46,12 @@ function flowList(flows, more, lanes) {
  */
 export function runScreen({ run = "latest" }) {
   const [head, flows, none, sessions, lanes] = [slot(loading()), slot(), slot(), slot(), laneView()];
+  let { call } = here(); // it is brought into view once
 
   async function refresh() {
-    const view = await ask("run", { run });
+    const view = await ask("run", { run, call });
     const { id, client, started, last, running, calls, servers } = view;
-    head.show({ ...view, sessions: [] }, () => [
+    head.show({ ...view, sessions: [], row: 0 }, () => [
       heading(el("span", {}, "Client run ", el("span", "id", id)), wireLine(client || "A client"), figureList([
         ["Started", moment(started)], ["Lasted", running ? runningBadge() : lasted(started, last)], ["Servers", grouped(servers.length)], ["Calls", grouped(calls)]])),
       damageList(view.damaged),
@@ -60,6 +62,8 @@ export function runScreen({ run = "latest" }) {
     const unsearched = found.damaged.filter(({ file }) => !view.damaged.some((known) => known.file === file));
     flows.show([found, unsearched], () => [damageList(unsearched), found.flows.length > 0 && flowList(found.flows, found.more, lanes)]);
     lanes.showFlows(found.flows);
+    if (view.row >= 0) lanes.reveal(view.row);
+    call = "";
   }
   return { element: el("div", {}, head.element, flows.element, lanes.element, none.element, sessions.element), title: "Client run", refresh };
 }

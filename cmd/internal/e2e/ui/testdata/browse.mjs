@@ -217,11 +217,11 @@ const scenarios = {
     await press("↑ Newest");
     await see(".entry", "later");
 
-    await search("n0007");
+    await search("n0307");
     await listed("echo");
     await find(".entry").click();
     await follow("Its client run");
-    await see(".step[aria-current]", "n0007");
+    await see(".step[aria-current]", "n0307");
     await endOfList("later");
     assert.ok((await page.locator(".step").count()) < 60);
   },
@@ -239,11 +239,13 @@ const scenarios = {
     const gaps = [arrow.x - from.x - from.width, arrow.y - from.y - from.height / 2, arrow.x + arrow.width - to.x, arrow.y + arrow.height - to.y - to.height / 2];
     assert.ok(gaps.every((gap) => Math.abs(gap) < 6) && Math.abs(to.x + to.width / 2 - lane.x - lane.width / 2) < 1, String(gaps));
 
-    await page.setViewportSize({ width: 1500, height: 950 });
+    await page.setViewportSize({ width: 1500, height: 1010 });
     await find(".step", "git_commit").click();
     await see(".panel .call", "Changes committed successfully");
     assert.doesNotMatch(await page.locator("body").innerText(), /(^|[\s"])\/\w+\//);
     await page.mouse.move(0, 0);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await see(".theme", "Lights on");
     if (argument) await page.screenshot({ path: argument });
     await checkScreens();
   },
