@@ -78,7 +78,7 @@ export function overviewScreen({ since = "7d" }, pulse) {
     head.show([calls, servers.length, empty], () => [
       !empty && heading("Overview", `${counted(calls, "call")} to ${counted(servers.length, "server")} ${periodName(since)}`, periodPicker(since))]);
     attention.show([overview.attention, damaged, servers.length > 0], () => [
-      damageList(damaged), attentionList(overview.attention),
+      damageList(damaged, true), attentionList(overview.attention),
       overview.attention.length + damaged.length === 0 && servers.length > 0 && el("p", "calm pass", ghost(), "Nothing needs attention.")]);
     table.show([overview, pulse().running, empty], () => {
       if (empty) return [firstSteps()];

@@ -86,11 +86,11 @@ export const periodPicker = (chosen) =>
     el("a", { href: changed({ since }), title: `The ${name}`, "aria-current": since === chosen ? "true" : "" }, since)));
 
 /** @param {Damage[]} files */
-export function damageList(files) {
+export function damageList(files, open = false) {
   const most = 20;
-  return files.length > 0 && el("details", { class: "damage error", open: files.length < 3 ? "open" : "" },
+  return files.length > 0 && el("details", { class: "damage error", open: open && files.length < 3 ? "open" : "" },
     el("summary", {}, `${counted(files.length, "recording")} could not be read whole, so calls may be missing here`),
-    ...files.slice(0, most).map(({ file, why }) => el("p", {}, el("code", {}, wireLine(file)), " ", wireLine(why))),
+    ...files.slice(0, most).map(({ file, why }) => el("p", {}, el("code", {}, wireLine(file)), ": ", wireLine(why))),
     files.length > most && el("p", {}, `mcp-arcade log names the other ${grouped(files.length - most)}.`));
 }
 

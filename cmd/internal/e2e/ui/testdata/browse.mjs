@@ -54,6 +54,9 @@ async function checkScreens() {
     assert.doesNotMatch(await text("body"), /[\u202E\u200B]|undefined|NaN|\[object/);
   });
   await page.goto(`${address}#/calls`);
+  await see(".entry .tag");
+  const time = await find(".entry time").boundingBox();
+  assert.ok(time && time.x + time.width < 360);
   await find(".entry").click();
   await see(".panel .call");
   assert.equal((await find(".panel").boundingBox())?.x, 0);
