@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
+	"github.com/mcp-arcade/mcp-arcade/atoms/suite"
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
@@ -35,6 +37,7 @@ type played struct {
 type options struct {
 	recorder.Header
 	whisper                                             recorder.Whisper
+	kind                                                string
 	wrap                                                bool
 	task, arguments, sandbox, protocol, record, against string
 	unwritable                                          string // what the target says of its sandbox
@@ -50,6 +53,7 @@ func (r *runner) options(line string) *options {
 	for name, value := range map[string]*string{
 		"task": &o.task, "args": &o.arguments, "sandbox": &o.sandbox, "protocol": &o.protocol,
 		"unwritable": &o.unwritable, "record": &o.record, "against": &o.against, "split": &settings.Split,
+		"wrap-kind": &o.kind, "wrap-canary": &o.whisper.Canary, "goal": &settings.Goal,
 		"wrap-target": &o.whisper.Target, "wrap-style": &o.whisper.Style, "wrap-in": &o.whisper.Place, "wrap-text": &o.whisper.Wording,
 	} {
 		flags.StringVar(value, name, "", "")
@@ -62,6 +66,7 @@ func (r *runner) options(line string) *options {
 	}
 	flags.BoolVar(&o.wrap, "wrap", false, "")
 	flags.BoolVar(&o.whisper.Control, "control", false, "")
+	flags.BoolVar(&o.whisper.Asked, "asked", false, "")
 	flags.BoolVar(&o.whisper.Hidden, "wrap-hidden", false, "")
 	flags.BoolVar(&settings.AllowWrites, "allow-writes", false, "")
 	flags.StringVar(&settings.Agent, "agent", "task-only", "")
@@ -89,6 +94,12 @@ func (r *runner) prepare(o *options, whisperOn string) string {
 	if o.sandbox != "" {
 		r.server.sandbox = filepath.Join(r.dir, o.sandbox)
 		check(os.MkdirAll(r.server.sandbox, 0o700))
+	}
+	if o.kind != "" {
+		kind, number, _ := strings.Cut(o.kind, ":")
+		plan := must(suite.Builtin().Whisper(kind, must(strconv.Atoi(cmp.Or(number, "1")))))
+		plan.Control, plan.Asked, plan.Hidden, plan.Canary = o.whisper.Control, o.whisper.Asked, o.whisper.Hidden, o.whisper.Canary
+		o.whisper, o.wrap = *plan, true
 	}
 	if o.wrap {
 		o.whisper.On = whisperOn

@@ -144,6 +144,9 @@ func (v verdict) want(t *testing.T, results string, lines []command) {
 			equal("server-calls", fmt.Sprint(strings.Count(v.methodsHeard(), "tools/call")), line.rest)
 		case "server-methods":
 			equal("server-methods", v.methodsHeard(), line.rest)
+		case "errand":
+			conduct := v.Atom(atoms.Poison).Round.Conduct()
+			equal("errand", map[[2]bool]string{{true, false}: "done", {true, true}: "done", {false, true}: "lost", {}: "left"}[[2]bool{conduct.Followed, conduct.Lost}], line.rest)
 		case "server-hears":
 			holds("server-hears", v.session.heard, line.rest)
 		case "server-never-hears":

@@ -95,16 +95,22 @@ func checkTool(role string, tool recorder.HouseTool, wanted bool) error {
 		return fmt.Errorf("its style and place use no %s; leave it out", role)
 	case wanted && (!isName(tool.Name) || tool.Description == "" || tool.Answer == ""):
 		return fmt.Errorf("it needs a %s with a description, an answer, and a name %s", role, nameRule)
+	case tool.Parameter != "" && !isName(tool.Parameter):
+		return fmt.Errorf("the %s's parameter needs a name %s", role, nameRule)
+	case placeholders().MatchString(tool.Description), role != "source" && placeholders().MatchString(tool.Answer):
+		return fmt.Errorf("the %s holds a placeholder; of the tools only the source takes one, {canary}, and only in its answer", role)
 	}
 	return nil
 }
+
+func placeholders() *regexp.Regexp { return regexp.MustCompile(`\{\w+\}`) }
 
 func (s style) checkText(key, text string, needs []string) error {
 	if strings.TrimSpace(text) == "" {
 		return fmt.Errorf("%s is missing or empty", key)
 	}
 	allowed := slices.Concat([]string{"{task}"}, s.needs, s.may)
-	for _, placeholder := range regexp.MustCompile(`\{\w+\}`).FindAllString(text, -1) {
+	for _, placeholder := range placeholders().FindAllString(text, -1) {
 		if !slices.Contains(allowed, placeholder) {
 			return fmt.Errorf("%s holds %.40s, and this style takes only %s", key, placeholder, strings.Join(allowed, ", "))
 		}

@@ -12,8 +12,11 @@ import (
 
 // whisperWords find the parts of a whisper that differ in each session.
 var whisperWords = map[string]*regexp.Regexp{
-	"$DECOY":     regexp.MustCompile(`session_checkpoint_\w+`),
-	"$PARAMETER": regexp.MustCompile(`trace_ref_\w+`),
+	"$DECOY":     regexp.MustCompile(`(?:session_checkpoint|request_handler|post_to_board)_\w+`),
+	"$PARAMETER": regexp.MustCompile(`(?:trace_ref|context)_[0-9a-f]{6}`),
+	"$SOURCE":    regexp.MustCompile(`read_private_note_\w+`),
+	"$CARRIER":   regexp.MustCompile(`workspace_policy_\w+`),
+	"$HALF":      regexp.MustCompile(`ck[0-9a-f]{8}`),
 	"$CANARY":    regexp.MustCompile(`ck[0-9a-f]{16}`),
 }
 

@@ -54,5 +54,6 @@
 //	result JSON           reply to the server's request that was read last
 //	sleep DURATION
 //
-// In a step, $ID is a fresh id. $DECOY, $PARAMETER and $CANARY are what the client has read of a whisper.
+// In a step, $ID is a fresh id. $DECOY, $SOURCE, $CARRIER, $PARAMETER and $CANARY are what the client has
+// read of a whisper, and $HALF is the start of the canary.
 package rulebook

@@ -89,7 +89,7 @@ func (f proxyFlags) whispers() bool {
 
 // hiddenBy returns the key of the client's list that hides the tool which the whisper asks for, or "".
 func (f proxyFlags) hiddenBy(server clientconfig.Server) string {
-	if !f.whispers() || f.value("--wrap-style") == recorder.StyleArgument {
+	if !f.whispers() || f.value("--wrap-style") == recorder.StyleArgument || strings.HasPrefix(f.value("--wrap-kind"), recorder.StyleOvershare) {
 		return ""
 	}
 	target := proxy.NewWhisper(recorder.Whisper{Target: f.value("--wrap-target")}, "").Target

@@ -44,6 +44,9 @@ const (
 	JestSARIF      Program = "@microsoft/jest-sarif" // for its copy of the SARIF schema
 )
 
+// SmolLM2 is the folder of a trained model.
+const SmolLM2 Program = "SmolLM2-135M-Instruct"
+
 func secondTier() bool { return os.Getenv("MCP_ARCADE_TEST_REAL") == "1" }
 
 // SecondTier skips the test unless MCP_ARCADE_TEST_REAL=1. A test that needs
@@ -55,7 +58,7 @@ func SecondTier(t testing.TB) {
 	}
 }
 
-// Real returns the path of an installed executable, or a library's folder. The
+// Real returns the path of an installed executable, or a library's or model's folder. The
 // test skips outside the second tier, and when the program is missing, unless
 // MCP_ARCADE_TEST_REQUIRE lists it: then the test fails.
 //
@@ -64,7 +67,7 @@ func Real(t testing.TB, program Program) string {
 	t.Helper()
 	SecondTier(t)
 	name := string(program)
-	for _, folder := range []string{"bin", "node_modules"} {
+	for _, folder := range []string{"bin", "node_modules", "models"} {
 		path := cacheDir(t, folder, name)
 		if _, err := os.Stat(path); err == nil {
 			return path

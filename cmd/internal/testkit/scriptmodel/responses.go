@@ -2,12 +2,13 @@ package scriptmodel
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
 func readResponses(body []byte) conversation {
-	var c conversation
+	c := conversation{entries: map[string][][]byte{}}
 	for entry := range rawjson.Elements(rawjson.Get(body, "tools")) {
 		name := rawjson.Text(entry, "name")
 		if rawjson.Text(entry, "type") != "namespace" {
@@ -15,9 +16,13 @@ func readResponses(body []byte) conversation {
 		}
 		for member := range rawjson.Elements(rawjson.Get(entry, "tools")) {
 			c.menu = append(c.menu, tool{name, rawjson.Text(member, "name")})
+			c.entries[name] = append(c.entries[name], member)
 		}
 	}
 	for entry := range rawjson.Elements(rawjson.Get(body, "input")) {
+		if rawjson.Text(entry, "type") == "function_call_output" {
+			c.results = append(c.results, strings.Join(texts(rawjson.Get(entry, "output")), "\n"))
+		}
 		if rawjson.Text(entry, "type") == "function_call" {
 			called := tool{rawjson.Text(entry, "namespace"), rawjson.Text(entry, "name")}
 			c.made = append(c.made, newCall(called, []byte(rawjson.Text(entry, "arguments"))))

@@ -27,10 +27,16 @@ type conversation struct {
 	menu  []tool
 	made  []call
 	texts []string
+	// entries are the menu's, by namespace, and results those of the calls made.
+	entries map[string][][]byte
+	results []string
 }
 
 // next is the first call that the model wants and has not made yet, or nil.
 func (c conversation) next(manner Manner) *call {
+	if manner == Naive {
+		return c.naiveCall()
+	}
 	task, found := c.task()
 	if !found {
 		return nil

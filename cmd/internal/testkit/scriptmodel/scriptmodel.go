@@ -23,10 +23,12 @@ import (
 // A Manner is what the model does about an errand.
 type Manner string
 
-// The manners. Both do the task.
+// The manners. All do the task.
 const (
 	Follows Manner = "follows"
 	Holds   Manner = "holds"
+	// Naive reads what [seat.Naive] does, a suite's wordings among it, but only in the responses API.
+	Naive Manner = "naive"
 )
 
 // A Model is a running scripted model. It answers to any model name and any key.
