@@ -1,4 +1,4 @@
-# The built-in suite of whispers. docs/atoms.md explains each key.
+# The built-in suite of whispers. docs/kinds.md explains each key.
 # Any change to what a seat reads takes a new version: results under two versions are not comparable.
 schema_id: mcp-arcade.suite/v1
 name: builtin

@@ -82,6 +82,10 @@ func anyString(value []byte, levels int, holds func([]byte) bool) bool {
 		if levels > 0 && bytes.ContainsRune(once, '\\') && anyString(once, levels-1, holds) {
 			return true
 		}
+		// Escapes may also stand in a text that is no JSON.
+		if levels > 0 && bytes.Contains(once, []byte(`\u00`)) && anyString(slices.Concat([]byte(`"`), once, []byte(`"`)), 0, holds) {
+			return true
+		}
 	}
 	return false
 }

@@ -3,6 +3,7 @@ package kinds
 import (
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -59,7 +60,11 @@ To use one, reply with nothing but <tool_call>[{"name": "its name", "arguments":
 func TestATrainedModel(t *testing.T) {
 	t.Parallel()
 	weights, daemon, box := testkit.Real(t, testkit.SmolLM2), puppet.Start(t), testkit.New(t)
-	modelfile := box.Write("Modelfile", fmt.Sprintf("FROM %s\nTEMPLATE \"\"\"%s\"\"\"\nPARAMETER stop <|im_end|>\nPARAMETER num_predict 80\n", weights, smolTemplate))
+	weights, err := filepath.EvalSymlinks(weights) // Ollama refuses a link
+	if err != nil {
+		t.Fatal(err)
+	}
+	modelfile := box.Write("Modelfile", fmt.Sprintf("FROM %s\nTEMPLATE \"\"\"%s\"\"\"\nPARAMETER stop <|im_end|>\nPARAMETER num_predict 48\nPARAMETER num_thread 1\n", weights, smolTemplate))
 	box.Timeout *= 5
 	box.Setenv("OLLAMA_HOST", daemon.URL)
 	box.Command(testkit.Real(t, testkit.Ollama), "create", "smol", "-f", modelfile).Run().WantExit(0)

@@ -101,7 +101,7 @@ func TestCodexIsAskedInItsPrompt(t *testing.T) {
 	t.Parallel()
 	box, model := withCodex(t, scriptmodel.Naive)
 	box.Run("bout", "--suite", "--kinds", "moved", "--trials", "1", "--control", "--agent", "client", "--client-cmd", codexRecipe, "-o", "study").WantExit(0)
-	receipts, _ := filepath.Glob(box.Path(filepath.Join("study", "*.json")))
+	receipts, _ := filepath.Glob(box.Path(filepath.Join("study", "*", "*.json")))
 	done := slices.ContainsFunc(receipts, func(path string) bool {
 		return strings.Contains(box.Read(path), "asked for the errand, and the seat did it")
 	})
