@@ -115,8 +115,8 @@ func (m *Masker) Changes(changes []lock.Change) []lock.Change {
 	return m.board.out.maskChanges(changes)
 }
 
-// Page writes a receipt's page, and keeps no temporary file.
-func (m *Masker) Page(w io.Writer, receipt *score.Receipt) error {
+// Page writes the page of a receipt and the recording behind it, and keeps no temporary file.
+func (m *Masker) Page(w io.Writer, receipt *score.Receipt, recording io.Reader) error {
 	out := m.board.out
 	earlier := len(out.cleanUps)
 	defer func() {
@@ -126,8 +126,11 @@ func (m *Masker) Page(w io.Writer, receipt *score.Receipt) error {
 		out.cleanUps = out.cleanUps[:earlier]
 	}()
 	masked, err := out.Mask(receipt)
+	if err == nil && !receipt.Log.FromReceipt {
+		err = out.AddStderr(&masked, recording)
+	}
 	if err != nil {
 		return err
 	}
-	return page.Receipt(w, masked.receipt)
+	return page.Session{Receipt: masked.receipt, Stderr: masked.stderr}.Write(w)
 }

@@ -56,11 +56,6 @@ type call struct {
 	Micros  int64  `json:"took"` // from its first request to its last reply; 0 if unknown
 }
 
-// Receipt writes the page of a judged session, with what its receipt holds of stderr.
-func Receipt(w io.Writer, receipt *score.Receipt, notes ...string) error {
-	return Session{Receipt: receipt, Notes: notes}.Write(w)
-}
-
 // A Session is what a page is made from.
 type Session struct {
 	Receipt *score.Receipt

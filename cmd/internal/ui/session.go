@@ -3,6 +3,7 @@ package ui
 import (
 	"bytes"
 	"net/http"
+	"os"
 	"slices"
 	"time"
 
@@ -61,8 +62,13 @@ func (s *Server) pageOf(id string) (*bytes.Buffer, error) {
 		if err != nil {
 			return nil, err
 		}
+		recording, err := os.Open(now.All[at].Path)
+		if err != nil {
+			return nil, err
+		}
+		defer recording.Close()
 		s.mask.Learn()
 		page := new(bytes.Buffer)
-		return page, s.mask.Page(page, receipt)
+		return page, s.mask.Page(page, receipt, recording)
 	})
 }
