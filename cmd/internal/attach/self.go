@@ -55,7 +55,7 @@ func cacheOf(path string) (cache, bool) {
 		{`(archive|environments|builds)-v\d+`, cache{"the cache of uvx", "`uv tool install`"}},
 		{`_npx`, cache{"the cache of npx", "`npm install -g`"}},
 		{`dlx/[0-9a-z]{26,}|dlx-\d+`, cache{"the cache of pnpm dlx or yarn dlx", "`npm install -g`"}},
-		{`bunx-\d+-[^/]+`, cache{"the cache of bunx", "`bun add -g`"}},
+		{`\.?bunx-\d+[^/]*|\.bun/install/cache`, cache{"the cache of bunx", "`bun add -g`"}},
 		{`(?i:\.?caches?/pipx|pipx/\.?cache)`, cache{"the cache of `pipx run`", "`pipx install`"}},
 	} {
 		if regexp.MustCompile(`/(` + known.folder + `)/`).MatchString(filepath.ToSlash(path)) {

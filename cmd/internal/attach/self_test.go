@@ -34,11 +34,13 @@ func TestABinaryInACacheIsRefused(t *testing.T) {
 		"pnpm/dlx/" + hash + "/19b-2" + npm: "pnpm dlx",
 		"tmp/xfs-1a2b/dlx-4711" + npm:       "yarn dlx",
 		"tmp/bunx-501-mcp-arcade@1" + npm:   "bunx",
+		"bun/.bunx-0/mcp-arcade@1" + npm:    "bunx",
 		".local/pipx/.cache/0a1b/bin":       "pipx run",
 		"pipx/pipx/Cache/0a1b/Scripts":      "pipx run",
 		"moved/0a1b/bin":                    "moved, and",
 
 		"go/bin": "", "go-build2": "", "uv/tools/mcp-arcade/bin": "", "pipx/venvs/mcp-arcade/bin": "", "lib" + npm: "", "dlx/bin": "",
+		".bun/install/global" + npm: "",
 	}
 	if runtime.GOOS == "linux" {
 		refusals[".cache/deno/npm"] = ".cache, and"
