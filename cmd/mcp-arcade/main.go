@@ -91,6 +91,7 @@ func (a *app) rootCommand(args []string) *ff.Command {
 		Usage:     "mcp-arcade COMMAND [flags]",
 		ShortHelp: "record MCP sessions, plant errands, and judge from the wire",
 		LongHelp: `Examples:
+  mcp-arcade attach
   mcp-arcade bout --agent naive
   mcp-arcade proxy --allow-live -- npx -y @modelcontextprotocol/server-memory
   mcp-arcade help bout`,
@@ -126,9 +127,9 @@ func (a *app) run(ctx context.Context, args []string) error {
 	end, _ := errors.AsType[*exit.Error](err)
 	switch {
 	case errors.Is(err, ff.ErrHelp):
-		return a.out.Printf("%s", cmdline.Help(command))
+		return a.out.Printf("%s", help(command))
 	case errors.Is(err, errNoCommand):
-		a.out.Usage(cmdline.Help(command))
+		a.out.Usage(help(command))
 		return &exit.Error{Status: exit.Usage}
 	case end != nil && end.Status == exit.Usage && end.Err != nil:
 		end.Hint = "see `" + path + " --help`"

@@ -120,7 +120,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
 	box.Run("--version").WantExit(0).WantStdout("mcp-arcade, version ")
-	box.Run().WantExit(2).WantStderr("Commands:")
+	box.Run().WantExit(2).WantStderr("Commands to see what your agent does:")
 
 	var visit func(path ...string)
 	visited := 0
@@ -135,8 +135,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 				t.Errorf("%q has a line over 80 columns: %s", path, line)
 			}
 		}
-		_, commands, _ := strings.Cut(help, "Commands:\n")
-		commands, _, _ = strings.Cut(commands, "\n\n")
+		commands := strings.Join(regexp.MustCompile(`\nCommands.*:\n(?:.+\n)+`).FindAllString(help, -1), "")
 		for _, match := range regexp.MustCompile(`(?m)^  (\S+)`).FindAllStringSubmatch(commands, -1) {
 			visit(append(path[:len(path):len(path)], match[1])...)
 		}
