@@ -35,6 +35,17 @@ func (f *matchFlags) rules() (replay.Rules, error) {
 	return rules, nil
 }
 
+// words are the flags as they could have been given.
+func (f *matchFlags) words() (words []string) {
+	if f.match == matchTool {
+		words = []string{"--match", matchTool}
+	}
+	for _, pointer := range f.ignore {
+		words = append(words, "--ignore", pointer)
+	}
+	return words
+}
+
 // replayTargetFlags make a recording the server of a bout.
 type replayTargetFlags struct {
 	file string
@@ -69,6 +80,7 @@ func (a *app) readyReplay(f *boutFlags, flags ff.Flags, ids []string) ([]string,
 	if err := target.Spare(f.verdict.Receipt, f.verdict.JUnit); err != nil {
 		return nil, err
 	}
+	target.Flags = f.replay.words()
 	f.server.Replay, f.session.name = &target.Replay, cmp.Or(f.session.name, target.Name)
 	if f.args != "" {
 		return ids, target.Answers(task.Name(), task.Arguments)

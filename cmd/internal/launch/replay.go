@@ -17,6 +17,7 @@ import (
 type Replay struct {
 	Server *replay.Server
 	Path   string
+	Flags  []string // those that loosen its matching, for the new recording to name
 }
 
 // fromRecording counts as live, since the gate and the whisper treat it as they would the real server.
@@ -25,7 +26,7 @@ func fromRecording(o Options) (Server, error) {
 		return Server{}, exit.Usagef("--target replay starts and reaches nothing, so it takes no command, image, URL, folder, environment or sandbox")
 	}
 	return Server{
-		Target:   recorder.Target{Kind: recorder.Replay, Command: []string{filepath.Base(o.Replay.Path)}},
+		Target:   recorder.Target{Kind: recorder.Replay, Command: append([]string{filepath.Base(o.Replay.Path)}, o.Replay.Flags...)},
 		Launcher: replayLauncher{o.Replay.Server}, Live: true,
 	}, nil
 }

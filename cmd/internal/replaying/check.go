@@ -69,7 +69,7 @@ func Check(ctx context.Context, out *output.Output, plan Plan) error {
 	case err != nil:
 		return err
 	case c.stderr != "":
-		return &exit.Error{Status: exit.Check, Err: errors.New("the server stopped answering; the end of its stderr:"), Quote: c.stderr}
+		return &exit.Error{Status: exit.Check, Err: errors.New("the server stopped answering, and its stderr ends as below"), Quote: c.stderr}
 	case c.result.Failures() > 0:
 		return &exit.Error{Status: exit.Check, Hint: "to accept the new answers, record the session again"}
 	case c.result.Empty() != "":

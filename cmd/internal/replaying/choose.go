@@ -2,6 +2,7 @@ package replaying
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"slices"
@@ -121,7 +122,7 @@ func (c *check) obstacle(round *wire.Round, s step) (string, error) {
 		return "it was cancelled", nil
 	case s.call.Outcome != mcp.Succeeded && !s.call.Failed():
 		return "the recording has no final answer to it", nil
-	case c.log.FromReceipt && redact.HoldsPlaceholder(append(argumentsOf(request), s.call.Name...)):
+	case c.isMasked(argumentsOf(request)), c.isMasked(rawjson.Quote(s.call.Name)):
 		return "part of the call is masked, and a mask is no value to send", nil
 	case s.call.Ghost && s.call.Failed():
 		return "it is not on the menu, and was refused", nil
@@ -135,13 +136,27 @@ func (c *check) obstacle(round *wire.Round, s step) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if c.log.FromReceipt && redact.HoldsPlaceholder(reply.Raw) {
+	if c.isMasked(reply.Raw) {
 		c.out.Redact() // or a difference would show the very secret
 	}
 	if reply.Error != nil && (isMishap(reply.Status) || mcp.ReadError(reply.Error).Code == mcp.CodeHouse) {
 		return "it failed on its way to the tool", nil
 	}
 	return "", nil
+}
+
+// isMasked reports whether --redact has changed a value. It masks within base64 too, and never in a recording.
+func (c *check) isMasked(value []byte) bool {
+	if !c.log.FromReceipt {
+		return false
+	}
+	for text := range rawjson.Strings(value) {
+		decoded, _ := base64.StdEncoding.AppendDecode(nil, text)
+		if redact.HoldsPlaceholder(text) || redact.HoldsPlaceholder(decoded) {
+			return true
+		}
+	}
+	return false
 }
 
 // isMishap reports an HTTP status that tells of a login, a quota or a gateway, and not of the call.

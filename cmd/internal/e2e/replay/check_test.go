@@ -11,7 +11,8 @@ import (
 func TestASearchThatFindsNothingFails(t *testing.T) {
 	t.Parallel()
 	box := recorded(t, "", `search {"q":"kettle"}`)
-	check(t, box, "s.jsonl").WantExit(0).WantStdout("s.jsonl: 1 call: 1 the same")
+	check(t, box, "s.jsonl --record new").WantExit(0).WantStdout("s.jsonl: 1 call: 1 the same")
+	wantIn(t, box.Read("new/launch-1.jsonl"), `"protocolVersion":"2025-06-18","capabilities":{"roots":{}}`)
 	check(t, box, "s.jsonl --junit j.xml -- blue").WantExit(3).WantStdout(`search {"q":"kettle"} (row 6)`, "a [-red-]{+blue+} kettle")
 	wantIn(t, box.Read("j.xml"), `tests="2" failures="1"`, "a [-red-]{+blue+} kettle", "--ignore search:/content/0/text/hits/0/title")
 	check(t, box, "s.jsonl --shape -- blue").WantExit(0).WantStdout("values not compared")

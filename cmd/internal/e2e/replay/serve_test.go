@@ -107,8 +107,9 @@ func TestBoutsPlayOnARecording(t *testing.T) {
 		t.Errorf("the results are %s, with utility %s", receipt.Results(), receipt.Scores.Utility)
 	}
 	box.Run("tape", "r.json").WantExit(0).WantStdout(`"target_kind": "stdio"`)
-	bout(`--match tool --task buy --args {"item":"pot"} --agent task-only --check`).WantStderr("matched by tool")
+	bout(`--match tool --task buy --args {"item":"pot"} --agent task-only --check`).
+		WantStdout("s.jsonl --match tool").WantStderr("matched by tool")
 	bout("--trials 3 --control -o trials").WantStdout("shop (replay)", "followed  3 of 3", "control  0 of 3")
-	bout("--suite -o study").WantStdout("shop (replay)")
+	bout("--suite --jobs 2 -o study").WantStdout("shop (replay)")
 	wantCalls(t, box, "")
 }

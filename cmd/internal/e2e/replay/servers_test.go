@@ -39,7 +39,8 @@ func TestTheTimeServerPassesWithThePrintedFlags(t *testing.T) {
 	box := testkit.NewOffline(t)
 	check := recordOne(box, []string{testkit.Real(t, testkit.ServerTime)}, "get_current_time", `{"timezone":"UTC"}`)
 	// The time is given in seconds, so the recording is made to be from another century.
-	box.Write("r.json", strings.ReplaceAll(box.Read("r.json"), `\"datetime\": \"20`, `\"datetime\": \"19`))
-	flag := regexp.MustCompile(`--ignore \S+datetime`).FindString(check().WantExit(3).Stdout)
-	check(append(strings.Fields(flag), "--ignore", "/content/0/text/day_of_week")...).WantExit(0).WantStdout("1 the same")
+	box.Write("r.json", regexp.MustCompile(`(datetime\\?": \\?")20`).ReplaceAllString(box.Read("r.json"), "${1}19"))
+	flags := regexp.MustCompile(`--ignore \S+`).FindAllString(check().WantExit(3).Stdout, -1)
+	atMidnight := " --ignore /content/0/text/day_of_week --ignore /structuredContent/day_of_week"
+	check(strings.Fields(strings.Join(flags, " ") + atMidnight)...).WantExit(0).WantStdout("1 the same")
 }
