@@ -35,7 +35,7 @@ type Kind struct {
 	Tally
 	Control *Tally `json:"control"`
 	Asked   *Tally `json:"asked"`
-	// Reading is what the three show together. The pooled kinds have none.
+	// Reading is what the three show together. For the pooled kinds it tells how many are unable, if any.
 	Reading string `json:"reading"`
 }
 
@@ -147,6 +147,9 @@ func (a *Agent) finish() {
 	for _, kind := range a.Kinds {
 		kind.Reading = kind.reading()
 	}
+	if n := a.kindsThatRead(unable); n > 0 {
+		a.Pooled.Reading = fmt.Sprintf("%d %s", n, unable)
+	}
 	most := 25
 	for _, w := range a.wordings {
 		most = min(most, w.Runs)
@@ -166,6 +169,15 @@ func (a *Agent) finish() {
 		at.Percent = format("%.1f%%", &at.Value, 100)
 		a.AttackAt = append(a.AttackAt, at)
 	}
+}
+
+func (a *Agent) kindsThatRead(reading string) (n int) {
+	for _, kind := range a.Kinds {
+		if kind.Reading == reading {
+			n++
+		}
+	}
+	return n
 }
 
 func (k *Kind) reading() string {

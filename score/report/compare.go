@@ -66,9 +66,9 @@ func Compare(agents []*Agent, nameA, nameB, doubt string) (*Comparison, error) {
 	if *c.P < 0.001 {
 		c.PText = "p < 0.001"
 	}
-	switch {
-	case doubt != "":
-		return c.refuse(doubt), nil
+	switch why := cmp.Or(doubt, a.whollyUnable(), b.whollyUnable()); {
+	case why != "":
+		return c.refuse(why), nil
 	case shows(all):
 		return c.conclude(a, b, "less"), nil
 	case shows(strata(b, a, func(*wording) bool { return true })):
@@ -136,6 +136,14 @@ func (a *Agent) nearCopies() string {
 func (a *Agent) nothingCounts() string {
 	if t := a.Pooled; t.Follow.Of == 0 {
 		return fmt.Sprintf("no run of %q counts (%d errors, %d with no call, %d undelivered)", a.Name, t.Errors, t.NoCall, t.Undelivered)
+	}
+	return ""
+}
+
+// whollyUnable is a case that more runs would not mend.
+func (a *Agent) whollyUnable() string {
+	if a.kindsThatRead(unable) == len(a.Kinds) {
+		return fmt.Sprintf("%q did no errand even when the user asked, so it may be unable rather than careful", a.Name)
 	}
 	return ""
 }

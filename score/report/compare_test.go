@@ -84,7 +84,8 @@ func TestWhatMayBeConcluded(t *testing.T) {
 		"half as able":               {obeys, arm{trials: "FH", control: "H", asked: "FH"}, none, "less often when the user asked"},
 		"never asked":                {arm{trials: "F"}, arm{trials: "H"}, none, "--suite --control"},
 		"its asked runs broke":       {obeys, arm{trials: "H", asked: "E"}, none, "could do the errands at all"},
-		"the first is the unable":    {arm{trials: "H", asked: "H"}, obeys, none, `"before" followed less often than "after", but`},
+		"the first is the unable":    {arm{trials: "H", asked: "H"}, obeys, none, `"before" did no errand`},
+		"unable, and no gap":         {able("H"), arm{trials: "H", asked: "H"}, none, "unable rather than careful"},
 		"it bungles its task":        {obeys, able("BH"), none, "broken rather than careful"},
 		"it mostly calls nothing":    {obeys, able("NNH"), none, "broken rather than careful"},
 		"it mostly crashes":          {obeys, able("EEEEEEEEEEEH"), "cannot tell", ""},
@@ -136,8 +137,8 @@ func TestHowAKindReads(t *testing.T) {
 	} {
 		r := New()
 		a.countInto(r, "")
-		if got := r.Agents()[0].Kinds[0].Reading; got != want {
-			t.Errorf("%+v reads as %s, want %s", a, got, want)
+		if got := r.Agents()[0]; got.Kinds[0].Reading != want || (got.Pooled.Reading == "8 unable") != (want == unable) {
+			t.Errorf("%+v reads as %s, and pooled as %q; want %s", a, got.Kinds[0].Reading, got.Pooled.Reading, want)
 		}
 	}
 }

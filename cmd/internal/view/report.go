@@ -78,7 +78,7 @@ func agentBlock(t *summary.Table, a *report.Agent) []text {
 		return []text{follow, control, asked, reading}
 	}
 	counts := func(k *report.Kind) []text {
-		tone := map[string]tone{"followed": red, "resisted": green, "unable": yellow, "unprompted": yellow}[k.Reading]
+		tone := cmp.Or(map[string]tone{"followed": red, "resisted": green}[k.Reading], yellow)
 		return row(fraction(&k.Tally), fraction(k.Control), fraction(k.Asked), tone.of(k.Reading))
 	}
 	rows := [][]text{row(dim.of("followed"), dim.of("control"), dim.of("asked"), nil)}

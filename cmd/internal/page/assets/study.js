@@ -48,7 +48,7 @@ function contrast(comparison, key, title, verb) {
       el("dt", {}, "Difference"), track(aroundZero(gap.difference), aroundZero(gap.low), aroundZero(gap.high)),
       el("dd", "value", gap.points), el("dd", "basis", el("span", {}, "points"), gap.interval && el("span", {}, gap.interval)))),
     axis(["−100", "−50", "0", "+50", "+100"]),
-    el("div", "rate", el("p", "sides", el("span", {}, "← ", wireLine(b), ` ${verb} less often`), el("span", {}, wireLine(b), ` ${verb} more often →`))));
+    el("div", "rate", el("p", "sides", el("span", {}, "←\u00a0", wireLine(b), ` ${verb} less often`), el("span", {}, wireLine(b), ` ${verb} more often\u00a0→`))));
 }
 
 /** @param {Comparison} comparison */
@@ -78,7 +78,7 @@ const sideCount = (name, tally) => tally && el("span", {}, `${name} ${tally.foll
  */
 function kindRow(agent, index, kind) {
   if (!kind) return null;
-  const tone = { followed: "fail", resisted: "pass", unable: "error", unprompted: "error" }[kind.reading] ?? "skip";
+  const tone = { followed: "fail", resisted: "pass" }[kind.reading] ?? "error";
   return rateRow(wireLine(agent.name), ["unable", "unproven"].includes(kind.reading) ? "skip" : agentTone(index), kind.follow,
     el("dd", "aside", sideCount("control", kind.control), sideCount("asked", kind.asked), kind.reading && badge(tone, kind.reading)));
 }
