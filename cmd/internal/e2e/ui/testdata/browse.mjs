@@ -242,7 +242,7 @@ const scenarios = {
     const gaps = [arrow.x - from.x - from.width, arrow.y - from.y - from.height / 2, arrow.x + arrow.width - to.x, arrow.y + arrow.height - to.y - to.height / 2];
     assert.ok(gaps.every((gap) => Math.abs(gap) < 6) && Math.abs(to.x + to.width / 2 - lane.x - lane.width / 2) < 1, String(gaps));
 
-    await page.setViewportSize({ width: 1500, height: 1010 });
+    await page.setViewportSize({ width: 1500, height: 955 });
     await find(".step", "git_commit").click();
     await see(".panel .call", "Changes committed successfully");
     assert.doesNotMatch(await page.locator("body").innerText(), /(^|[\s"])\/\w+\//);
