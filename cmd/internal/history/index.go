@@ -94,17 +94,13 @@ func (x *Index) read(path string) (indexed, error) {
 
 func (x *Index) history() *History {
 	h := &History{warn: func(error) {}}
-	var unreadable []string
-	for path, file := range x.files {
-		if file.Err != nil {
-			unreadable = append(unreadable, path)
+	// Names begin with the time, which leaves little to sort.
+	for _, path := range slices.Sorted(maps.Keys(x.files)) {
+		if file := x.files[path]; file.Err != nil {
+			h.PassOver(path, file.Err)
 		} else if file.Value != nil {
 			h.All = append(h.All, new(*file.Value))
 		}
-	}
-	slices.Sort(unreadable)
-	for _, path := range unreadable {
-		h.PassOver(path, x.files[path].Err)
 	}
 	h.arrange()
 	return h
