@@ -83,7 +83,7 @@ func (s *survey) steps() (from time.Time, step time.Duration, count int) {
 	}
 	span := max(until.Sub(from), minute/2)
 	round := []time.Duration{second, 2 * second, 5 * second, 15 * second, 30 * second, minute, 2 * minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour}
-	step = (span/most/day + 1) * day
+	step = (span / most).Truncate(day) + day
 	if at := slices.IndexFunc(round, func(d time.Duration) bool { return span <= most*d }); at >= 0 {
 		step = round[at]
 	}
