@@ -55,12 +55,15 @@ func (e *Engine) Leftovers(ctx context.Context) (left []Leftover, inUse int, err
 		}
 	}
 	// A volume belongs to its container from the moment it is made, so no live run has a dangling one.
-	orphans, err := e.api.VolumeList(ctx, volume.ListOptions{Filters: filters.NewArgs(filters.Arg("label", nameLabel), filters.Arg("dangling", "true"))})
+	// The label is not among the filters, since Podman lists what matches any one of them.
+	orphans, err := e.api.VolumeList(ctx, volume.ListOptions{Filters: filters.NewArgs(filters.Arg("dangling", "true"))})
 	if err != nil {
 		return nil, 0, fmt.Errorf("cannot list volumes: %w", err)
 	}
 	for _, v := range orphans.Volumes {
-		left = append(left, Leftover{Name: v.Labels[nameLabel] + " (volume " + v.Name + ")", id: v.Name, volume: true})
+		if name := v.Labels[nameLabel]; name != "" {
+			left = append(left, Leftover{Name: name + " (volume " + v.Name + ")", id: v.Name, volume: true})
+		}
 	}
 	slices.SortFunc(left, func(a, b Leftover) int { return strings.Compare(a.Name, b.Name) })
 	return left, inUse, nil

@@ -42,6 +42,9 @@ func (e *Engine) removeVolumes(ctx context.Context, name string) error {
 		return err
 	}
 	for _, v := range listed.Volumes {
+		if name == "" || v.Labels[nameLabel] != name { // no removal rests on an engine's filter
+			continue
+		}
 		if err := e.removeVolume(ctx, v.Name); err != nil {
 			return err
 		}
@@ -62,7 +65,10 @@ func (e *Engine) find(ctx context.Context, name, owner string) (string, error) {
 	if err != nil && !errdefs.IsNotFound(err) {
 		return "", err
 	}
-	if found.ContainerJSONBase == nil || found.Config == nil || found.Config.Labels[ownerLabel] != owner {
+	if found.ContainerJSONBase == nil || found.Config == nil {
+		return "", nil
+	}
+	if labels := found.Config.Labels; labels[nameLabel] != name || labels[ownerLabel] != owner {
 		return "", nil
 	}
 	return found.ID, nil

@@ -20,7 +20,12 @@ func (e *simulated) listVolumes(w http.ResponseWriter, r *http.Request) {
 	args, _ := filters.FromJSON(r.FormValue("filters"))
 	matches, list := e.labelFilter(r), []map[string]any{}
 	for name, v := range e.volumes {
-		if matches(v.labels) && (!args.Contains("dangling") || e.containers[v.owner] == nil) {
+		labelled, dangling := matches(v.labels), e.containers[v.owner] == nil
+		listed := labelled && (dangling || !args.Contains("dangling"))
+		if e.podman && args.Len() > 1 { // one filter that matches is enough
+			listed = labelled || dangling
+		}
+		if listed {
 			list = append(list, map[string]any{"Name": name, "Driver": "local", "Labels": v.labels})
 		}
 	}

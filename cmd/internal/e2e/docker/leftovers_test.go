@@ -92,3 +92,33 @@ func TestLeftoversOfAnotherMachine(t *testing.T) {
 	far.mu.Unlock()
 	want(t, "long stopped", l.Run("docker", "leftovers").WantExit(0).Stdout, "arcade-far\n")
 }
+
+func TestLeftoversSparesOtherVolumes(t *testing.T) {
+	t.Parallel()
+	for _, podman := range []bool{false, true} {
+		l := simulatedLab(t)
+		l.engine.set(func() { l.engine.podman, l.engine.volumes["database"] = podman, &volume{} })
+		want(t, "removed", l.Run("docker", "leftovers", "--remove").WantExit(0).Stdout, "none\n")
+		want(t, "the volume stays", l.engine.holdsAny(), true)
+	}
+}
+
+func TestTheWatchdogSparesOtherContainers(t *testing.T) {
+	t.Parallel()
+	l := simulatedLab(t)
+	image := l.image()
+	for name, labels := range map[string]map[string]string{
+		"plain":    nil,
+		"namesake": {"mcp-arcade.container": "namesake", "mcp-arcade.owner": "2@here"},
+		"copy":     {"mcp-arcade.container": "ours", "mcp-arcade.owner": "1@here"},
+		"ours":     {"mcp-arcade.container": "ours", "mcp-arcade.owner": "1@here"},
+	} {
+		body, _ := json.Marshal(container.Config{Image: image, Labels: labels})
+		l.ask("POST", "/containers/create?name="+name, body, new(any))
+	}
+	journal := "made namesake 1@here\nmade copy 1@here\nmade ours 1@here\nmade plain" // the last line was cut
+	l.Arcade("docker", "watchdog", "detached").Input(journal).Run().WantExit(0)
+	for name, status := range map[string]int{"plain": 200, "namesake": 200, "copy": 200, "ours": 404} {
+		want(t, name, l.ask("GET", "/containers/"+name+"/json", nil, nil), status)
+	}
+}
