@@ -41,15 +41,17 @@ type (
 // same image however many runs load them at once, where an import would stamp each with its time.
 // id is the image's, except in the containerd image store.
 func (e *Engine) load(ctx context.Context, tag, arch string, layer []byte, config imageConfig) (id string, _ error) {
+	layerSum := fmt.Sprintf("%x", sha256.Sum256(layer))
 	described, err := json.Marshal(imageFile{
 		Created: "2000-01-01T00:00:00Z", OS: "linux", Architecture: arch, Config: config,
-		RootFS: imageLayers{"layers", []string{fmt.Sprintf("sha256:%x", sha256.Sum256(layer))}},
+		RootFS: imageLayers{"layers", []string{"sha256:" + layerSum}},
 	}, json.Deterministic(true))
 	if err != nil {
 		return "", err
 	}
 	sum := fmt.Sprintf("%x", sha256.Sum256(described))
-	item := manifestItem{Config: sum + ".json", RepoTags: []string{tag}, Layers: []string{"layer.tar"}}
+	// containerd resumes a broken upload by the file's name, so other bytes need another name.
+	item := manifestItem{Config: sum + ".json", RepoTags: []string{tag}, Layers: []string{layerSum + ".tar"}}
 	manifest, err := json.Marshal([]manifestItem{item})
 	var saved bytes.Buffer
 	archive := tar.NewWriter(&saved)
