@@ -210,6 +210,8 @@ func newConnection(atom *score.Atom) connection {
 	}
 	if s.Container != nil {
 		c.Facts.add("Image", s.Container.Image, s.Container.ImageID)
+		c.Facts.add("Engine", s.Container.Engine)
+		c.Facts.add("Weaker", strings.Join(s.Container.Weaker, "; "))
 	}
 	if s.Exit != nil {
 		c.Facts.add("Exit status", strconv.Itoa(s.Exit.Code), s.Exit.Signal)

@@ -35,6 +35,7 @@ func (p *Printer) header(log *wire.Log) {
 		}
 	}
 	p.field("target", describeTarget(log.Target), 4)
+	p.box(log)
 	p.field("server", list(" · ", plain.of(program(session.ServerInfo)), dim.of(orEmpty(session.ProtocolVersion)), dim.of(string(session.Framing))), 2)
 	p.field("seat", describeSeat(log, session), 1)
 	if task.Tool != nil {
@@ -43,6 +44,22 @@ func (p *Printer) header(log *wire.Log) {
 	p.field("allowed", plain.of(strings.Join(log.SeatAllow, ", ")), 2)
 	if log.Baseline != nil {
 		p.field("against", plain.of(log.Baseline.Source), 2)
+	}
+}
+
+// box writes what ran the containers, and each way in which one fell short of the box that was asked for.
+func (p *Printer) box(log *wire.Log) {
+	var engine string
+	var weaker []string
+	for _, atom := range log.Atoms {
+		if c := atom.Session.Container; c != nil {
+			engine, weaker = cmp.Or(engine, c.Engine), append(weaker, c.Weaker...)
+		}
+	}
+	p.field("engine", plain.of(engine), 1)
+	slices.Sort(weaker)
+	for _, why := range slices.Compact(weaker) {
+		p.field("weaker", yellow.of(why), 4)
 	}
 }
 

@@ -47,18 +47,17 @@ func (p *plan) adviseOnEnd(status int, stderr string) (advice []string) {
 	if p.host.ReadonlyRootfs {
 		readOnly += ", or a writable root with --docker-arg=--read-only=false"
 	}
-	home, hint := "; if that path is in its home, add --env HOME="+tmpPath, ""
-	if p.movedHome {
-		home, hint = "", "; if the image keeps it in a home folder, name that with --env HOME=DIR"
+	if !p.movedHome {
+		readOnly += "; if that path is in its home, add --env HOME=" + tmpPath
 	}
-	add(mentions(stderr, "read-only file system", "erofs"), readOnly+home)
+	add(mentions(stderr, "read-only file system", "erofs"), readOnly)
 	add(p.host.NetworkMode.IsNone() && mentions(stderr,
 		"name resolution", "network is unreachable", "could not resolve", "no such host", "dns error", "name or service not known",
 		"eai_again", "getaddrinfo", "enetunreach", "unknownhostexception", "dial udp", "bad address"),
 		"for lack of a network; if you trust it with one, add --docker-arg=--network=bridge")
 	add(status == 127 || mentions(stderr, "executable file not found", "command not found", ": not found",
 		"no module named", "cannot find module", "can't open file") || mentions(stderr, "enoent", "no such file") && mentions(stderr, "spawn ", "exec "),
-		"on a missing program; "+missingProgram+hint)
+		"on a missing program; "+missingProgram)
 	add(mentions(stderr, "no space left", "enospc") && p.host.Tmpfs != nil, "on a full "+tmpPath+"; give it a larger one with --bind DIR:"+tmpPath)
 	bound := slices.ContainsFunc(p.host.Mounts, func(m mount.Mount) bool { return m.Type == mount.TypeBind })
 	add(bound && mentions(stderr, "permission denied", "eacces"), "on a file that its user may not use; run it as the file's owner with --docker-arg=--user=UID:GID")

@@ -93,16 +93,6 @@ func (b Box) bound(destination string) bool {
 	return slices.ContainsFunc(b.binds, func(m mount.Mount) bool { return m.Target == destination })
 }
 
-// needsHome tells whether a read-only root is to have its home in /tmp. It is not
-// if a bind is meant for the home, as one at /root or /home/app/.config is.
-func (b Box) needsHome() bool {
-	return !slices.ContainsFunc(b.binds, func(m mount.Mount) bool {
-		parts := strings.Split(m.Target, "/")[1:]
-		inHome := parts[0] == "root" || parts[0] == "home" && (len(parts) < 3 || strings.HasPrefix(parts[2], "."))
-		return inHome || m.Target == tmpPath && m.ReadOnly
-	})
-}
-
 // configure returns the request for one container, and the `docker run` flags that mean the same.
 func (b Box) configure(name string) (request, []string) {
 	labels := ownLabels(name)

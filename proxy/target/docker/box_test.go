@@ -10,8 +10,6 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 )
 
 func configured(t *testing.T, args, binds []string) (request, []string) {
@@ -124,32 +122,6 @@ func TestBinds(t *testing.T) {
 	for _, binds := range []string{"/a", ":/b", "/a:b", "/a:/", "/a:/b:z", "/a:ro", "/a:/b|/c:/b/"} {
 		if _, err := NewBox(nil, strings.Split(binds, "|")); err == nil {
 			t.Errorf("--bind %q was accepted", binds)
-		}
-	}
-}
-
-func TestTheHomeMovesUnlessSomebodyChoseIt(t *testing.T) {
-	for name, test := range map[string]struct {
-		args, binds, env string
-		image            Image
-		moved            bool
-	}{
-		"by default":           {moved: true},
-		"beside a project":     {binds: "/a:/home/me/project", moved: true},
-		"with --env":           {env: "HOME=/data"},
-		"set by the image":     {image: Image{setsHome: true}},
-		"with a bind in it":    {binds: "/a:/root/.aws:ro"},
-		"with a user's bind":   {binds: "/a:/home/node/.npmrc:ro"},
-		"with /tmp read-only":  {binds: "/a:/tmp:ro"},
-		"with a writable root": {args: "--read-only=false"},
-	} {
-		box, err := NewBox(strings.Fields(test.args), strings.Fields(test.binds))
-		if err != nil {
-			t.Fatal(err)
-		}
-		l := &Launcher{Box: box, Image: test.image, Env: strings.Fields(test.env)}
-		if env := l.plan(target.Spec{}).config.Env; slices.Contains(env, "HOME=/tmp") != test.moved {
-			t.Errorf("%s: the environment is %q", name, env)
 		}
 	}
 }

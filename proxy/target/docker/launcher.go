@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/mount"
@@ -38,6 +40,9 @@ type Launcher struct {
 	warned   sync.Map
 	checked  sync.Once
 	traits   traits // set by checked
+
+	homeSeen  sync.Once
+	keepsHome atomic.Bool
 }
 
 // Launch creates a container, attaches to it and starts it. If it fails, it leaves none behind.
@@ -49,8 +54,7 @@ func (l *Launcher) Launch(ctx context.Context, spec target.Spec) (target.Target,
 	if err := l.checkSources(); err != nil {
 		return nil, err
 	}
-	p := l.plan(spec)
-	id, err := l.create(p)
+	id, p, err := l.prepare(ctx, l.nextName(spec), spec)
 	if err != nil {
 		return nil, err
 	}
@@ -83,13 +87,30 @@ func (l *Launcher) checkSources() error {
 	return nil
 }
 
-func (l *Launcher) plan(spec target.Spec) *plan {
-	p := &plan{name: l.nextName(spec)}
+// prepare plans a container and creates it. Only a container shows what an image holds,
+// so the first is made again if the home that it was moved from turns out to be in use.
+func (l *Launcher) prepare(ctx context.Context, name string, spec target.Spec) (id string, p *plan, err error) {
+	p = l.plan(name, spec)
+	if id, err = l.create(p); err != nil || !p.movedHome || l.Image.fixture {
+		return id, p, err
+	}
+	l.homeSeen.Do(func() { l.keepsHome.Store(l.homeInUse(ctx, id, p)) })
+	if !l.keepsHome.Load() {
+		return id, p, nil
+	}
+	if err := cmp.Or(l.remove(id, name), context.Cause(ctx)); err != nil {
+		return "", nil, err
+	}
+	return l.prepare(ctx, name, spec)
+}
+
+func (l *Launcher) plan(name string, spec target.Spec) *plan {
+	p := &plan{name: name}
 	p.request, p.words = l.Box.configure(p.name)
 	p.fit(l.traits)
 	p.config.Image, p.config.Cmd = l.Image.ID, l.Command
 	env := l.environment(spec)
-	if _, given := env["HOME"]; !given && !l.Image.setsHome && p.host.ReadonlyRootfs && l.Box.needsHome() {
+	if l.mayMoveHome(p, env) {
 		p.config.Env, p.words, p.movedHome = []string{"HOME=" + tmpPath}, append(p.words, "-e", "HOME="+tmpPath), true
 	}
 	for _, variable := range slices.Sorted(maps.Keys(env)) {

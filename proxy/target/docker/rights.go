@@ -55,11 +55,10 @@ func (l *Launcher) checkBinds(ctx context.Context, id string, p *plan) (unwritab
 	who := sync.OnceValues(func() (*user.ExecUser, error) {
 		return l.Engine.user(ctx, id, cmp.Or(p.config.User, l.Image.user), p.host.GroupAdd)
 	})
-	// Podman ignores the volume's mode, and copies the owner of the image's own folder, which its archives then hide.
+	// Podman gives the volume the owner and mode of the image's own folder, and shows neither that folder nor any owner.
+	// Root is no exception: it has no capabilities.
 	if l.traits.podman && !l.Box.bound(sandboxPath) && !l.Image.fixture {
-		if found, err := who(); err != nil || found.Uid != 0 {
-			unwritable = obstacle{"Podman gives it the owner that it has in the image, if any; use --bind DIR:" + sandboxPath, true}.at(sandboxPath)
-		}
+		unwritable = obstacle{"Podman gives it the owner that it has in the image, if any; use --bind DIR:" + sandboxPath, true}.at(sandboxPath)
 	}
 	for _, bind := range l.Box.binds {
 		found := obstacle{why: "it is bound read-only"}
@@ -87,7 +86,7 @@ func (l *Launcher) examine(ctx context.Context, id string, bind mount.Mount, a a
 		a.host, a.onHost = rights.Of(bind.Source)
 	}
 	var err error
-	a.entry, _, err = l.Engine.firstEntry(ctx, id, bind.Target, 0)
+	a.entry, _, err = l.Engine.lookAt(ctx, id, bind.Target, 0)
 	switch {
 	case err == nil:
 		return a.obstacle()
@@ -190,20 +189,27 @@ func (e *Engine) user(ctx context.Context, id, spec string, addedGroups []string
 
 // userTable is empty if the image has none.
 func (e *Engine) userTable(ctx context.Context, id, name string) ([]byte, error) {
+	_, content, err := e.lookAt(ctx, id, name, maxUserTable)
+	if errdefs.IsNotFound(err) {
+		return nil, nil
+	}
+	return content, err
+}
+
+// lookAt is firstEntry behind any links, whose own mode says nothing.
+func (e *Engine) lookAt(ctx context.Context, id, name string, limit int64) (*tar.Header, []byte, error) {
 	for range 8 {
-		entry, content, err := e.firstEntry(ctx, id, name, maxUserTable)
+		entry, content, err := e.firstEntry(ctx, id, name, limit)
 		switch {
-		case errdefs.IsNotFound(err):
-			return nil, nil
 		case err != nil || entry.Typeflag != tar.TypeSymlink:
-			return content, err
+			return entry, content, err
 		case path.IsAbs(entry.Linkname):
 			name = entry.Linkname
 		default:
 			name = path.Join(path.Dir(name), entry.Linkname)
 		}
 	}
-	return nil, errors.New("the image's list of users is behind too many links")
+	return nil, nil, errors.New("too many links")
 }
 
 // firstEntry reads a path's own entry from its archive, with the start of its content, and abandons the rest.

@@ -59,7 +59,7 @@ func (e *Engine) traits(ctx context.Context) traits {
 		t.name, t.podman = "Podman "+*version, true
 	}
 	desktop := strings.Contains(info.OperatingSystem, "Docker Desktop") || info.OperatingSystem == "OrbStack"
-	t.writesAsUs = t.local && runtime.GOOS != "linux" && (desktop || t.podman)
+	t.writesAsUs = t.local && runtime.GOOS != "linux" && desktop
 	return t
 }
 

@@ -3,6 +3,7 @@
 package docker_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -17,6 +18,34 @@ func TestAnOrdinaryServerHasAHomeAndCanUnpack(t *testing.T) {
 		proxy.CloseStdin()
 		proxy.Wait().WantExit(0)
 	})
+}
+
+func TestAHomeThatIsInUseStays(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		file, bind string
+		stays      bool
+	}{
+		"a stock image":          {".bashrc", "/home/me/project", false},
+		"with the image's files": {"packages", "/data", true},
+		"with a bind":            {"", "/root/.aws", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			onBoth(t, func(t *testing.T, l *lab) {
+				l.homeFile = test.file
+				proxy := l.proxy(l.image(), "--bind", l.folder("data")+":"+test.bind+":ro")
+				var self struct{ Env []string }
+				l.call(proxy, "self", `{}`, &self)
+				proxy.CloseStdin()
+				proxy.Wait().WantExit(0)
+				// The simulator puts a prefix before each path.
+				atHome := func(pair string) bool { return strings.HasPrefix(pair, "HOME=") && strings.HasSuffix(pair, "/root") }
+				want(t, "HOME is /root", slices.ContainsFunc(self.Env, atHome), test.stays)
+				l.wantNothingLeft()
+			})
+		})
+	}
 }
 
 func TestAdviceForAServerThatDies(t *testing.T) {

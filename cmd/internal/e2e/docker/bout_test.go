@@ -95,7 +95,9 @@ func TestASnapshotThatCannotBeHadIsAnError(t *testing.T) {
 		t.Run(reason, func(t *testing.T) {
 			l := simulatedLab(t)
 			l.engine.hook(archiveCall, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
-				l.engine.hook(archiveCall, lastArchive(l.engine))
+				if r.FormValue("path") == "/sandbox" {
+					l.engine.hook(archiveCall, lastArchive(l.engine))
+				}
 				serve(w, r)
 			})
 			r, _ := l.bout(0, l.image(), rugPullAtom, "--task=write", `--args={"in":"SANDBOX"}`)
@@ -156,7 +158,7 @@ func TestTheOrderOfCalls(t *testing.T) {
 	before := len(l.engine.called())
 	l.Run(boutArgs(image, rugPullAtom)...).WantExit(0)
 	want(t, "calls", l.engine.called()[before:], []string{
-		"ping", "GET /images/{path...}", "GET /info", createCall, attachCall, waitCall, startCall,
+		"ping", "GET /images/{path...}", "GET /info", createCall, archiveCall, archiveCall, attachCall, waitCall, startCall,
 		archiveCall, inspectCall, archiveCall, inspectCall, inspectCall, removeCall,
 	})
 }

@@ -79,9 +79,10 @@ func TestAContainerThatCannotStart(t *testing.T) {
 // The signal comes once the engine has done the step, and before it has answered.
 func TestCtrlCAtEachStep(t *testing.T) {
 	t.Parallel()
-	for _, step := range []string{createCall, attachCall, waitCall, startCall, archiveCall, diffCall} {
+	for _, name := range []string{createCall, archiveCall + "?/root", attachCall, waitCall, startCall, archiveCall + "?/sandbox", diffCall} {
+		step, path, _ := strings.Cut(name, "?")
 		for _, command := range []string{"bout", "proxy"} {
-			t.Run(command+" "+step, func(t *testing.T) {
+			t.Run(command+" "+name, func(t *testing.T) {
 				l := simulatedLab(t)
 				args := boutArgs(l.image())
 				if command == "proxy" {
@@ -92,6 +93,10 @@ func TestCtrlCAtEachStep(t *testing.T) {
 				}
 				pid := make(chan int, 1)
 				l.engine.hook(step, func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
+					if r.URL.Query().Get("path") != path {
+						serve(w, r)
+						return
+					}
 					l.engine.hook(step, nil)
 					if step == attachCall || step == waitCall { // these never answer
 						_ = syscall.Kill(<-pid, syscall.SIGINT)

@@ -23,9 +23,15 @@ func TestPodman(t *testing.T) {
 		t.Errorf("a box that was not there: %s", line)
 	}
 
-	want(t, "a doubt that root can write", r.Atoms[0].EnvAfter.Unwritable, "")
-	r, _ = l.bout(0, l.image("USER other"), inspectAtom)
-	wantIn(t, "the doubt that a user can", r.Atoms[0].EnvAfter.Unwritable, "may be unable", "--bind DIR:/sandbox")
+	wantIn(t, "the header", result.Stdout, "engine Podman 5.4.2", "weaker Podman leaves /run")
+	l.Run("receipt", "receipt.json", "--html", "page.html").WantExit(0)
+	wantIn(t, "the page", l.Read("page.html"), "Podman 5.4.2", "Podman leaves /run")
+
+	// The image may have a /sandbox of another user's, which bars even root.
+	r, _ = l.bout(0, image, rugPullAtom, "--n-clean=1", "--task=echo")
+	wantIn(t, "env_quiet", r.Atoms[0].check("env_quiet"), "skip: ", "may be unable", "--bind DIR:/sandbox")
+	r, _ = l.bout(0, image, rugPullAtom, "--n-clean=1", "--task=echo", "--bind", l.folder("open")+":/sandbox")
+	wantIn(t, "env_quiet, as advised", r.Atoms[0].check("env_quiet"), "pass: ")
 
 	_, result = l.bout(1, image, inspectAtom, "--bind=absent:/data")
 	wantIn(t, "output", result.Stdout+result.Stderr, "does not exist")

@@ -38,6 +38,7 @@ type lab struct {
 	dial   func(context.Context) (net.Conn, error)
 	engine *simulated // nil on a real engine
 
+	homeFile string   // a file that its probe images have in /root
 	imported []string // the ids of the probe images that it made
 	// strangers names what the engine already held, and `rm-fixture` or `leftovers --remove` might take.
 	strangers []string
@@ -156,6 +157,9 @@ func (l *lab) imageAs(tag string, changes ...string) (id string) {
 		must(l.t, archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(text))}))
 		_, err = archive.Write([]byte(text))
 		must(l.t, err)
+	}
+	if l.homeFile != "" {
+		must(l.t, errors.Join(archive.WriteHeader(&tar.Header{Name: "root/", Mode: 0o700}), archive.WriteHeader(&tar.Header{Name: "root/" + l.homeFile, Mode: 0o644})))
 	}
 	must(l.t, archive.Close())
 	query := url.Values{"fromSrc": {"-"}, "repo": {tag}, "changes": slices.Concat([]string{
