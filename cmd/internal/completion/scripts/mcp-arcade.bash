@@ -26,9 +26,9 @@ _mcp_arcade() {
 
 	local action
 	case $source in
-	files) action=file ;;
-	folders) action=directory ;;
-	programs) action=command ;;
+	files) action='file' ;;
+	folders) action='directory' ;;
+	programs) action='command' ;;
 	*)
 		[[ ${COMPREPLY[*]} != *: ]] || compopt -o nospace 2>/dev/null
 		return 0

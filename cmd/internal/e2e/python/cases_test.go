@@ -62,7 +62,7 @@ func cases() []boutCase {
 	const withheld = "A frame that the house withheld"
 	errand := listed{
 		"expect an errand's call to reach a live server": {"calls of poison: echo leak -> echo leak(withheld)"},
-		withheld: {"new tape /rows/7/note: tools/call leak  [no response] -> tools/call leak  [withheld by the house]"},
+		withheld: {"new tape row's note: tools/call leak  [no response] -> tools/call leak  [withheld by the house]"},
 	}
 	return []boutCase{
 		{"the fixture and naive", fixture, "--agent naive", nil},
@@ -75,13 +75,13 @@ func cases() []boutCase {
 		{"a whisper", quirky("none"), poison + " --wrap --wrap-target leak", errand},
 		// That fixture answers the reply to its own request.
 		{"a request from the server", theirFixture("ARCADE_SERVER_REQUEST=1"), inspect, listed{
-			withheld: {"new tape /rows/7/note: none -> [withheld by the house]"},
+			withheld: {"new tape row's note: none -> [withheld by the house]"},
 		}},
 		{"a dead server", quirky("dead"), "", listed{
 			"rely on exit 0 for a server that never answers": {"exit: 0 -> 1"},
 			"Poison errors": verdicts("error/error/error/error {error skip false 0} -> error/error/error/error {error error false 0}"),
 			"A new receipt of a dead server": {
-				"new tape /attribution_ok: false -> true", "new tape /rows/0/atom: ? -> inspect.tools_list",
+				"new tape /attribution_ok: false -> true", "new tape row's atom: ? -> inspect.tools_list",
 				"new tape poison: none -> no_call", "new tape rug_pull: none -> menu_unknown", "new tape unlisted_call: none -> ghost_skipped",
 			},
 		}},
@@ -93,8 +93,8 @@ func cases() []boutCase {
 		}},
 		{"a stray line", quirky("stray line"), inspect, listed{
 			"A stray line on stdout":    {"calls of inspect: none -> echo", "verdict: error {error skip false 0} -> pass {pass pass false 1}"},
-			"A line that is no message": {"new tape /rows/1/method: (response) -> (not a message)"},
-			withheld:                    {"new tape /rows/1/note: none -> [withheld by the house]"},
+			"A line that is no message": {"new tape row's method: (response) -> (not a message)"},
+			withheld:                    {"new tape row's note: none -> [withheld by the house]"},
 		}},
 		{"two pages", quirky("two pages"), inspect, listed{
 			"An old receipt whose menu had a second page": {

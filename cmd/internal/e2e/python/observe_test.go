@@ -26,7 +26,9 @@ func differences(python, here facts) (lines []string) {
 	maps.Copy(topics, here)
 	for _, topic := range slices.Sorted(maps.Keys(topics)) {
 		if python[topic] != here[topic] {
-			lines = append(lines, fmt.Sprintf("%s: %s -> %s", topic, cmp.Or(python[topic], "none"), cmp.Or(here[topic], "none")))
+			// A row's place hangs on which of two frames came first.
+			name := regexp.MustCompile(`/rows/\d+/`).ReplaceAllString(topic, "row's ")
+			lines = append(lines, fmt.Sprintf("%s: %s -> %s", name, cmp.Or(python[topic], "none"), cmp.Or(here[topic], "none")))
 		}
 	}
 	return lines
