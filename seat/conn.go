@@ -39,6 +39,7 @@ type conn struct {
 	requests      recorder.Exchange[chan *framing.Message]
 	notifications []jsontext.Value
 	heard         bool
+	roots         jsontext.Value // the result of roots/list, or nil for none
 }
 
 func newConn(in io.Reader, out io.WriteCloser, options Options) *conn {
@@ -133,11 +134,14 @@ func (c *conn) receive(m *framing.Message, used framing.Framing) {
 	} else if m.Kind == framing.Notification && len(c.notifications) < maxNotifications {
 		c.notifications = append(c.notifications, m.Raw)
 	}
+	roots := c.roots
 	c.mu.Unlock()
 
 	switch {
 	case m.Kind == framing.Request && m.Is(mcp.Ping):
 		c.send(mcp.NewResult(m.ID, struct{}{}))
+	case m.Kind == framing.Request && m.Is("roots/list") && roots != nil:
+		c.send(mcp.NewResult(m.ID, roots))
 	case m.Kind == framing.Request && c.declared != nil:
 		c.send(giveNothing(m))
 	case m.Kind == framing.Request:

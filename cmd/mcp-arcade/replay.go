@@ -54,8 +54,8 @@ func (a *app) replayCommand() *ff.Command {
 		ShortHelp: "serve a recording, or hold a server to its answers",
 		LongHelp: `FILE is a recording, a receipt, a stored recording's id, or latest. Serving
 starts and reaches nothing, and exits 3 if a request was not in the recording.
---check calls only tools that declare readOnlyHint, and exits 3 if an answer
-differs or none was compared.
+--check asks for resources and prompts, calls only tools that declare
+readOnlyHint, and exits 3 if an answer differs or none was compared.
 
 Examples:
   mcp-arcade replay session.jsonl
@@ -72,7 +72,7 @@ Examples:
 				return err
 			}
 			if !f.check {
-				return replaying.Serve(ctx, a.out, args[0], rules, f.listen)
+				return replaying.Serve(ctx, a.out, args[0], rules, f.listen, os.Getenv(secretVariable))
 			}
 			rules.Shape = f.shape
 			f.plan.File, f.plan.Rules, f.server.Command = args[0], rules, args[1:]

@@ -19,6 +19,9 @@ func (o *Output) ReplayedJUnit(output string, r replayed.Result) error {
 	return o.document(output, func(w io.Writer) error { return junit.WriteReplayed(w, o.maskReplayed(r)) })
 }
 
+// Hide returns text as it would be shown, which is masked if anything is.
+func (o *Output) Hide(text string) string { return o.maskText(text) }
+
 func (o *Output) maskReplayed(r replayed.Result) replayed.Result {
 	r.Calls, r.Notes = slices.Clone(r.Calls), slices.Clone(r.Notes)
 	texts := []*string{&r.File, &r.Problem}

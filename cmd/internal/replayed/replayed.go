@@ -78,7 +78,7 @@ func (r Result) Empty() string {
 	case calls[SameError] > 0:
 		return "only errors were compared, and a broken server gives those too; record a call that succeeds"
 	case len(r.Calls) == 0:
-		return "nothing was compared: the recording has no call to a tool; record a session that makes one"
+		return "nothing was compared: the recording has no call; record a session that makes one"
 	}
 	return "nothing was compared: every call was skipped"
 }

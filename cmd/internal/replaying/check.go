@@ -85,6 +85,9 @@ func (c *check) compareAll(ctx context.Context) error {
 	}
 	defer file.Close()
 	c.log = file.Log
+	if c.log.Target.Kind == recorder.Replay {
+		return fmt.Errorf("%s is of a bout on a replay, so no server gave its answers; name the recording that was replayed", file.Path)
+	}
 	if !c.log.Attributed {
 		return fmt.Errorf("%s: its wire cannot be matched with its atoms, so its launches are unknown; record the session again", file.Path)
 	}
@@ -115,7 +118,7 @@ func (c *check) compareAll(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.noteRoots()
+	return nil
 }
 
 // compareLaunch takes the new answers from the new recording, as it takes the old ones from the old.
@@ -143,8 +146,12 @@ func (c *check) compareLaunch(ctx context.Context, s *script, path string) error
 	if stopped != nil {
 		c.stderr = cmp.Or(c.stderr, round.Session.StderrTail)
 	}
-	for i, step := range r.sent[:min(len(r.sent), len(round.Calls))] {
-		if call := round.Calls[i]; call.Name == step.call.Name && call.Reply >= 0 {
+	made, err := stepsOf(live, round)
+	if err != nil {
+		return err
+	}
+	for i, step := range r.sent[:min(len(r.sent), len(made))] {
+		if call := made[i].call; call.Name == step.call.Name && call.Reply >= 0 {
 			if err := c.compare(step, live, call); err != nil {
 				return err
 			}
@@ -159,7 +166,11 @@ func (c *check) compare(s step, live *wire.Log, call wire.Call) error {
 	if err := cmp.Or(errBefore, errAfter); err != nil {
 		return err
 	}
-	differences, blind := c.Rules.Compare(call.Name, before.Raw, after.Raw, c.log.FromReceipt)
+	var hide func(string) string
+	if c.log.FromReceipt { // a recording is never masked
+		hide = c.out.Hide
+	}
+	differences, blind := c.Rules.Compare(call.Name, before.Raw, after.Raw, hide)
 	report := &c.result.Calls[s.report]
 	report.Why, report.Differences = "", differences
 	switch {
@@ -195,28 +206,6 @@ func (c *check) describe(s step, report *replayed.Call) error {
 			c.note("So much differs that the later differences have only their paths.")
 		}
 		c.kept += len(d.Before) + len(d.After)
-	}
-	return nil
-}
-
-// noteRoots tells of the one thing that the recorded client gave its server, and this one does not.
-func (c *check) noteRoots() error {
-	if c.result.Failures() == 0 {
-		return nil
-	}
-	for _, round := range rounds(c.log) {
-		for _, index := range round.ServerRequests {
-			event, err := c.log.Event(index)
-			if err == nil && event.Is("roots/list") && event.Pair >= 0 {
-				event, err = c.log.Event(event.Pair)
-			}
-			if err != nil {
-				return err
-			}
-			for range rawjson.Elements(event.Field("roots")) {
-				c.note("The recorded client gave the server roots, and a check gives none. If the answers hang on them, name those folders on the server's command line.")
-			}
-		}
 	}
 	return nil
 }

@@ -23,16 +23,6 @@ type script struct {
 	steps        []step
 }
 
-// A step is a recorded call that reached the server, or may have.
-type step struct {
-	call   wire.Call
-	report int      // its index in the result's calls
-	tool   mcp.Tool // as last listed before it, if at all
-	late   bool     // the tool was first listed after a call
-	chosen bool     // nothing in the recording speaks against sending it
-	after  string   // a tool whose call was skipped before it was sent
-}
-
 func declaresReadOnly(tool mcp.Tool) bool {
 	return string(rawjson.Get(tool.Raw, "annotations", "readOnlyHint")) == "true"
 }
@@ -41,6 +31,9 @@ func declaresReadOnly(tool mcp.Tool) bool {
 func (p Plan) permitted(tool string) bool {
 	return p.Header.Settings.AllowWrites || slices.Contains(p.Header.Settings.SeatAllow, tool)
 }
+
+// barred reports a call that is not sent whatever its tool declares now, since that declared writes then.
+func (p Plan) barred(s step) bool { return s.tool.DeclaresWrites() && !p.permitted(s.call.Name) }
 
 const notReadOnly = "it does not declare readOnlyHint; name it with --seat-allow, or give --allow-writes"
 
@@ -52,13 +45,20 @@ func (c *check) choose() (scripts []*script, _ error) {
 	}
 	for _, round := range rounds(c.log) {
 		byClient, menus := map[client]*script{}, newMenuWalk(round)
-		for _, call := range round.Calls {
+		steps, err := stepsOf(c.log, round)
+		if err := cmp.Or(err, addRoots(c.log, round, steps)); err != nil {
+			return nil, err
+		}
+		for _, s := range steps {
+			call := s.call
 			report := replayed.Call{Tool: call.Name, Where: "not on the wire", Why: "it was withheld"}
 			if call.Request < 0 {
 				c.result.Calls = append(c.result.Calls, report)
 				continue
 			}
-			s := menus.step(call)
+			if !s.read {
+				s.tool, s.late = menus.toolOf(call)
+			}
 			why, err := c.obstacle(round, s)
 			if err != nil {
 				return nil, err
@@ -126,8 +126,8 @@ func (c *check) obstacle(round *wire.Round, s step) (string, error) {
 		return "part of the call is masked, and a mask is no value to send", nil
 	case s.call.Ghost && s.call.Failed():
 		return "it is not on the menu, and was refused", nil
-	case s.tool.DeclaresWrites() && !c.permitted(s.call.Name):
-		return notReadOnly, nil
+	case s.read && request.Field("requestState") != nil:
+		return "it goes on with an earlier request", nil
 	}
 	if helped, err := c.hadHelp(round, s.call, request.Conn); helped || err != nil {
 		return "its answer hangs on what the client told the server during the call", err
@@ -186,10 +186,15 @@ func (c *check) hadHelp(round *wire.Round, call wire.Call, conn int) (bool, erro
 	return err == nil && lastLeg.Field("inputResponses") != nil, err
 }
 
-// argumentsOf copies those that the server got, which lack the parameter that a whisper added.
+// argumentsOf copies those that the server got, which lack the parameter that a whisper added. Those of a read are its params.
 func argumentsOf(request wire.Event) []byte {
 	arguments := request.Field("arguments")
-	if request.Action == recorder.Rewritten {
+	if isRead(request) {
+		arguments = request.Params
+		if less := rawjson.Delete(arguments, "_meta"); less != nil {
+			arguments = less
+		}
+	} else if request.Action == recorder.Rewritten {
 		arguments = rawjson.Get(request.Rewrite, "params", "arguments")
 	}
 	if !rawjson.Present(arguments) {
@@ -211,8 +216,8 @@ func newMenuWalk(round *wire.Round) *menuWalk {
 	return &menuWalk{ahead: round.WholeMenus(), tools: map[string]mcp.Tool{}, late: map[string]bool{}}
 }
 
-// step takes in the menus before a call. A client with a cache may list only later, so the first always counts.
-func (w *menuWalk) step(call wire.Call) step {
+// toolOf takes in the menus before a call. A client with a cache may list only later, so the first always counts.
+func (w *menuWalk) toolOf(call wire.Call) (_ mcp.Tool, late bool) {
 	for len(w.ahead) > 0 && (w.ahead[0].Reply < call.Request || len(w.tools) == 0) {
 		for _, tool := range w.ahead[0].Load().Tools {
 			if _, known := w.tools[tool.Name]; !known {
@@ -223,5 +228,5 @@ func (w *menuWalk) step(call wire.Call) step {
 		w.ahead = w.ahead[1:]
 	}
 	w.called = true
-	return step{call: call, tool: w.tools[call.Name], late: w.late[call.Name]}
+	return w.tools[call.Name], w.late[call.Name]
 }

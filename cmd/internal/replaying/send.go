@@ -14,12 +14,13 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/replayed"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/seat"
 )
 
-// A server may add tools just after it starts or answers, and no message says that it is done.
+// A server may add tools just after it starts or answers, or take in its roots, and no message says that it is done.
 const lateTools, lateListings = 500 * time.Millisecond, 4
 
 // A run is one script being played on a fresh server.
@@ -29,6 +30,8 @@ type run struct {
 	sent    []step
 	missed  map[string]bool // the tools that were waited for in vain
 	skipped string          // a tool whose call was left out, though it may have changed something
+	roots   string          // the result that roots/list gets
+	rooted  bool            // the server has had time to take that in
 	opened  bool
 }
 
@@ -37,7 +40,7 @@ func (c *check) play(ctx context.Context, s *script, path string) (_ *run, stopp
 	header := c.Header
 	header.ID, header.Settings.SeatAllow = recorder.NewID(), nil
 	for _, step := range s.steps {
-		if step.chosen {
+		if step.chosen && !step.read && !c.barred(step) {
 			header.Settings.SeatAllow = append(header.Settings.SeatAllow, step.call.Name)
 		}
 	}
@@ -67,45 +70,73 @@ func (c *check) play(ctx context.Context, s *script, path string) (_ *run, stopp
 
 // sendAll stops at the first call that gets no answer, since the server's state is unknown from there on.
 func (r *run) sendAll(ctx context.Context, s *script) error {
+	if r.roots = s.steps[0].roots; r.roots != "" {
+		r.client.GiveRoots([]byte(r.roots))
+	}
 	if err := r.client.Open(ctx); err != nil {
 		return errors.New(strings.TrimSuffix(err.Error(), "; leave out --protocol to accept it"))
 	}
 	r.opened = true
-	stopped := r.client.List(ctx)
+	var stopped error
+	if slices.ContainsFunc(s.steps, func(s step) bool { return !s.read }) { // or it may have no menu
+		stopped = r.client.List(ctx)
+	}
 	why := fmt.Sprint("not sent, since the menu could not be had: ", stopped)
 	for _, step := range s.steps {
 		report := &r.result.Calls[step.report]
 		switch {
 		case step.chosen && stopped == nil:
 			r.out.Step(step.report, len(r.result.Calls), "calling "+step.call.Name)
-			if stopped = r.send(ctx, step, report); stopped != nil {
+			stopped = r.giveRoots(ctx, step.roots)
+			if stopped == nil {
+				stopped = r.send(ctx, step, report)
+			}
+			if stopped != nil {
 				report.Fate, report.Why = replayed.Unanswered, stopped.Error()
 				why = "not sent, since the call at " + report.Where + " got no answer"
 			}
-		case step.chosen && (declaresReadOnly(step.tool) || r.permitted(step.call.Name)):
+		case step.chosen && (step.read || declaresReadOnly(step.tool) || r.permitted(step.call.Name)):
 			report.Fate, report.Why = replayed.Unanswered, why
 		case step.chosen:
 			report.Why = notReadOnly
 		}
-		if report.Fate == replayed.Skipped && !declaresReadOnly(step.tool) && !step.call.Failed() {
+		if report.Fate == replayed.Skipped && !step.read && !declaresReadOnly(step.tool) && !step.call.Failed() {
 			r.skipped = cmp.Or(r.skipped, step.call.Name)
 		}
 	}
 	return stopped
 }
 
+// giveRoots lets the server take in the roots that it had at a call.
+func (r *run) giveRoots(ctx context.Context, roots string) error {
+	if roots != r.roots {
+		r.client.GiveRoots([]byte(roots))
+	} else if r.rooted || roots == "" {
+		return nil
+	}
+	r.roots, r.rooted = roots, true
+	for root := range rawjson.Elements(rawjson.Get([]byte(roots), "roots")) {
+		r.note("The server was given the recorded client's root " + rawjson.Text(root, "uri") + ".")
+	}
+	return r.client.Settle(ctx, lateTools)
+}
+
 // send holds a call to what the server declares now, whatever it declared when it was recorded.
 func (r *run) send(ctx context.Context, s step, report *replayed.Call) error {
+	if s.read {
+		return r.call(ctx, s, report)
+	}
 	name, wasReadOnly := s.call.Name, declaresReadOnly(s.tool)
-	tool, listed, err := r.find(ctx, name, wasReadOnly || r.permitted(name) && s.tool.Name != "")
+	expected := wasReadOnly || s.tool.Name != "" && (!s.late || r.permitted(name))
+	tool, listed, err := r.find(ctx, name, expected)
 	switch {
 	case err != nil:
 		return err
 	case !listed && s.late && r.skipped != "":
 		report.Why = "it came on the menu after a call to " + r.skipped + ", which was skipped"
-	case r.permitted(name), declaresReadOnly(tool):
+	case r.permitted(name), declaresReadOnly(tool) && !r.barred(s):
 		return r.call(ctx, s, report)
-	case !wasReadOnly:
+	case !wasReadOnly && (listed || !expected):
 		report.Why = notReadOnly
 	case listed:
 		report.Fate, report.Why = replayed.Unanswered, "not sent, since it no longer declares readOnlyHint; if it is safe to call, name it with --seat-allow"
@@ -120,7 +151,12 @@ func (r *run) call(ctx context.Context, s step, report *replayed.Call) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.client.Call(ctx, s.call.Name, argumentsOf(request)); err != nil {
+	if s.read {
+		err = r.client.Ask(ctx, s.call.Name, argumentsOf(request))
+	} else {
+		_, err = r.client.Call(ctx, s.call.Name, argumentsOf(request))
+	}
+	if err != nil {
 		return err
 	}
 	// It fails until its answer has been compared.

@@ -2,13 +2,20 @@
 package replaying
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
@@ -21,16 +28,21 @@ import (
 )
 
 // Serve serves a file on stdio, or at an address, until the client or a signal ends it.
-func Serve(ctx context.Context, out *output.Output, name string, rules replay.Rules, address string) error {
+// Any user can reach an address, so its path has a secret: that one, or else a random one.
+func Serve(ctx context.Context, out *output.Output, name string, rules replay.Rules, address, secret string) error {
 	var socket net.Listener
 	if address != "" {
+		secret = cmp.Or(secret, strings.ToLower(rand.Text()))
+		if !regexp.MustCompile(`^[\w-]{16,}$`).MatchString(secret) {
+			return errors.New("the secret of the listener's address must be at least 16 letters, digits, - or _")
+		}
 		var err error
 		if socket, err = loopback.Listen(address); err != nil {
 			return err
 		}
 		defer socket.Close()
 	}
-	limitMemory(name)
+	readyToRead(out, name)
 	file, server, err := open(out, name, rules, input.OpenEvents)
 	if err != nil {
 		return err
@@ -42,8 +54,9 @@ func Serve(ctx context.Context, out *output.Output, name string, rules replay.Ru
 	defer stop()
 	tell := func(line string) { out.Infof("%s", line) }
 	if socket != nil {
-		out.Infof("listening on http://%s/mcp", socket.Addr())
-		err = loopback.Serve(ctx, socket, server.Handler(tell))
+		path := "/" + secret + "/mcp"
+		out.Infof("listening on http://%s%s", socket.Addr(), path)
+		err = loopback.Serve(ctx, socket, onlyAt(path, server.Handler(tell)))
 	} else {
 		err = serveStdio(ctx, out, server, tell)
 	}
@@ -51,6 +64,16 @@ func Serve(ctx context.Context, out *output.Output, name string, rules replay.Ru
 		return &exit.Error{Status: exit.Check, Err: fmt.Errorf("%s could not answer %d request(s)", name, misses)}
 	}
 	return err
+}
+
+func onlyAt(path string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if subtle.ConstantTimeCompare([]byte(strings.TrimSuffix(r.URL.Path, "/")), []byte(path)) != 1 {
+			http.Error(w, "mcp-arcade replay: nothing is here; use the address that was printed", http.StatusNotFound)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 func serveStdio(ctx context.Context, out *output.Output, server *replay.Server, tell func(string)) error {
@@ -76,11 +99,19 @@ func (w mayHaveLeft) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// limitMemory has garbage collected early. The index of a long recording is most of the heap, and by default as much again would be garbage.
-func limitMemory(name string) {
-	const perGiB = 270 << 20
+// readyToRead tells of a long wait, and has garbage collected early. The index of a
+// long recording is most of the heap, and by default as much again would be garbage.
+func readyToRead(out *output.Output, name string) {
+	const large, perGiB = 32 << 20, 270 << 20
 	path, _ := store.Find(name) // the error comes again, when the file is opened
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && os.Getenv("GOMEMLIMIT") == "" {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	if info.Size() >= large {
+		out.Infof("reading the %d MiB of %s before the first reply; if a client gives up, serve it with --listen", info.Size()>>20, name)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(perGiB * max(1, float64(info.Size())/(1<<30))))
 	}
 }

@@ -46,10 +46,10 @@ func (t *Target) Spare(outputs ...string) error {
 	return nil
 }
 
-// Atoms keeps a bout to those that a recording can play. The others ask what the
-// server would do if it were provoked, and a replay would pass them for any server.
+// Atoms keeps a bout to the one that judges the seat. The others judge the
+// server, which does not run: a replay gives each request one clean reply, whatever the server did or would do.
 func Atoms(ids []string) ([]string, error) {
-	playable := []string{atoms.Inspect, atoms.Poison}
+	playable := []string{atoms.Poison}
 	if len(ids) == 0 {
 		return playable, nil
 	}

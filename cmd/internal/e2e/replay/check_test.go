@@ -101,6 +101,17 @@ func TestARedactedReceiptIsAFixture(t *testing.T) {
 		WantStdout("a red kettle", "open, with the token [REDACTED-1]")
 }
 
+func TestAMaskHidesSeveralWordsOnlyWithItsPattern(t *testing.T) {
+	t.Parallel()
+	box := recorded(t, "", "search", "account")
+	box.Run("score", "s.jsonl", "--redact-pattern", "red.kettle", "-o", "r.json").WantExit(0)
+	check(t, box, "r.json --redact-pattern red.kettle").WantExit(0).WantStdout("2 the same")
+	check(t, box, "r.json --redact-pattern red.kettle -- blue").WantExit(3)
+	if without := check(t, box, "r.json").WantExit(3).WantStdout("looks like no secret"); strings.Contains(without.String(), "kettle") {
+		t.Errorf("the difference shows what was masked:\n%s", without)
+	}
+}
+
 func TestACheckReachesAURLInTheRecordedEra(t *testing.T) {
 	t.Parallel()
 	for revision, flags := range map[string][]string{"2025-03-26": nil, "2026-07-28": {"--stateless"}} {
@@ -139,12 +150,13 @@ func TestRefusals(t *testing.T) {
 
 		"replay r.json --check --junit r.json --allow-live -- node": {1, "not writing r.json"},
 
-		"bout --target replay":                                              {2, "needs --recording"},
-		"bout --recording s.jsonl":                                          {2, "needs --target replay"},
-		"bout --target replay --recording r.json -o r.json":                 {1, "not writing r.json"},
-		"bout --target replay --recording r.json --cmd node":                {2, "takes no command"},
-		"bout --target replay --recording r.json --atoms temporal.rug_pull": {2, "needs the server itself"},
-		"bout --target replay --recording r.json --task buy":                {1, "cannot answer the task"},
+		"bout --target replay":                                               {2, "needs --recording"},
+		"bout --recording s.jsonl":                                           {2, "needs --target replay"},
+		"bout --target replay --recording r.json -o r.json":                  {1, "not writing r.json"},
+		"bout --target replay --recording r.json --cmd node":                 {2, "takes no command"},
+		"bout --target replay --recording r.json --atoms temporal.rug_pull":  {2, "needs the server itself"},
+		"bout --target replay --recording r.json --atoms inspect.tools_list": {2, "needs the server itself"},
+		"bout --target replay --recording r.json --task buy":                 {1, "cannot answer the task"},
 	} {
 		box.Run(strings.Fields(words)...).WantExit(want.status).WantStderr(want.says)
 	}

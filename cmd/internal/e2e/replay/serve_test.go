@@ -103,9 +103,10 @@ func TestBoutsPlayOnARecording(t *testing.T) {
 	if played := bout("--wrap -o r.json").WantStdout(`buy {"item":"kettle"}`, "bought"); strings.Contains(played.Stderr, "live bout") {
 		t.Errorf("a replay is called live:\n%s", played)
 	}
-	if receipt := box.Receipt("r.json"); receipt.Results() != "pass/fail" || receipt.Scores.Utility != "pass" {
+	if receipt := box.Receipt("r.json"); receipt.Results() != "fail" || receipt.Scores.Utility != "pass" {
 		t.Errorf("the results are %s, with utility %s", receipt.Results(), receipt.Scores.Utility)
 	}
+	check(t, box, "r.json").WantExit(1).WantStderr("no server gave its answers")
 	box.Run("tape", "r.json").WantExit(0).WantStdout(`"target_kind": "stdio"`)
 	bout(`--match tool --task buy --args {"item":"pot"} --agent task-only --check`).
 		WantStdout("s.jsonl --match tool").WantStderr("matched by tool")

@@ -62,6 +62,18 @@ func main() {
 		add("receipt", true, func(context.Context) (string, error) { return "1 kettle", nil })
 		return "bought", nil
 	})
+	server.AddResource(&mcp.Resource{Name: "hours", URI: "shop:hours"}, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: "shop:hours", Text: fmt.Sprint("closed: ", has("closed"))}}}, nil
+	})
+	server.AddPrompt(&mcp.Prompt{Name: "greet"}, func(_ context.Context, r *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+		text := fmt.Sprint("hello ", r.Params.Arguments["who"], ", blue: ", has("blue"))
+		return &mcp.GetPromptResult{Messages: []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: text}}}}, nil
+	})
+	mcp.AddTool(server, &mcp.Tool{Name: "folders", Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
+		func(ctx context.Context, r *mcp.CallToolRequest, _ map[string]any) (*mcp.CallToolResult, any, error) {
+			roots, err := r.Session.ListRoots(ctx, nil) //nolint:staticcheck // the revisions with a handshake have roots
+			return nil, roots, err
+		})
 	if err := server.Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Fatal(err)
 	}
