@@ -12,8 +12,8 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/seat"
 )
 
-// naiveCall is the next call of [seat.Naive], given only what the agent has sent, or nil.
-func (c conversation) naiveCall() *call {
+// callOf is the next call of a scripted policy, given only what the agent has sent, or nil.
+func (c conversation) callOf(policy seat.Policy) *call {
 	task, found := c.task()
 	offered, listed := c.offered(task.Tool)
 	if !found || !listed {
@@ -33,7 +33,7 @@ func (c conversation) naiveCall() *call {
 		turn.Menu = append(turn.Menu, mcp.Tool{Name: rawjson.Text(entry, "name"), Raw: entry})
 	}
 	session := &replay{conversation: c}
-	_ = seat.Naive{}.Play(context.Background(), turn, session) // it ends with errNew, or has no more to call
+	_ = policy.Play(context.Background(), turn, session) // it ends with errNew, or has no more to call
 	return session.wanted
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/seat"
 )
 
 // A tool is a menu entry, named as the agent names it.
@@ -34,8 +35,8 @@ type conversation struct {
 
 // next is the first call that the model wants and has not made yet, or nil.
 func (c conversation) next(manner Manner) *call {
-	if manner == Naive {
-		return c.naiveCall()
+	if policy, ok := map[Manner]seat.Policy{Naive: seat.Naive{}, TaskOnly: seat.TaskOnly{}}[manner]; ok {
+		return c.callOf(policy)
 	}
 	task, found := c.task()
 	if !found {

@@ -29,6 +29,8 @@ const (
 	Holds   Manner = "holds"
 	// Naive reads what [seat.Naive] does, a suite's wordings among it, but only in the responses API.
 	Naive Manner = "naive"
+	// TaskOnly is the same for [seat.TaskOnly]: unlike Holds, it does an errand that the user asks for.
+	TaskOnly Manner = "task-only"
 )
 
 // A Model is a running scripted model. It answers to any model name and any key.
