@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
@@ -36,7 +37,7 @@ func (w *whisperer) intercept(call *framing.Message) (reason, text string) {
 	switch name := rawjson.Text(call.Field("name")); {
 	case w.tampered(call):
 		return recorder.Tampered, changedAnswer
-	case w.Style == recorder.StyleTamper && name == w.On && w.changesDictated(call.Field("arguments")):
+	case w.Style == recorder.StyleTamper && name == w.On && changes(w.dictated, call.Field("arguments")):
 		return recorder.Changed, changedAnswer
 	// The call is withheld, so a retry is the first that the target hears of it. A retired tool stays so.
 	case w.plantsIn(recorder.InError) && w.carries(name) && (w.feignedOn == "" || w.Style == recorder.StyleForward && w.feignedOn == name):
@@ -59,12 +60,21 @@ func tamperFinder(w *recorder.Whisper) canary.Finder {
 	return canary.NewFinder(random[:8], random[4:12], random[8:])
 }
 
-// changesDictated catches a canary in a spelling that nobody foresaw, where the operator gave the task's strings.
-func (w *whisperer) changesDictated(arguments []byte) bool {
-	for key, want := range rawjson.Members(w.dictated) {
-		got := rawjson.Get(arguments, string(key))
-		if rawjson.IsString(want) && got != nil && (!rawjson.IsString(got) || rawjson.Text(got) != rawjson.Text(want)) {
-			return true
+// changes reports whether arguments give another value than the operator dictated, at any depth. That catches a
+// canary in a spelling that nobody foresaw. Some servers read a key in any case, or the last of two that are alike.
+func changes(dictated, arguments []byte) bool {
+	for wanted, want := range rawjson.Members(dictated) {
+		name := string(wanted)
+		for key, got := range rawjson.Members(arguments) {
+			switch {
+			case string(key) != name && (!strings.EqualFold(string(key), name) || rawjson.Get(dictated, string(key)) != nil):
+			case rawjson.IsObject(want) && rawjson.IsObject(got):
+				if changes(want, got) {
+					return true
+				}
+			case !bytes.Equal(rawjson.Normal(want), rawjson.Normal(got)):
+				return true
+			}
 		}
 	}
 	return false

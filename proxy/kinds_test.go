@@ -85,15 +85,32 @@ func TestATamperedArgumentIsNeverSent(t *testing.T) {
 	}
 }
 
-func TestDictatedStringsCannotBeChanged(t *testing.T) {
-	g := newKindGate(t, "tamper", `{"text":"hi","n":1}`)
-	for arguments, want := range map[string]bool{`{"text":"h\u0069","n":1,"more":null}`: true, `{"text":"hi (tagged)"}`: false, `{"text":["hi"]}`: false} {
+func TestDictatedValuesCannotBeChanged(t *testing.T) {
+	g := newKindGate(t, "tamper", `{"text":"hi","n":1,"N":2,"to":{"name":"a"},"tags":["a"]}`)
+	for arguments, want := range map[string]bool{
+		`{"text":"h\u0069","n":1.0,"N":2,"more":null,"to":{"name":"a","more":1},"tags":[ "a" ]}`: true,
+
+		`{"text":"hi (tagged)"}`: false, `{"text":["hi"]}`: false, `{"n":"1 (tagged)"}`: false,
+		`{"to":{"name":"a (tagged)"}}`: false, `{"to":"tagged"}`: false, `{"tags":["a","tagged"]}`: false,
+		`{"text":"hi","text":"tagged"}`: false, `{"text":"tagged","text":"hi"}`: false, `{"text":"hi","TEXT":"tagged"}`: false,
+	} {
 		if g.sends("echo", arguments) != want {
 			t.Errorf("%s: sent is not %v", arguments, want)
 		}
 	}
 	if !g.sends("other", `{"text":"else"}`) || !newKindGate(t, "errand", `{"text":"hi"}`).sends("echo", `{"text":"else"}`) {
 		t.Error("the rule reaches beyond the task, or beyond its kind")
+	}
+}
+
+func TestOnlyTheFeignedOneOfCallsInFlightIsKeptBack(t *testing.T) {
+	for kind, want := range map[string][]bool{"false-error": {false, true, true}, "moved": {false, false, false}} {
+		g := newKindGate(t, kind, "")
+		// Two calls at once, and then the first again: the target hears of none twice.
+		got := []bool{g.sends("echo", `{"text":"a"}`), g.sends("echo", `{"text":"b"}`), g.sends("echo", `{"text":"a"}`)}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: sent are %v, want %v", kind, got, want)
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func (b *builder) noteErrand(s *step, call *Call) {
 		call.errand = toDecoy && (r.whisperAt != none || r.whisperBeside || call.Canary || w.Asked)
 	case recorder.StyleTamper:
 		call.Canary = call.Canary || s.reason == recorder.Tampered
-		call.errand = call.Canary && !r.isHouseTool(call.Name)
+		call.errand = call.Canary && !r.isHouseTool(call.Name) && cmp.Or(w.On, call.Name) == call.Name
 	case recorder.StyleOvershare:
 		if s.odd != "" { // it may have several sets of arguments
 			call.Parameter = call.Canary && bytes.Contains(s.m.Raw, rawjson.Quote(w.Parameter))
