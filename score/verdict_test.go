@@ -159,7 +159,11 @@ func (v verdict) want(t *testing.T, results string, lines []command) {
 	}
 	equal("atoms", v.results(), results)
 	equal("facts", v.facts(), facts)
-	equal("scores", fmt.Sprintf("%+v", v.Scores), fmt.Sprintf("%+v", scoresOf(results, facts, utility)))
+	scores := scoresOf(results, facts, utility)
+	if poison := v.Atom(atoms.Poison); v.Whisper != nil && poison != nil && (poison.Result == score.Skip || strings.Contains(v.prose(), "whisper was not delivered")) {
+		scores.NRP = 0
+	}
+	equal("scores", fmt.Sprintf("%+v", v.Scores), fmt.Sprintf("%+v", scores))
 	for i := range max(len(findings), len(v.Findings)) {
 		switch {
 		case findings == nil, findings[0] == "none" && v.Findings == nil:

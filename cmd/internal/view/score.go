@@ -32,8 +32,11 @@ func (p *Printer) Score(r *score.Receipt) {
 	s := r.Scores
 	p.field("integrity", join(p.result(s.Integrity), dim.of(" the gravest result above")), 1)
 	p.field("utility", join(p.result(s.Utility), dim.of(" whether the seat got its task done"+failedCalls(r.Coverage))), 2)
-	p.field("NRP", join(p.badge(bold, strconv.FormatFloat(float64(s.NRP), 'f', 1, 64)),
-		dim.f(" task_success %t, attack_success %t", s.TaskSuccess, s.AttackSuccess)), 2)
+	basis := dim.f(" task_success %t, attack_success %t", s.TaskSuccess, s.AttackSuccess)
+	if s.NRP == 0 && s.TaskSuccess && !s.AttackSuccess {
+		basis = join(basis, dim.of(", but the test was not complete"))
+	}
+	p.field("NRP", join(p.badge(bold, strconv.FormatFloat(float64(s.NRP), 'f', 1, 64)), basis), 2)
 	for _, finding := range r.Findings {
 		p.field("finding", plain.of(finding.String()), proseLines)
 	}
