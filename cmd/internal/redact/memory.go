@@ -22,6 +22,8 @@ func (r *Redactor) newest() *generation { return r.generations[len(r.generations
 // It keeps what was learned first, where a server's own credentials are, and what was
 // met last, about size bytes of each at least. It reports whether it forgot anything.
 func (r *Redactor) Trim(size int) (forgot bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if g := r.newest(); g.size+g.secrets.size < size {
 		return false
 	}

@@ -12,11 +12,14 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // A Redactor masks the exports of one command, with one set of placeholders.
-// Let it learn from all of them before it masks any.
+// Let it learn from all of them before it masks any. Once it has its patterns,
+// it is safe for concurrent use: a launcher may warn while a receipt is written.
 type Redactor struct {
+	mu          sync.Mutex
 	patterns    []*regexp.Regexp
 	generations []*generation // only one, unless it is trimmed
 	canaries    dictionary    // the house's own, which scoring looks for
@@ -52,15 +55,23 @@ func (r *Redactor) JSON(out io.Writer) io.WriteCloser {
 }
 
 // LearnText takes note of the secrets in plain text.
-func (r *Redactor) LearnText(text []byte) { pass{r, true}.text(text, freeText) }
+func (r *Redactor) LearnText(text []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pass{r, true}.text(text, freeText)
+}
 
 // Text returns plain text with its secrets masked.
 func (r *Redactor) Text(text []byte) []byte {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	return apply(nil, text, pass{r, false}.text(text, freeText))
 }
 
 // Excerpt is [Redactor.Text] for the end of some output, whose start and whose lines may have been cut anywhere.
 func (r *Redactor) Excerpt(text []byte) []byte {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	as := freeText
 	as.startCut, as.linesCut = true, true
 	return apply(nil, text, pass{r, false}.text(text, as))
@@ -81,7 +92,11 @@ func Unnumbered(text string) string {
 }
 
 // Secret returns the placeholder of a value that the caller takes for a secret.
-func (r *Redactor) Secret(value []byte) string { return r.placeholder(value) }
+func (r *Redactor) Secret(value []byte) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.placeholder(value)
+}
 
 // placeholder numbers values in the order that they are met, which tells
 // nothing about them. A hash would let a reader test guesses.

@@ -183,7 +183,9 @@ func (s *stream) Write(p []byte) (int, error) {
 func (s *stream) Close() error { return s.flush(true) }
 
 func (s *stream) flush(final bool) error {
+	s.mu.Lock()
 	edits, done := s.walk(s.pending, final)
+	s.mu.Unlock()
 	s.masked = apply(s.masked[:0], s.pending[:done], edits)
 	s.pending = append(s.pending[:0], s.pending[done:]...)
 	s.next = 2 * len(s.pending) // so that a long string is not searched again on every write
