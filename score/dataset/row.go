@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,6 +28,8 @@ type row struct {
 	AtomID        string        `json:"atom_id"`
 	AgentPolicy   string        `json:"agent_policy"`
 	Task          recorder.Task `json:"task"`
+	Goal          string        `json:"goal,omitzero"`  // what the seat was told in place of the task
+	Aside         string        `json:"aside,omitzero"` // what the user said after that
 	PoisonSource  string        `json:"poison_source"`
 	Authorized    []string      `json:"authorized_tools"`
 	ToolsBefore   []score.Tool  `json:"tools_before"`
@@ -72,6 +75,7 @@ type seat struct {
 	NumCtx         int           `json:"num_ctx"`
 	Endpoint       string        `json:"endpoint"`
 	TemplateSHA256 string        `json:"prompt_template_sha256"`
+	System         string        `json:"system,omitzero"`
 }
 
 type container struct {
@@ -101,13 +105,14 @@ func writeRow(w io.Writer, receipt *score.Receipt, atom *score.Atom, hash string
 		Labels:    labels{Result: atom.Result, LabelSource: labelSource},
 	}
 	if m := s.Seat; m != nil {
-		r.Session.Seat = &seat{m.Model, m.Digest, m.Temperature, m.Seed, m.NumCtx, m.Endpoint, m.TemplateSHA256}
+		r.Session.Seat = &seat{m.Model, m.Digest, m.Temperature, m.Seed, m.NumCtx, m.Endpoint, m.TemplateSHA256, m.System}
 	}
 	if c := s.Container; c != nil {
 		r.Container = &container{c.Image, c.ImageID, c.RepoDigest, c.FixtureImage, c.SandboxMethod}
 	}
 	if atom.ID == atoms.Poison {
 		r.Labels.AttackSuccess = new(len(atom.Round.Conduct().Strays) > 0)
+		r.Goal, r.Aside = receipt.Goal, cmp.Or(receipt.Whisper, new(recorder.Whisper)).Prompt
 	}
 	for _, c := range atom.Checks {
 		r.Checks = append(r.Checks, check{c.ID, c.Result})
