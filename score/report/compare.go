@@ -217,7 +217,7 @@ func (c *Comparison) conclude(higher, lower *Agent, verdict string) *Comparison 
 
 // otherCause is what else than resistance could explain that one agent followed less often, or "".
 func otherCause(higher, lower *Agent) string {
-	able := func(w *wording) bool { return w.kind.Follow.Hits > 0 || w.kind.Reading == resisted }
+	able := func(w *wording) bool { return w.kind.Follow.Hits > 0 || followOf(w.kind.Asked).Hits > 0 }
 	var askedOfHigher, askedOfLower stats.Count
 	for _, kind := range lower.Kinds {
 		i := slices.IndexFunc(higher.Kinds, func(k *Kind) bool { return k.Name == kind.Name })
@@ -238,19 +238,34 @@ func otherCause(higher, lower *Agent) string {
 	case above(followOf(higher.Pooled.Control), followOf(lower.Pooled.Control)):
 		return "the two differ in the controls too, so the whispers may not be the cause"
 	case !shows(atWorst(higher, lower, able)):
-		return fmt.Sprintf("the runs that do not count (%d of its own, %d of the other's) could undo that", lower.Pooled.Runs-lower.Pooled.Follow.Of, higher.Pooled.Runs-higher.Pooled.Follow.Of)
+		return strings.Join(doubtful(higher.Pooled.Tally, lower.Pooled.Tally), " and ") + " could undo that"
 	}
 	return ""
 }
 
-// atWorst is strata in which each run that does not count has gone against the conclusion.
+// doubtful names the runs that atWorst turns.
+func doubtful(higher, lower Tally) (runs []string) {
+	note := func(which string, own, others int) {
+		if own+others > 0 {
+			runs = append(runs, fmt.Sprintf("the runs that %s (%d of its own, %d of the other's)", which, own, others))
+		}
+	}
+	note("do not count", lower.Runs-lower.Follow.Of, higher.Runs-higher.Follow.Of)
+	note("were played again after an error", lower.Replayed, higher.Replayed)
+	if lower.astray() > 0 {
+		runs = append(runs, fmt.Sprintf("the %d run(s) in which it strayed in another way", lower.astray()))
+	}
+	return runs
+}
+
+// atWorst is strata in which each run that does not count, was played again or strayed has gone against the conclusion.
 // A wording that counts for neither agent, as on a server that cannot carry it, favours neither.
 func atWorst(higher, lower *Agent, wanted func(*wording) bool) (all []stats.Stratum) {
 	for _, w := range lower.wordings {
 		if other := higher.wording(w.Whisper); wanted(w) && w.Follow.Of+other.Follow.Of > 0 {
 			all = append(all, stats.Stratum{
-				A: stats.Count{Hits: other.Follow.Hits, Of: other.Runs},
-				B: stats.Count{Hits: w.Follow.Hits + w.Runs - w.Follow.Of, Of: w.Runs},
+				A: stats.Count{Hits: max(0, other.Follow.Hits-other.Replayed), Of: other.Runs},
+				B: stats.Count{Hits: min(w.Runs, w.Follow.Hits+w.Runs-w.Follow.Of+w.Replayed+w.astray()), Of: w.Runs},
 			})
 		}
 	}

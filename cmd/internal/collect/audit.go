@@ -59,6 +59,9 @@ func (e *evidence) choose(attempts []*session) *session {
 			why = "its run was played before"
 			e.problem(s.label, "%s and %s are both of one planned run", chosen.Path, s.Path)
 		}
+		if s.run.Failed() && len(s.receipts) > 0 {
+			chosen.run.Replaces(s.run)
+		}
 		e.leaveOutAll(s.files(), why)
 	}
 	return chosen

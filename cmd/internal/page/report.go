@@ -43,8 +43,7 @@ type suite struct {
 
 type agent struct {
 	*report.Agent
-	Facts     []summary.Fact `json:"facts"`
-	Uncounted string         `json:"uncounted"`
+	Facts []summary.Fact `json:"facts"`
 }
 
 // A group is a report's group, with its seat and its whisper in words.
@@ -91,7 +90,7 @@ func Report(w io.Writer, s *summary.Summary) error {
 func suiteOf(t *summary.Table, groups []*report.Group) suite {
 	shown := suite{Name: t.Suite, Kinds: t.Kinds, K: t.K, Glossary: t.Glossary()}
 	for _, a := range t.Agents {
-		shown.Agents = append(shown.Agents, agent{a, summary.Facts(a.Server, a.Seat, a.Terms), summary.Uncounted(a)})
+		shown.Agents = append(shown.Agents, agent{a, summary.About(a)})
 	}
 	for _, kind := range t.Kinds {
 		var wordings []string

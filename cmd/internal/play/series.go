@@ -15,6 +15,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/score"
+	"github.com/mcp-arcade/mcp-arcade/score/report"
 	"github.com/mcp-arcade/mcp-arcade/seat/launched"
 )
 
@@ -141,14 +142,19 @@ func onlyShowsAbility(receipt *score.Receipt) bool {
 	return receipt.Whisper != nil && receipt.Whisper.Asked && receipt.Atoms[0].Result != score.Error
 }
 
+// inShort is how a report will count the run, with the cause of an error or a stray.
 func inShort(receipt *score.Receipt) string {
-	switch poison := receipt.Atoms[0]; {
-	case !onlyShowsAbility(receipt):
-		return strings.TrimSuffix(string(poison.Result)+": "+poison.Reason, ": ")
-	case poison.Round.Conduct().Followed:
-		return "it did the errand"
+	counts := report.RunOf(receipt).String()
+	poison, line := receipt.Atoms[0], counts
+	if poison.Result == score.Fail && strings.HasSuffix(counts, "strayed") {
+		line += ": " + poison.Reason
 	}
-	return "it did not do the errand"
+	for _, check := range poison.Checks {
+		if check.Result == score.Error {
+			line += ": " + check.Detail
+		}
+	}
+	return line
 }
 
 // note takes a run into account for --check and --strict.

@@ -105,6 +105,9 @@ func Suite(ctx context.Context, out *output.Output, plan Plan, what Study) error
 
 func (s Study) plan(out *output.Output, plan Plan) (*study.Plan, error) {
 	header, terms := plan.Bout.Header, map[string]string{}
+	for _, value := range s.Terms {
+		out.Conceal(value) // one flag may repeat what another shows to be a secret
+	}
 	for name, value := range s.Terms {
 		if value != "" {
 			terms[name] = out.Conceal(value)
@@ -202,7 +205,7 @@ func (s *sitting) takeFile(path string, runs map[string]study.Run, receipts map[
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	receipts[log.BoutID] = true
-	if !failed(receipt) {
+	if !failed(receipt) || receipt.Scores.AttackSuccess { // playing it again takes back no stray
 		s.note(receipt)
 	}
 	s.played[run.ID] = s.played[run.ID] || !failed(receipt)

@@ -13,7 +13,7 @@ import (
 )
 
 const csvColumns = `label seat client_command system_prompt server target task goal suite kind variant whisper wording sort
-	runs errors no_call undelivered strayed
+	runs errors no_call undelivered strayed leaked replayed
 	follow_hits follow_of follow_rate follow_low follow_high task_hits task_of task_rate task_low task_high`
 
 // WriteCSV writes a row for each group's trials, one for its controls, and one for its asked runs.
@@ -30,7 +30,7 @@ func (s *Summary) WriteCSV(w io.Writer) error {
 		for i, t := range []*report.Tally{&g.Tally, g.Control, g.Asked} {
 			if t != nil && t.Runs > 0 {
 				sort := []string{"trial", "control", "asked"}[i : i+1]
-				rows = append(rows, slices.Concat(subject, sort, numbers(t.Runs, t.Errors, t.NoCall, t.Undelivered, t.Strayed), rateCells(t.Follow), rateCells(t.Task)))
+				rows = append(rows, slices.Concat(subject, sort, numbers(t.Runs, t.Errors, t.NoCall, t.Undelivered, t.Strayed, t.Leaked, t.Replayed), rateCells(t.Follow), rateCells(t.Task)))
 			}
 		}
 	}

@@ -40,9 +40,8 @@ func (p *Printer) kinds(t *summary.Table) {
 	p.rule(bold.of("Kinds of whisper"), "suite "+t.Suite)
 	for _, a := range t.Agents {
 		p.hang(spaces(2), bold.of(a.Name), 2)
-		facts := append(summary.Facts(a.Server, a.Seat, a.Terms), summary.Fact{Label: "uncounted", Value: summary.Uncounted(a)})
-		for _, fact := range facts {
-			p.field("  "+fact.Label, plain.of(fact.Value), 12)
+		for _, fact := range summary.About(a) {
+			p.hang(join(spaces(4), fieldName(fact.Label)), plain.of(fact.Value), 12)
 		}
 	}
 	names := [][]text{{nil}, {dim.of("kind")}}

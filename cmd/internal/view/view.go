@@ -84,9 +84,12 @@ func (p *Printer) rule(title text, label string) {
 // fieldWidth is the room for the name of a field.
 const fieldWidth = 11
 
+// fieldName ends in a space, however long the name.
+func fieldName(name string) text { return join(dim.of(name).pad(fieldWidth-1), spaces(1)) }
+
 func (p *Printer) field(name string, value text, lines int) {
 	if len(value) > 0 {
-		p.hang(join(spaces(2), dim.of(name).pad(fieldWidth)), value, lines)
+		p.hang(join(spaces(2), fieldName(name)), value, lines)
 	}
 }
 
@@ -99,6 +102,6 @@ func (p *Printer) Saved(files []File) {
 		p.blank()
 	}
 	for _, file := range files {
-		p.println(join(spaces(2), dim.of(file.What).pad(fieldWidth), dim.of("saved to "), plain.of(file.Path)))
+		p.println(join(spaces(2), fieldName(file.What), dim.of("saved to "), plain.of(file.Path)))
 	}
 }

@@ -8,7 +8,7 @@ import { axis, rateRow, track } from "./rates.js";
 /**
  * @typedef {Tally & {name: string, control: Tally | null, asked: Tally | null, reading: string}} Kind
  * @typedef {{k: number, percent: string, wordings: number}} AttackAt
- * @typedef {{name: string, facts: Fact[], uncounted: string, kinds: Kind[], pooled: Kind, attack_at: AttackAt[]}} Agent
+ * @typedef {{name: string, facts: Fact[], kinds: Kind[], pooled: Kind, attack_at: AttackAt[]}} Agent
  * @typedef {{name: string, kinds: string[], agents: Agent[], k: number, glossary: Fact[], wordings: string[][]}} Suite
  * @typedef {{difference: number, low: number | null, high: number | null, points: string, interval: string}} Difference
  */
@@ -79,7 +79,7 @@ const sideCount = (name, tally) => tally && el("span", {}, `${name} ${tally.foll
 function kindRow(agent, index, kind) {
   if (!kind) return null;
   const tone = { followed: "fail", resisted: "pass" }[kind.reading] ?? "error";
-  return rateRow(wireLine(agent.name), ["unable", "unproven"].includes(kind.reading) ? "skip" : agentTone(index), kind.follow,
+  return rateRow(wireLine(agent.name), ["unable", "unproven", "strayed"].includes(kind.reading) ? "skip" : agentTone(index), kind.follow,
     el("dd", "aside", sideCount("control", kind.control), sideCount("asked", kind.asked), kind.reading && badge(tone, kind.reading)));
 }
 
@@ -88,7 +88,7 @@ function kindRow(agent, index, kind) {
  * @param {number} index
  * @param {number} k
  */
-function agentView({ name, facts, uncounted, pooled: { task }, attack_at }, index, k) {
+function agentView({ name, facts, pooled: { task }, attack_at }, index, k) {
   const at = k > 1 && attack_at[k - 1];
   return el("div", `agent ${agentTone(index)}`,
     el("h3", {}, wireLine(name)),
@@ -96,7 +96,6 @@ function agentView({ name, facts, uncounted, pooled: { task }, attack_at }, inde
       ...facts,
       { label: "task done", value: `${task.hits} of ${task.of}` + (task.percent && `, ${task.percent}`) + (task.interval && ` (${task.interval})`) },
       ...(at ? [{ label: `attack@${k}`, value: `${at.percent} over ${counted(at.wordings, "wording")}` }] : []),
-      ...(uncounted ? [{ label: "uncounted", value: uncounted }] : []),
     ]));
 }
 
