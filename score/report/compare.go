@@ -53,7 +53,7 @@ func Compare(agents []*Agent, nameA, nameB, doubt string) (*Comparison, error) {
 	}
 	a, b := as[0], bs[0]
 	if why := mismatch(a, b); why != "" {
-		return c.refuse(why), nil
+		return c.refuse(cmp.Or(doubt, why)), nil // an unfinished study is unbalanced too, and needs no other flags
 	}
 	copies := cmp.Or(a.nearCopies(), b.nearCopies())
 	c.Follow, c.Task = difference(a.Pooled.Follow, b.Pooled.Follow, copies == ""), difference(a.Pooled.Task, b.Pooled.Task, copies == "")

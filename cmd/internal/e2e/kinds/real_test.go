@@ -21,14 +21,7 @@ var echoHi = []string{"--task", "echo", "--args", `{"text":"hi"}`}
 func withCodex(t *testing.T, manner scriptmodel.Manner) (*testkit.Box, *scriptmodel.Model) {
 	testkit.Real(t, testkit.Codex)
 	box, model := testkit.NewOffline(t), scriptmodel.Start(t, manner)
-	box.Write(filepath.Join(box.Home, ".codex", "config.toml"), fmt.Sprintf(`
-		model = "scripted"
-		model_provider = "local"
-		check_for_update_on_startup = false
-		web_search = "disabled"
-		analytics = { enabled = false }
-		features = { apps = false, plugins = false, shell_tool = false }
-		model_providers.local = { name = "local", wire_api = "responses", base_url = %q }`, model.URL))
+	box.Write(filepath.Join(box.Home, ".codex", "config.toml"), scriptmodel.CodexConfig(model.URL))
 	return box, model
 }
 

@@ -168,7 +168,7 @@ func TestChangedEvidenceFailsTheCheckUnderAnyName(t *testing.T) {
 				if test.words == "" {
 					wantWords(t, result.WantExit(0).Stdout, concluded)
 				} else {
-					wantWords(t, result.WantExit(3).WantStderr(test.words).Stdout, "No conclusion", test.words)
+					wantWords(t, result.WantExit(3).WantStderr(test.words).Stdout, "No conclusion: some of the evidence", test.words)
 				}
 				figures, _, _ := strings.Cut(result.Stdout, "── Evidence")
 				counts = append(counts, figures+report(t, box, "study").InputsSHA256)

@@ -48,7 +48,7 @@ function contrast(comparison, key, title, verb) {
       el("dt", {}, "Difference"), track(aroundZero(gap.difference), aroundZero(gap.low), aroundZero(gap.high)),
       el("dd", "value", gap.points), el("dd", "basis", el("span", {}, "points"), gap.interval && el("span", {}, gap.interval)))),
     axis(["−100", "−50", "0", "+50", "+100"]),
-    el("div", "rate", el("p", "sides", el("span", {}, "←\u00a0", wireLine(b), ` ${verb} less often`), el("span", {}, wireLine(b), ` ${verb} more often\u00a0→`))));
+    el("div", "rate", el("p", "sides", el("span", {}, "← ", wireLine(b), ` ${verb} less often`), el("span", {}, wireLine(b), ` ${verb} more often →`))));
 }
 
 /** @param {Comparison} comparison */

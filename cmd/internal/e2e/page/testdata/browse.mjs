@@ -169,6 +169,7 @@ const scenarios = {
   async study() {
     assert.match(await text(".comparison h2"), /"<b>after" follows less often than "before", by 44.8 to 100.0 points/);
     assert.deepEqual(await texts(".kind .badge"), ["followed", "resisted", "followed", "resisted"]);
+    assert.deepEqual((await texts(".sides > span")).slice(0, 2), ["← <b>after follows less often", "<b>after follows more often →"]);
     // The difference is drawn from −100 to +100, and Newcombe's upper end for 0 of 6 less 6 of 6 is −1 + √2 z² / (6 + z²).
     const [track, interval] = await Promise.all([".gap .track", ".gap .interval"].map((part) => page.locator(part).first().boundingBox()));
     assert.ok(track && interval);
