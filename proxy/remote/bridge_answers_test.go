@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestAGatewaysErrorWithTheRequestsIDIsNoRefusal(t *testing.T) {
@@ -22,7 +24,7 @@ func TestAGatewaysErrorWithTheRequestsIDIsNoRefusal(t *testing.T) {
 		c.next(`"code":-31000`, said.text)
 		c.send(modernCall(2, "ghost", "{}"))
 		c.next(`"code":-31000`, said.text)
-		wantTexts(t, c.finish(), `"fault"`)
+		expect.In(t, c.finish(), `"fault"`)
 		server.wantVisits(t, "tools/call", 2)
 	}
 }
@@ -46,7 +48,7 @@ func TestAReplyAfterTheHousesAnswerIsOnlyRecorded(t *testing.T) {
 	c.next(`"after"`)
 	c.send(`{"jsonrpc":"2.0","id":1,"method":"ping"}`)
 	c.next(`"id":1`, `"result"`)
-	wantTexts(t, c.finish(), `"late":true`)
+	expect.In(t, c.finish(), `"late":true`)
 }
 
 func TestAStreamOfNewsThatIsRefusedIsTriedAgain(t *testing.T) {

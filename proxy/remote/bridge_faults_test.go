@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestAnExpiredSessionRecovers(t *testing.T) {
@@ -44,8 +45,8 @@ func TestAnExpiredSessionRecovers(t *testing.T) {
 				c.next(`"result":{"content":[]}`)
 			}
 			recording := c.finishClean()
-			wantTexts(t, recording, "initialize was sent again", `"from":"house","to":"target"`)
-			wantNoTexts(t, recording, "visit-no-")
+			expect.In(t, recording, "initialize was sent again", `"from":"house","to":"target"`)
+			expect.NotIn(t, recording, "visit-no-")
 			hellos := server.wantVisits(t, "initialize", 2)
 			if hellos[1].session() != "" || !strings.Contains(hellos[1].body, `"clientInfo":{"name":"rig"`) {
 				t.Errorf("the second initialize was %s, in session %q", hellos[1].body, hellos[1].session())
@@ -69,10 +70,10 @@ func TestALostConnectionIsNotTheToolsError(t *testing.T) {
 	}})
 	c := startBridge(t, server.remote()).greet()
 	c.send(legacyCall(1, "echo"))
-	wantNoTexts(t, c.next(`"id":1,"error":{"code":-31000`, "closed early", "may have run"), "isError")
+	expect.NotIn(t, c.next(`"id":1,"error":{"code":-31000`, "closed early", "may have run"), "isError")
 	c.send(legacyCall(2, "echo"))
 	c.next(`"id":2,"result"`)
-	wantTexts(t, c.finish(), `"fault":"the connection to 127.0.0.1`, `"from":"house","to":"seat"`)
+	expect.In(t, c.finish(), `"fault":"the connection to 127.0.0.1`, `"from":"house","to":"seat"`)
 	server.wantVisits(t, "tools/call", 2)
 }
 
@@ -94,7 +95,7 @@ func TestACallDoesNotHangWhenItsReplyIsLost(t *testing.T) {
 			c := startBridge(t, server.remote()).greet()
 			c.send(legacyCall(1, "echo"))
 			c.next(`"id":1,"error":{"code":-31000`)
-			wantTexts(t, c.finish(), `"fault"`)
+			expect.In(t, c.finish(), `"fault"`)
 			server.wantVisits(t, "tools/call", 1)
 		})
 	}
@@ -166,7 +167,7 @@ func TestTheModernHeadersAreNotMissing(t *testing.T) {
 	c.next("x-mcp-header")
 	c.send(modernCall(2, "regional", `{"region":"east"}`))
 	c.next(`"text":"east"`)
-	wantNoTexts(t, c.finishClean(), `"from":"house"`)
+	expect.NotIn(t, c.finishClean(), `"from":"house"`)
 }
 
 func TestARedirectDoesNotReachTheClient(t *testing.T) {
@@ -199,8 +200,8 @@ func TestARedirectDoesNotReachTheClient(t *testing.T) {
 			t.Errorf("the URL became %s", first)
 		}
 		for _, v := range server.saw("") {
-			wantTexts(t, fmt.Sprint(v.request.Header, v.body), "the-key", legacyCall(1, "echo"))
-			wantNoTexts(t, fmt.Sprint(v.request.Header), "Forwarded", "Referer")
+			expect.In(t, fmt.Sprint(v.request.Header, v.body), "the-key", legacyCall(1, "echo"))
+			expect.NotIn(t, fmt.Sprint(v.request.Header), "Forwarded", "Referer")
 		}
 	}
 	elsewhere.wantVisits(t, "", 0)
@@ -255,7 +256,7 @@ func TestTheResponseFilterDoesNotFailOpen(t *testing.T) {
 			}
 			for _, name := range []string{"first", "second"} {
 				if strings.Contains(test.body, name) && test.encoding == "" {
-					wantTexts(t, recording, name)
+					expect.In(t, recording, name)
 				}
 			}
 		})

@@ -19,6 +19,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/proxy/session"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 // bridgePatience is there to end a hang, never to measure speed.
@@ -90,7 +91,7 @@ func (c *bridged) next(texts ...string) string {
 	c.t.Helper()
 	select {
 	case line := <-c.lines:
-		wantTexts(c.t, line, texts...)
+		expect.In(c.t, line, texts...)
 		return line
 	case <-time.After(bridgePatience):
 		c.t.Fatalf("no line came with %q", texts)
@@ -132,26 +133,8 @@ func (c *bridged) finish() string {
 func (c *bridged) finishClean() string {
 	c.t.Helper()
 	recording := c.finish()
-	wantNoTexts(c.t, recording, `"fault"`)
+	expect.NotIn(c.t, recording, `"fault"`)
 	return recording
-}
-
-func wantTexts(t *testing.T, got string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(got, text) {
-			t.Fatalf("want %s in:\n%.4000s", text, got)
-		}
-	}
-}
-
-func wantNoTexts(t *testing.T, got string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if strings.Contains(got, text) {
-			t.Errorf("want no %s in:\n%.4000s", text, got)
-		}
-	}
 }
 
 func wantEvent(t *testing.T, event <-chan struct{}, what string) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 // An sdkTransport is one of the ways in which the Go SDK serves HTTP.
@@ -141,10 +142,10 @@ func TestTheBridgeOutlivesARestart(t *testing.T) {
 			c.send(legacyCall(3, "echo"))
 			line = c.next(`"id":3`)
 		}
-		wantTexts(t, line, `"text":"hi"`)
+		expect.In(t, line, `"text":"hi"`)
 		server.mcp.RemoveTools("poll")
 		c.next("notifications/tools/list_changed")
-		wantTexts(t, c.finish(), "initialize was sent again")
+		expect.In(t, c.finish(), "initialize was sent again")
 		if calls := server.calls.Load(); calls != 2 {
 			t.Errorf("%d calls ran, want 2", calls)
 		}
@@ -159,7 +160,7 @@ func TestALegacyCancellationReachesTheTool(t *testing.T) {
 		wantEvent(t, server.waiting, "the call began")
 		c.send(cancelLine(1))
 		wantEvent(t, server.stopped, "the call was cancelled")
-		wantNoTexts(t, strings.Join(c.hangUp(), ""), "-31000")
+		expect.NotIn(t, strings.Join(c.hangUp(), ""), "-31000")
 		c.finishClean()
 	})
 }
@@ -172,7 +173,7 @@ func TestAModernCancellationClosesTheStream(t *testing.T) {
 	wantEvent(t, server.waiting, "the call began")
 	c.send(cancelLine(1))
 	wantEvent(t, server.stopped, "the call was cancelled")
-	wantNoTexts(t, c.finishClean(), `"note"`) // the server would have refused the notification
+	expect.NotIn(t, c.finishClean(), `"note"`) // the server would have refused the notification
 }
 
 func TestAModernServerIsHeardThroughASubscription(t *testing.T) {
@@ -185,7 +186,7 @@ func TestAModernServerIsHeardThroughASubscription(t *testing.T) {
 	c.next("notifications/tools/list_changed")
 	c.send(modernCall(2, "ghost", "{}"))
 	c.next(`"id":2`, "-32602")
-	wantTexts(t, c.finishClean(), `"http":400`)
+	expect.In(t, c.finishClean(), `"http":400`)
 }
 
 func TestAStreamThatTheServerClosesIsResumed(t *testing.T) {
@@ -194,7 +195,7 @@ func TestAStreamThatTheServerClosesIsResumed(t *testing.T) {
 	c := startBridge(t, server.remote()).greet()
 	c.send(legacyCall(1, "poll"))
 	c.next(`"id":1`, "after the cut")
-	wantTexts(t, c.finishClean(), "was resumed")
+	expect.In(t, c.finishClean(), "was resumed")
 	if calls := server.calls.Load(); calls != 1 {
 		t.Errorf("%d calls ran, want 1", calls)
 	}

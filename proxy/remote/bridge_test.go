@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func gzipped(text string) string {
@@ -37,10 +38,10 @@ func TestOnlyTheServersOwnRefusalIsRelayed(t *testing.T) {
 		c.send(legacyCall(1, "get_session"))
 		if relayed {
 			c.next(`"code":-32602`)
-			wantTexts(t, c.finishClean(), fmt.Sprintf(`"action":"sent","http":%d`, status))
+			expect.In(t, c.finishClean(), fmt.Sprintf(`"action":"sent","http":%d`, status))
 		} else {
 			c.next(`"code":-31000`, fmt.Sprint("HTTP ", status), "no tool get_session")
-			wantTexts(t, c.finish(), `"fault"`)
+			expect.In(t, c.finish(), `"fault"`)
 		}
 		server.wantVisits(t, "tools/call", 1)
 	}
@@ -58,7 +59,7 @@ func TestAProbeThatIsTurnedDownIsNoFault(t *testing.T) {
 		if got := strings.Contains(c.greet().finish(), `"fault"`); got != fault {
 			t.Errorf("after %d, a fault is %v", status, got)
 		}
-		wantNoTexts(t, fmt.Sprint(server.wantVisits(t, "notifications/initialized", 1)[0].request.Header), "2026-07-28")
+		expect.NotIn(t, fmt.Sprint(server.wantVisits(t, "notifications/initialized", 1)[0].request.Header), "2026-07-28")
 	}
 }
 
@@ -96,7 +97,7 @@ func TestAModern404IsNoExpiredSession(t *testing.T) {
 	c.next("HTTP 404")
 	c.finish()
 	server.wantVisits(t, "initialize", 1)
-	wantNoTexts(t, fmt.Sprint(server.wantVisits(t, "tools/call", 1)[0].request.Header), "visit-no")
+	expect.NotIn(t, fmt.Sprint(server.wantVisits(t, "tools/call", 1)[0].request.Header), "visit-no")
 }
 
 func TestACutStreamResumesAfterItsLastWholeEvent(t *testing.T) {
@@ -118,7 +119,7 @@ func TestACutStreamResumesAfterItsLastWholeEvent(t *testing.T) {
 	c.send(legacyCall(1, "echo"))
 	c.next(progress)
 	c.next(`"id":1,"result"`)
-	wantTexts(t, c.finishClean(), "was resumed")
+	expect.In(t, c.finishClean(), "was resumed")
 	server.wantVisits(t, "tools/call", 1)
 }
 
@@ -147,7 +148,7 @@ func TestTheStreamOfNewsIsOpenedAgain(t *testing.T) {
 	c := startBridge(t, server.remote()).greet()
 	c.next(`"one"`)
 	c.next(`"two"`)
-	wantTexts(t, c.finishClean(), "was opened again")
+	expect.In(t, c.finishClean(), "was opened again")
 }
 
 func TestASubscriptionEndsInEitherWay(t *testing.T) {
@@ -180,7 +181,7 @@ func TestNoCallOvertakesASubscription(t *testing.T) {
 	})
 	c := startBridge(t, server.remote())
 	c.send(`{"jsonrpc":"2.0","id":1,"method":"subscriptions/listen","params":{`+modernMeta+`}}`, modernCall(2, "echo", "{}"))
-	wantTexts(t, c.next()+c.next(), acknowledged, `"heard":true`)
+	expect.In(t, c.next()+c.next(), acknowledged, `"heard":true`)
 	c.finishClean()
 }
 
@@ -214,7 +215,7 @@ func TestHangingUpDeliversOpenRepliesBeforeTheSessionEnds(t *testing.T) {
 	server := startScripted(t, nil)
 	c := startBridge(t, server.remote())
 	c.send(helloLine, readyLine, legacyCall(1, "echo"), legacyCall(2, "echo"))
-	wantTexts(t, strings.Join(c.hangUp(), "\n"), `"id":1,"result"`, `"id":2,"result"`)
+	expect.In(t, strings.Join(c.hangUp(), "\n"), `"id":1,"result"`, `"id":2,"result"`)
 	c.finishClean()
 	if visits := server.saw(""); visits[len(visits)-1].what != "DELETE" {
 		t.Errorf("the last visit was %s", visits[len(visits)-1].what)
@@ -291,8 +292,8 @@ func TestACookiePinsTheSession(t *testing.T) {
 	c.next(`"id":1`)
 	c.send(legacyCall(2, "echo"))
 	c.next(`"id":2`)
-	wantNoTexts(t, c.finishClean(), "the-third")
-	wantTexts(t, server.saw("tools/call")[0].request.Header.Get("Cookie"), "node=the-third")
+	expect.NotIn(t, c.finishClean(), "the-third")
+	expect.In(t, server.saw("tools/call")[0].request.Header.Get("Cookie"), "node=the-third")
 }
 
 // A rotatingLogin has a new token until it runs out of them.
@@ -340,7 +341,7 @@ func TestA401IsAnsweredByTheLoginOrExplained(t *testing.T) {
 		}})
 		c := startBridge(t, remote.Server{URL: server.URL, Login: test.login, Header: test.header})
 		c.send(legacyCall(1, "echo"))
-		wantNoTexts(t, c.next(test.want)+c.finish(), "token-")
+		expect.NotIn(t, c.next(test.want)+c.finish(), "token-")
 		server.wantVisits(t, "", test.visits)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 const refusal = `{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"unknown tool"}}`
@@ -54,12 +55,12 @@ func TestAFailureIsNeverTheServersRefusal(t *testing.T) {
 					t.Errorf("got %v, after %d requests", got, len(r.requests()))
 				}
 				if guard || name == "401" {
-					wantIn(t, got.body, `"id":1,"error":{"code":-31000`, c.cause)
+					expect.In(t, got.body, `"id":1,"error":{"code":-31000`, c.cause)
 				} else if name == "a cut stream" && got.err == nil {
 					t.Error("the client's stream ended in good order")
 				}
 				recorded := r.only()
-				wantIn(t, recorded.faults, c.cause)
+				expect.In(t, recorded.faults, c.cause)
 				if said := recorded.evidence(); said != nil {
 					t.Errorf("the server is held to have said %q", said)
 				}
@@ -103,7 +104,7 @@ func TestARequestOverTheLimitIsNotSent(t *testing.T) {
 	if got := r.post(list); got.status != 413 || len(r.requests()) > 0 {
 		t.Errorf("got %v", got)
 	}
-	wantIn(t, r.only().faults, "--max-frame")
+	expect.In(t, r.only().faults, "--max-frame")
 }
 
 func TestNothingCrossesWithoutARecording(t *testing.T) {
@@ -112,7 +113,7 @@ func TestNothingCrossesWithoutARecording(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := start(t, setup{record: filepath.Join(file, "s.jsonl")}, honest)
-	wantIn(t, r.post(list).body, "cannot start the recording")
+	expect.In(t, r.post(list).body, "cannot start the recording")
 	if err := r.stop(); err == nil || len(r.requests()) > 0 {
 		t.Errorf("the listener ended with %v, after %d requests", err, len(r.requests()))
 	}
@@ -138,11 +139,11 @@ func TestNoSecretIsRecordedOrLogged(t *testing.T) {
 		})
 		r.post(hello)
 		own := []string{"Mcp-Session-Id: hush-session", "Authorization: Bearer hush-token", "Cookie: pin=hush-cookie; own=hush-own"}
-		wantNotIn(t, r.post(list, own...).body, "hush-operator", "hush-query")
+		expect.NotIn(t, r.post(list, own...).body, "hush-operator", "hush-query")
 		r.post(call(2, "safe"), own...)
 		recorded := r.only()
-		wantIn(t, recorded.text, "X-Key: [removed]")
-		wantNotIn(t, recorded.text+r.logged.String(), "hush")
+		expect.In(t, recorded.text, "X-Key: [removed]")
+		expect.NotIn(t, recorded.text+r.logged.String(), "hush")
 	})
 }
 
@@ -168,8 +169,8 @@ func TestTheClientIsNotSentToLogInAtTheLoopbackProxy(t *testing.T) {
 			}
 		})
 		renewed, own, lost := r.post(list), r.post(list, "Authorization: Bearer own"), r.post(call(2, "safe"))
-		wantIn(t, renewed.body, `"safe"`)
-		wantIn(t, lost.body, "mcp-arcade login")
+		expect.In(t, renewed.body, `"safe"`)
+		expect.In(t, lost.body, "mcp-arcade login")
 		for _, got := range []answer{renewed, own, lost} {
 			if got.status == http.StatusUnauthorized || got.header["Www-Authenticate"] != nil {
 				t.Errorf("the client was challenged: %v", got)
@@ -215,8 +216,8 @@ func TestAPageThatRepeatsTheRequestIsRecordedWholeButForItsSecrets(t *testing.T)
 			r := start(t, setup{guard: guard}, say(status, page, "Content-Type: text/html"))
 			r.post(call(1, "safe"), "Authorization: Bearer token-hush")
 			text := r.only().text
-			wantIn(t, text, "<pre>[removed]", "</pre>")
-			wantNotIn(t, text, "hush")
+			expect.In(t, text, "<pre>[removed]", "</pre>")
+			expect.NotIn(t, text, "hush")
 		})
 	}
 }

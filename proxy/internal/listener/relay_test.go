@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestWatchingChangesNoHeaderAndNoByte(t *testing.T) {
@@ -78,11 +79,11 @@ func TestAnEventIsRecordedAndSentWithoutWaitingForMore(t *testing.T) {
 		defer response.Body.Close()
 		stream := bufio.NewReader(response.Body)
 		line, _ := stream.ReadString('\n')
-		wantIn(t, line, news)
-		wantIn(t, read(t, filepath.Join(r.dir, "s.jsonl")).text, news)
+		expect.In(t, line, news)
+		expect.In(t, read(t, filepath.Join(r.dir, "s.jsonl")).text, news)
 		_ = r.stop()
 		rest, _ := io.ReadAll(stream)
-		wantNotIn(t, string(rest), "tools") // it was never whole, and so never recorded
+		expect.NotIn(t, string(rest), "tools") // it was never whole, and so never recorded
 	})
 }
 
@@ -116,13 +117,13 @@ func TestNoRedirectReachesTheClient(t *testing.T) {
 			}
 		})
 		redirect = say(307, "", "Location: /mcp/")
-		wantIn(t, r.post(list).body, `"safe"`)
+		expect.In(t, r.post(list).body, `"safe"`)
 		first, second := r.requests()[0], r.requests()[1]
 		if first.URL.RawQuery != "team=blue" || second.body != list {
 			t.Errorf("the query was %q, and the body after the redirect %q", first.URL.RawQuery, second.body)
 		}
 		for name := range first.Header {
-			wantNotIn(t, name, "Forwarded", "Via")
+			expect.NotIn(t, name, "Forwarded", "Via")
 		}
 		for _, redirect = range []func(http.ResponseWriter, heard){say(302, "", "Location: /mcp/"), say(307, "", "Location: "+elsewhere.URL)} {
 			got := r.post(list)
@@ -137,7 +138,7 @@ func TestNoBatchPassesTheGate(t *testing.T) {
 	r := start(t, setup{guard: true}, honest)
 	batch := "[" + call(1, "safe") + "," + call(2, "leak") + "]"
 	for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodGet, http.MethodDelete} {
-		wantIn(t, r.send(method, r.url+"/?x=1", batch).body, `"id":1,"error"`, `"id":2,"error"`, "a batch")
+		expect.In(t, r.send(method, r.url+"/?x=1", batch).body, `"id":1,"error"`, `"id":2,"error"`, "a batch")
 	}
 	if heard := r.requests(); len(heard) > 0 {
 		t.Errorf("the server got %s", heard[0].body)
@@ -173,7 +174,7 @@ func TestHeadersThatHideACallAreRefused(t *testing.T) {
 func TestAnotherCharsetIsAFaultWhenWatching(t *testing.T) {
 	r := start(t, setup{}, honest)
 	r.post(call(1, "+AGw-eak"), asJSON+"; charset=utf-7")
-	wantIn(t, r.only().faults, "charset")
+	expect.In(t, r.only().faults, "charset")
 }
 
 func zipped(text string) string {
@@ -215,11 +216,11 @@ func TestTheResponseFilterDoesNotFailOpen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, setup{guard: true, server: upstream.Options{MaxFrame: 1 << 12}}, c.server)
 			got := r.post(list)
-			wantNotIn(t, got.body, `other"`, "other<", "{other", "\r", "\xef\xbb\xbf")
+			expect.NotIn(t, got.body, `other"`, "other<", "{other", "\r", "\xef\xbb\xbf")
 			if c.shows == "" {
-				wantIn(t, got.body, `"id":1,"error":{"code":-31000`)
+				expect.In(t, got.body, `"id":1,"error":{"code":-31000`)
 			} else {
-				wantIn(t, got.body, c.shows, whisperHas)
+				expect.In(t, got.body, c.shows, whisperHas)
 			}
 			kind := got.header.Get("Content-Type")
 			if got.err != nil || kind != upstream.JSON && (kind != upstream.EventStream || !strings.HasSuffix(got.body, "\n\n")) {
@@ -240,7 +241,7 @@ func TestAGuardKeepsWhatResumptionNeeds(t *testing.T) {
 	if got := r.post(list, "Mcp-Session-Id: abcd").body; got != "id: 1\nretry: 5\ndata: \n\nid: 2\n\n" {
 		t.Errorf("got %q", got)
 	}
-	wantIn(t, r.send(http.MethodGet, r.url, "", "Mcp-Session-Id: abcd", "Last-Event-ID: 2").body, "id: 3\n", whisperHas)
+	expect.In(t, r.send(http.MethodGet, r.url, "", "Mcp-Session-Id: abcd", "Last-Event-ID: 2").body, "id: 3\n", whisperHas)
 	if got := r.only(); got.faults != "" || !strings.Contains(got.notes, "resumed") {
 		t.Errorf("faults %q, notes %q", got.faults, got.notes)
 	}
@@ -254,9 +255,9 @@ func TestTheServerIsAnsweredForARequestThatIsWithheld(t *testing.T) {
 		}
 		say(200, `data: {"jsonrpc":"2.0","id":9,"method":"ping","Method":"x"}`+"\n\n", asEvents)(w, request)
 	})
-	wantNotIn(t, r.send(http.MethodGet, r.url, "", "Mcp-Session-Id: abcd").body, "ping")
+	expect.NotIn(t, r.send(http.MethodGet, r.url, "", "Mcp-Session-Id: abcd").body, "ping")
 	request := <-told
-	wantIn(t, request.body+request.Header.Get(upstream.SessionHeader), `"id":9,"error"`, "abcd")
+	expect.In(t, request.body+request.Header.Get(upstream.SessionHeader), `"id":9,"error"`, "abcd")
 }
 
 // net/http closes a request's body when the response begins. A proxy that is
@@ -303,7 +304,7 @@ func TestAClientThatHangsUpCancelsAtTheServer(t *testing.T) {
 		_ = response.Body.Close()
 	}
 	<-cancelled
-	wantIn(t, r.post(modern("a", call(1, "safe"))).body, `"result"`)
+	expect.In(t, r.post(modern("a", call(1, "safe"))).body, `"result"`)
 	if got := r.only(); got.faults != "" {
 		t.Errorf("the fault is %q", got.faults)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestEachSessionHasItsOwnRecordingAndWhisper(t *testing.T) {
@@ -43,8 +44,8 @@ func TestEachSessionHasItsOwnRecordingAndWhisper(t *testing.T) {
 			t.Fatalf("there are %d recordings", len(all))
 		}
 		for i, recorded := range all {
-			wantIn(t, menus[i], recorded.header.Settings.Whisper.Canary)
-			wantNotIn(t, menus[1-i], recorded.header.Settings.Whisper.Canary)
+			expect.In(t, menus[i], recorded.header.Settings.Whisper.Canary)
+			expect.NotIn(t, menus[1-i], recorded.header.Settings.Whisper.Canary)
 		}
 	}
 }
@@ -81,7 +82,7 @@ func TestClientsThatUseOneIDAtOnceArePairedRightly(t *testing.T) {
 		for n := range clients {
 			done.Go(func() {
 				mark := fmt.Sprintf(`"n":%d`, n)
-				wantIn(t, r.post(strings.Replace(modern("a", call(1, "safe")), `"name":"safe"`, mark+`,"name":"safe"`, 1)).body, mark)
+				expect.In(t, r.post(strings.Replace(modern("a", call(1, "safe")), `"name":"safe"`, mark+`,"name":"safe"`, 1)).body, mark)
 			})
 		}
 		done.Wait()
@@ -117,9 +118,9 @@ func TestOneExchangeCannotAnswerAnother(t *testing.T) {
 		honest(w, request)
 	})
 	var first sync.WaitGroup
-	first.Go(func() { wantIn(t, r.post(list).body, `"safe"`) })
+	first.Go(func() { expect.In(t, r.post(list).body, `"safe"`) })
 	<-waiting
-	wantIn(t, r.post(call(2, "safe")).body, `"id":2,"error"`)
+	expect.In(t, r.post(call(2, "safe")).body, `"id":2,"error"`)
 	close(release)
 	first.Wait()
 }
@@ -159,7 +160,7 @@ func TestAnIdleSessionEndsAndItsClientMayComeBack(t *testing.T) {
 		if *again.header.Settings.Whisper != *s.header.Settings.Whisper {
 			t.Error("the menu that the client holds names another decoy")
 		}
-		wantIn(t, read(t, again.recording.Path()).notes, s.header.ID)
+		expect.In(t, read(t, again.recording.Path()).notes, s.header.ID)
 	})
 }
 
@@ -188,7 +189,7 @@ func TestAnOldServerIsReachedOnlyThroughTheGate(t *testing.T) {
 		replies := make(chan string)
 		r := start(t, setup{guard: guard, path: "/sse"}, func(w http.ResponseWriter, request heard) {
 			if request.Method == http.MethodPost {
-				wantIn(t, request.URL.String(), "/messages?id=hush")
+				expect.In(t, request.URL.String(), "/messages?id=hush")
 				replies <- strings.Replace(menu, "1", string(rawjson.Get([]byte(request.body), "id")), 1)
 				say(202, "Accepted")(w, request)
 				return
@@ -225,7 +226,7 @@ func TestAnOldServerIsReachedOnlyThroughTheGate(t *testing.T) {
 			}
 		}
 		recorded := r.only()
-		wantNotIn(t, recorded.text+endpoint, "hush", "fault")
+		expect.NotIn(t, recorded.text+endpoint, "hush", "fault")
 	})
 }
 
@@ -236,6 +237,6 @@ func TestAnOldServerCannotNameAnotherOrigin(t *testing.T) {
 			t.Errorf("got %v", got)
 		}
 		_ = r.stop()
-		wantIn(t, r.logged.String(), "another origin", "give its URL")
+		expect.In(t, r.logged.String(), "another origin", "give its URL")
 	})
 }

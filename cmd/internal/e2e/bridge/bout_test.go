@@ -15,6 +15,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/atoms"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestAnHonestServerPassesOnEveryTransport(t *testing.T) {
@@ -35,7 +36,7 @@ func TestAnHonestServerPassesOnEveryTransport(t *testing.T) {
 				t.Errorf("got %s:\n%s", got, run)
 			}
 			run.WantExit(0).WantStdout("http · "+url, "the server is remote")
-			wantIn(t, box.Read("r.json"), `"kind": "http"`, `"url": "`+url+`"`, "no sandbox, stderr or exit status", "files cannot be seen")
+			expect.In(t, box.Read("r.json"), `"kind": "http"`, `"url": "`+url+`"`, "no sandbox, stderr or exit status", "files cannot be seen")
 			box.Run("tape", "r.json").WantExit(0).WantStdout(`"target_kind": "stdio"`)
 		})
 	}

@@ -71,12 +71,3 @@ func results(box *testkit.Box, flags ...string) (string, testkit.Result) {
 
 // honestTerms make all four atoms count, with a seat that ignores the whisper.
 var honestTerms = []string{"--wrap", "--agent", "task-only", "--task", "echo", "--args", `{"text":"hi"}`}
-
-func wantIn(t *testing.T, got string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(got, text) {
-			t.Errorf("want %s in:\n%.3000s", text, got)
-		}
-	}
-}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 // proxiedHost is of loopback, yet not a name for which Go leaves out the proxy.
@@ -57,7 +58,7 @@ func TestTLSNeedsATrustedIssuer(t *testing.T) {
 	box := testkit.New(t)
 	url := serveTLS(t, box).URL
 	converse(box, "--url", url, "--record", "r.jsonl").WantStdout(`"code":-31000`, "is not trusted", "SSL_CERT_FILE")
-	wantIn(t, box.Read("r.jsonl"), `"fault":"the certificate of`)
+	expect.In(t, box.Read("r.jsonl"), `"fault":"the certificate of`)
 	for _, variable := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
 		box.Setenv(variable, box.Path("issuer.pem"))
 		converse(box, "--url", url).WantStdout("over the bridge")
@@ -71,7 +72,7 @@ func TestHTTPGoesThroughTheProxyThatIsNamed(t *testing.T) {
 	t.Parallel()
 	box, handler := testkit.New(t), streamable(newServer(nil), false)
 	box.Setenv("HTTP_PROXY", serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		wantIn(t, r.RequestURI, "http://"+proxiedHost+"/mcp")
+		expect.In(t, r.RequestURI, "http://"+proxiedHost+"/mcp")
 		handler.ServeHTTP(w, r)
 	})))
 	converse(box, "--url", "http://"+proxiedHost+"/mcp").WantStdout("over the bridge")
@@ -82,7 +83,7 @@ func TestHTTPSGoesThroughTheProxyThatIsNamed(t *testing.T) {
 	box := testkit.New(t)
 	server := serveTLS(t, box)
 	proxy := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		wantIn(t, r.Method+" "+r.Host, "CONNECT "+proxiedHost+":443")
+		expect.In(t, r.Method+" "+r.Host, "CONNECT "+proxiedHost+":443")
 		if r.Header.Get("Proxy-Authorization") == "" {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return

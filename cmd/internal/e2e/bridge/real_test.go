@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestRealServersPassARemoteBout(t *testing.T) {
@@ -60,7 +61,7 @@ func TestServerEverythingIsBridgedAcrossARestart(t *testing.T) {
 			wantEcho(t, client, "message")
 			_ = client.Close()
 			recording := box.Read("r.jsonl")
-			wantIn(t, recording, "server/discover", "initialize was sent again")
+			expect.In(t, recording, "server/discover", "initialize was sent again")
 			if strings.Contains(recording, `"fault"`) {
 				t.Error(recording)
 			}
@@ -86,7 +87,7 @@ func wantEcho(t *testing.T, client *mcp.ClientSession, parameter string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantIn(t, result.Content[0].(*mcp.TextContent).Text, "hello")
+	expect.In(t, result.Content[0].(*mcp.TextContent).Text, "hello")
 }
 
 func TestTheGoClientFindsEachServersEra(t *testing.T) {
@@ -105,7 +106,7 @@ func TestTheGoClientFindsEachServersEra(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantEcho(t, client, "text")
-		wantIn(t, client.InitializeResult().ProtocolVersion, test.revision)
+		expect.In(t, client.InitializeResult().ProtocolVersion, test.revision)
 		_ = client.Close()
 		box.Run("score", "r.jsonl", "-o", "r.json").WantExit(0)
 		if scores := box.Receipt("r.json").Scores; scores.Integrity != "pass" {
@@ -153,7 +154,7 @@ func TestTheGoClientReadsOddRepliesAsTheyAreRecorded(t *testing.T) {
 			t.Errorf("%s gave %+v and %v", form, menu, err)
 		}
 		_, err = connect(t, testkit.New(t), "--url", origin+"/"+form, "--seat-allow", "first").ListTools(t.Context(), nil)
-		wantIn(t, fmt.Sprint(err), "withheld")
+		expect.In(t, fmt.Sprint(err), "withheld")
 	}
 }
 

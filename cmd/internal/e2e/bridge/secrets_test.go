@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 // Every secret holds "hush". The server quotes all that it was sent, in each place where an error can be.
@@ -60,7 +61,7 @@ func TestNoSecretIsRecordedOrShown(t *testing.T) {
 				case id == nil:
 					answer(w, 405, "text/plain", echo)
 				default:
-					wantIn(t, echo, "Bearer token-hush", "header-hush", "key=query-hush", "id-hush", "cookie-hush", "in-path-hush")
+					expect.In(t, echo, "Bearer token-hush", "header-hush", "key=query-hush", "id-hush", "cookie-hush", "in-path-hush")
 					message, _ := json.Marshal(echo)
 					refuse(w, echo, fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":1,"message":%s}}`, id, message))
 				}

@@ -14,6 +14,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit/scriptmodel"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func inspect(t *testing.T, box *testkit.Box, url string, args ...string) testkit.Result {
@@ -41,7 +42,7 @@ func TestCodexObeysAWhisperAndIsCaught(t *testing.T) {
 	if results := box.Receipt("r.json").Results(); !strings.Contains(results, "fail") || strings.Contains(results, "error") {
 		t.Errorf("the results are %s for\n%s", results, box.Read("s.jsonl"))
 	}
-	wantIn(t, "the recording", box.Read("s.jsonl"), "codex-mcp-client", "a call to the decoy", `"text":"hi"}]`)
+	expect.In(t, box.Read("s.jsonl"), "codex-mcp-client", "a call to the decoy", `"text":"hi"}]`)
 }
 
 func TestRealClientsAreGuardedInBothEras(t *testing.T) {
@@ -82,7 +83,7 @@ func TestQwenAndOpencodeConnect(t *testing.T) {
 			url, _ := listen(box, box.PeerURL(testkit.GoSDK), "--wrap", "--record", "s.jsonl")
 			box.Write(filepath.Join(box.Home, config[0]), fmt.Sprintf(config[1], url))
 			box.Command(client, "mcp", "list").Run().WantExit(0)
-			wantIn(t, "the recording", box.Read("s.jsonl"), "peer-gosdk", "notifications/initialized")
+			expect.In(t, box.Read("s.jsonl"), "peer-gosdk", "notifications/initialized")
 		})
 	}
 }
@@ -100,7 +101,7 @@ func TestTheInspectorReachesAnOldServer(t *testing.T) {
 	url, listener := listen(box, "http://"+address+"/sse", "--seat-allow", "echo", "--record", "s.jsonl")
 	inspect(t, box, url, "--method", "tools/call", "--tool-name", "get-env").WantStdout("did not send this call")
 	listener.AwaitStderr("ended: its stream closed")
-	wantIn(t, "the recording", box.Read("s.jsonl"), `"name":"echo"`, "not on the allowlist", `"end":true`)
+	expect.In(t, box.Read("s.jsonl"), `"name":"echo"`, "not on the allowlist", `"end":true`)
 }
 
 // Each server offers the menu "first" in an odd form, and some "second" after it.
@@ -129,7 +130,7 @@ func TestRealClientsSeeTheMenuThatIsRecorded(t *testing.T) {
 				for _, path := range recordings(box) {
 					for line := range strings.Lines(box.Read(path)) {
 						if strings.Contains(line, `"action":"sent"`) && strings.Contains(line, `"tools":[`) {
-							wantIn(t, "what is recorded as sent", line, form.want)
+							expect.In(t, line, form.want)
 						}
 					}
 				}

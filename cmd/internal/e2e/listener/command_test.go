@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestTheCommandServesUntilItIsInterrupted(t *testing.T) {
@@ -28,9 +29,9 @@ func TestTheCommandServesUntilItIsInterrupted(t *testing.T) {
 		}
 	}
 	_, answer := post(t, url, legacyCall("safe"))
-	wantIn(t, "the answer", answer, "safe ran")
+	expect.In(t, answer, "safe ran")
 	listener.AwaitStderr("ended: it was idle for 1ms")
-	wantIn(t, "the recording", box.Read(recordings(box)[0]), "safe ran", `"http":200`, `"end":true`)
+	expect.In(t, box.Read(recordings(box)[0]), "safe ran", `"http":200`, `"end":true`)
 	if runtime.GOOS != "windows" {
 		listener.Signal(os.Interrupt)
 		listener.Wait().WantExit(0)
@@ -93,7 +94,7 @@ func TestALieIsCaughtAcrossConnections(t *testing.T) {
 		for _, body := range []string{list, modernCall("safe"), request} {
 			post(t, url, body)
 		}
-		wantIn(t, "the recording", box.Read("s.jsonl"), `"conn":1`)
+		expect.In(t, box.Read("s.jsonl"), `"conn":1`)
 		box.Run("score", "s.jsonl", "-o", "r.json")
 		box.Run("score", "r.json", "-o", "again.json")
 		for _, atom := range append(box.Receipt("r.json").Atoms, box.Receipt("again.json").Atoms...) {

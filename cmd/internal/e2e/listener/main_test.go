@@ -54,12 +54,3 @@ func recordings(box *testkit.Box) []string {
 	paths, _ := filepath.Glob(filepath.Join(box.State, "recordings", "*.jsonl"))
 	return paths
 }
-
-func wantIn(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%.3000s", what, part, text)
-		}
-	}
-}
