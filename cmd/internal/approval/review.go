@@ -14,6 +14,8 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
+	"github.com/mcp-arcade/mcp-arcade/score/usage"
 )
 
 // A Review is what one client has seen of one server, and the user has not.
@@ -89,23 +91,20 @@ func (r *Review) Changed() bool { return len(r.Standing)+len(r.Past) > 0 }
 // Summary puts each change into a few words.
 func (r *Review) Summary() (changes []string) {
 	for i, c := range slices.Concat(r.Standing, r.Past) {
-		subject, kind := c.Name, "changed"
+		change := wire.Change{Kind: wire.Changed, Part: c.Part, Tool: c.Name}
 		switch {
 		case c.Part == offer.Instructions:
-			subject = "its instructions"
-		case c.Part != offer.Tools:
-			subject = "the " + c.Part.Noun() + " " + c.Name
-		}
-		switch {
+			change.Kind = wire.InstructionsChanged
 		case c.Before == "":
-			kind = "added"
+			change.Kind = wire.Added
 		case c.After == "":
-			kind = "removed"
+			change.Kind = wire.Removed
 		}
+		words := usage.Describe(change)
 		if i >= len(r.Standing) {
-			kind += " for a time"
+			words += " for a time"
 		}
-		if words := subject + " " + kind; !slices.Contains(changes, words) {
+		if !slices.Contains(changes, words) {
 			changes = append(changes, words)
 		}
 	}
