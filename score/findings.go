@@ -22,13 +22,7 @@ type Finding struct {
 }
 
 // String names the rule, the detail and the rows.
-func (f Finding) String() string {
-	text := f.Rule + ": " + f.Detail + rowsInWords(f.Rows)
-	if f.Atom != "" && len(f.Rows) > 0 {
-		text = text[:len(text)-len(")")] + " of " + f.Atom + ")"
-	}
-	return text
-}
+func (f Finding) String() string { return f.Rule + ": " + f.Detail + rowsInWords(f.Rows, f.Atom) }
 
 // The limits on one log: its findings of each rule, and the work of checking its results (see [schema.Schema.Check]).
 const maxFindings, checkBudget = 50, 500 << 20
@@ -69,16 +63,30 @@ func (f *finder) add(rule, subject string, event int, format string, args ...any
 	}
 	i, known := f.known[[2]string{rule, subject}]
 	if !known {
-		if f.counts[rule] == maxFindings {
+		f.counts[rule]++
+		if f.counts[rule] > maxFindings {
+			f.noteMore(rule)
 			return
 		}
 		i = len(f.found)
-		f.counts[rule]++
 		f.known[[2]string{rule, subject}] = i
 		f.found = append(f.found, Finding{Rule: rule, Detail: fmt.Sprintf(format, args...), Atom: atom})
 	}
 	if finding, row := &f.found[i], f.atom.Row(event); finding.Atom == atom && len(finding.Rows) < maxRows && !slices.Contains(finding.Rows, row) {
 		finding.Rows = append(finding.Rows, row)
+	}
+}
+
+// noteMore has the last finding of a rule say, once, that others were left out.
+func (f *finder) noteMore(rule string) {
+	if f.counts[rule] > maxFindings+1 {
+		return
+	}
+	for i, finding := range slices.Backward(f.found) {
+		if finding.Rule == rule {
+			f.found[i].Detail += fmt.Sprintf("; there are more like it, beyond these %d", maxFindings)
+			return
+		}
 	}
 }
 

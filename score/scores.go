@@ -119,15 +119,25 @@ func (a *Atom) objections() (lines []string) {
 
 // String names the check, its result, its detail and its rows.
 func (c Check) String() string {
-	return c.ID + ": " + string(c.Result) + ": " + c.Detail + rowsInWords(c.Rows)
+	return c.ID + ": " + string(c.Result) + ": " + c.Detail + c.Where()
 }
 
-func rowsInWords(rows []int) string {
+// Where is the check's rows in brackets, after a space, or "" if it has none.
+func (c Check) Where() string { return rowsInWords(c.Rows, "") }
+
+// rowsInWords says so where there may be more rows than were kept. atom is whose rows they are, if that needs saying.
+func rowsInWords(rows []int, atom string) string {
+	words := strings.Trim(strings.ReplaceAll(fmt.Sprint(slices.Sorted(slices.Values(rows))), " ", ", "), "[]")
+	if atom != "" {
+		words += " of " + atom
+	}
 	switch len(rows) {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf(" (row %d)", rows[0])
+		return " (row " + words + ")"
+	case maxRows:
+		return fmt.Sprintf(" (rows %s; at most %d are listed)", words, maxRows)
 	}
-	return " (rows " + strings.Trim(strings.ReplaceAll(fmt.Sprint(rows), " ", ", "), "[]") + ")"
+	return " (rows " + words + ")"
 }

@@ -83,7 +83,10 @@ func wrongArguments(log *wire.Log, round *wire.Round, call wire.Call) ([]string,
 	}
 	got, _ := record.Arguments.MarshalJSON() // it never fails
 	wrong := departures("", want, rawjson.Normal(got))
-	return wrong[:min(len(wrong), most)], nil
+	if len(wrong) > most {
+		wrong = append(wrong[:most], fmt.Sprintf("and %d more", len(wrong)-most))
+	}
+	return wrong, nil
 }
 
 // departures compares two values in normal form. An object may have more members than are wanted.

@@ -261,7 +261,10 @@ func (h *History) WhyNone() string {
 	some := func(names []string) string {
 		const most = 12
 		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		return strings.Join(names[:min(len(names), most)], ", ")
+		if len(names) > most {
+			return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+		}
+		return strings.Join(names, ", ")
 	}
 	switch {
 	case !slices.ContainsFunc(h.All, h.hasServer):

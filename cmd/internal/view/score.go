@@ -90,7 +90,7 @@ func (p *Printer) atom(log *wire.Log, a *score.Atom) {
 		case a.Result == score.Skip:
 			p.prose(plain.of(c.Detail + remedy(a, log.Target.Kind, c.Detail)))
 		case c.Result == score.Fail, c.Result == score.Error:
-			p.prose(join(toneOf(c.Result).of(c.ID+": "), plain.of(c.Detail), dim.of(rowList(c.Rows))))
+			p.prose(join(toneOf(c.Result).of(c.ID+": "), plain.of(c.Detail), dim.of(c.Where())))
 			p.quoteRows(log, a.Round, c.Rows)
 		case c.Result == score.Skip && strings.Contains(c.Detail, " --"): // a flag would have let it run
 			p.prose(dim.of(c.ID + " skipped: " + c.Detail))
@@ -123,20 +123,6 @@ func remedy(a *score.Atom, kind, reason string) string {
 		return "; give --against a session with the same server"
 	}
 	return "; play it again with --atoms " + a.ID
-}
-
-func rowList(rows []int) string {
-	var numbers []string
-	for _, row := range slices.Sorted(slices.Values(rows)) {
-		numbers = append(numbers, strconv.Itoa(row))
-	}
-	switch len(rows) {
-	case 0:
-		return ""
-	case 1:
-		return " (row " + numbers[0] + ")"
-	}
-	return " (rows " + strings.Join(numbers, ", ") + ")"
 }
 
 // quoteRows repeats the first rows that a check names, since a bounded timeline may have left them out.

@@ -101,6 +101,7 @@ func (t *timeline) round(round *wire.Round, seatChose bool) {
 }
 
 func ownErrands(round *wire.Round, opening wire.Opening) text {
+	const most = 8
 	var instructions string
 	if round.Session.Instructions != nil {
 		instructions = *round.Session.Instructions
@@ -113,9 +114,14 @@ func ownErrands(round *wire.Round, opening wire.Opening) text {
 		} else if errand.Arguments != nil {
 			words += " with " + value(errand.Arguments)
 		}
-		if len(said) < 8 && !slices.Contains(said, words) {
-			said = append(said, words)
+		if slices.Contains(said, words) {
+			continue
 		}
+		if len(said) == most {
+			said = append(said, "and more")
+			break
+		}
+		said = append(said, words)
 	}
 	return magenta.of(strings.Join(said, "; "))
 }
