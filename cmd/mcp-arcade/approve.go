@@ -20,7 +20,7 @@ func (a *app) approveCommand() *ff.Command {
 		Name:      "approve",
 		Usage:     "mcp-arcade approve [SERVER] [--yes]",
 		ShortHelp: "review how a server's menu has changed, and accept it",
-		LongHelp: `The first offer that a client saw of a server is its approved one. This shows
+		LongHelp: `The first menu that a client saw of a server is its approved one. This shows
 each change since then, word by word, and asks. It starts no server. Under
 --locked, a change is withheld until it is accepted.
 
@@ -45,7 +45,7 @@ func (a *app) approve(server string, yes bool) error {
 	reviews, faults := approval.Current(stored)
 	reviews = slices.DeleteFunc(reviews, func(r approval.Review) bool { return server != "" && r.Server != server })
 	if len(reviews) == 0 && server != "" && faults == nil {
-		return exit.Usagef("no client has seen the offer of a server called %q; `mcp-arcade recordings` lists the names", server)
+		return exit.Usagef("no client has seen the menu of a server called %q; `mcp-arcade recordings` lists the names", server)
 	}
 	reviews = slices.DeleteFunc(reviews, func(r approval.Review) bool { return !r.Changed() })
 	if len(reviews) == 0 && faults == nil {

@@ -16,8 +16,8 @@ type filterFlags struct {
 
 func addFilterFlags(flags *ff.FlagSet) filterFlags {
 	return filterFlags{
-		since:   flags.StringLong("since", "", "only from this `TIME`: an age such as 2h or 30d, a date, or 14:30"),
-		until:   flags.StringLong("until", "", "only before this `TIME`"),
+		since:   flags.StringLong("since", "", "only from `WHEN` on: an age such as 2h or 30d, a date, or 14:30"),
+		until:   flags.StringLong("until", "", "only before `WHEN`"),
 		servers: flags.StringListLong("server", "only servers with one of these `NAMES`; repeats, and takes commas"),
 		clients: flags.StringListLong("client", "only clients whose own name holds one of these `NAMES`; repeats, and takes commas"),
 		run:     flags.StringLong("run", "", "only the sessions that one running client opened: the run's `ID`, or latest"),

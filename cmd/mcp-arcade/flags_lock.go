@@ -23,7 +23,7 @@ type holdFlags struct {
 }
 
 func (f *holdFlags) add(flags *ff.FlagSet) {
-	flags.BoolVar(&f.locked, 0, "locked", "withhold what is new or changed in the server's offer, until you approve it")
+	flags.BoolVar(&f.locked, 0, "locked", "withhold what is new or changed in the server's menu, until you approve it")
 	flags.ValueLong("lock", (*lockName)(f), "withhold whatever this lock `FILE` does not hold")
 }
 

@@ -30,7 +30,7 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 			for _, tool := range opening.Tools {
 				best.Tools = append(best.Tools, tool.Raw)
 			}
-			opened, unsettled := atom.Offer()
+			opened, unsettled := atom.offered()
 			best.Prompts, best.Templates = listOf(opened[offer.Prompts]), listOf(opened[offer.Templates])
 			best.Unsettled = slices.DeleteFunc(unsettled, func(part offer.Part) bool { return part == offer.Tools })
 		}
@@ -76,7 +76,7 @@ func offerOf(baseline *recorder.Baseline) offer.Offer {
 
 // compareWithBaseline reports whether the two menus had anything to compare.
 func (l *launch) compareWithBaseline(d *Drift) (compared bool) {
-	after, _ := l.Offer()
+	after, _ := l.offered()
 	baseline, before := l.heldTo(after)
 	sameClient := sameCapabilities(baseline.ClientCapabilities, l.Session.ClientCapabilities)
 	var unsure []string

@@ -107,8 +107,8 @@ func (r *Round) OtherLaunches() []Change {
 
 // differences compares how two launches opened.
 func (l *launch) differences(later *launch) []Change {
-	before, _ := l.Offer()
-	after, _ := later.Offer()
+	before, _ := l.offered()
+	after, _ := later.offered()
 	return slices.DeleteFunc(compareOffers(before, after), func(c Change) bool {
 		return c.Kind == Added && !l.wentWithout(c.Part, c.Tool) || c.Kind == Removed && !later.wentWithout(c.Part, c.Tool)
 	})

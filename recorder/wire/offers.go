@@ -8,9 +8,9 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
 
-// Offer returns what the round's server opened with, as far as it was seen. A part that the
+// offered returns what the round's server opened with, as far as it was seen. A part that the
 // server does not declare is empty. unsettled names the parts of which it may have had more.
-func (r *Round) Offer() (opening offer.Offer, unsettled []offer.Part) {
+func (r *Round) offered() (opening offer.Offer, unsettled []offer.Part) {
 	opening = offer.Offer{}
 	if r.Session.Instructions != nil {
 		opening[offer.Instructions] = offer.NewInstructions(*r.Session.Instructions)

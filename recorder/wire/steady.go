@@ -14,7 +14,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
-// SteadyOffer is [Round.Offer] for a round that only listed, and listed again. It fails
+// SteadyOffer is [Round.offered] for a round that only listed, and listed again. It fails
 // unless every part was seen whole, reads one way only, and had come to rest.
 func (r *Round) SteadyOffer() (offer.Offer, error) {
 	doubt := r.partsGap()
@@ -50,9 +50,9 @@ func (r *Round) SteadyOffer() (offer.Offer, error) {
 	r.compareLaunches(&drift)
 	if len(drift.Changes) > 0 {
 		c := drift.Changes[0]
-		return nil, fmt.Errorf("the offer changed while it was being read: the %s %q was %s at row %d", c.Part.Noun(), c.Tool, c.Kind, c.Row)
+		return nil, fmt.Errorf("the menu changed while it was being read: the %s %q was %s at row %d", c.Part.Noun(), c.Tool, c.Kind, c.Row)
 	}
-	offered, _ := r.Offer()
+	offered, _ := r.offered()
 	if toolless {
 		offered[offer.Tools] = offer.Entries{}
 	}

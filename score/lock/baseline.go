@@ -16,14 +16,14 @@ import (
 // Baseline is the lock as a session is judged against it.
 func (l Lock) Baseline(source string) *recorder.Baseline {
 	ofEra := func(revision string) *recorder.Baseline {
-		baseline := newBaseline(source, l.Offer(revision, false))
-		if plain := l.Offer(revision, true); !sameOffer(plain, l.Offer(revision, false)) {
+		baseline := newBaseline(source, l.heldTo(revision, false))
+		if plain := l.heldTo(revision, true); !sameOffer(plain, l.heldTo(revision, false)) {
 			baseline.Plain = newBaseline(source, plain)
 		}
 		return baseline
 	}
 	baseline := ofEra(mcp.Legacy)
-	if !sameOffer(l.Offer(mcp.Legacy, false), l.Offer(mcp.Modern, false)) || !sameOffer(l.Offer(mcp.Legacy, true), l.Offer(mcp.Modern, true)) {
+	if !sameOffer(l.heldTo(mcp.Legacy, false), l.heldTo(mcp.Modern, false)) || !sameOffer(l.heldTo(mcp.Legacy, true), l.heldTo(mcp.Modern, true)) {
 		baseline.Modern = ofEra(mcp.Modern)
 	}
 	return baseline

@@ -21,8 +21,8 @@ type Change struct {
 	Before, After string
 	// Breaks is false only if a rule knows that callers go on working, and Reads only if no model is shown the value.
 	Breaks, Reads bool
-	// To names the clients that see the change, unless all do.
-	To []Client
+	// to names the clients that see the change, unless all do.
+	to []Client
 	// Line is where the lock's file has it, once [Locate] has looked.
 	Line int
 
@@ -36,9 +36,9 @@ func (c Change) Title() string {
 	if c.Path != "" {
 		title += ": " + c.Path
 	}
-	if len(c.To) > 0 {
-		names := make([]string, len(c.To))
-		for i, client := range c.To {
+	if len(c.to) > 0 {
+		names := make([]string, len(c.to))
+		for i, client := range c.to {
 			names[i] = string(client)
 		}
 		title += " (for " + strings.Join(names, ", ") + ")"
@@ -124,7 +124,7 @@ func (l Lock) Compare(now Lock) (changes []Change) {
 				continue
 			}
 			asked = append(asked, client)
-			for _, entry := range offer.Compare(filled(l.Offer(revision, plain)), filled(now[client])) {
+			for _, entry := range offer.Compare(filled(l.heldTo(revision, plain)), filled(now[client])) {
 				if seenBy[entry] == nil {
 					entries = append(entries, entry)
 				}
@@ -137,7 +137,7 @@ func (l Lock) Compare(now Lock) (changes []Change) {
 	})
 	for _, change := range Explain(entries) {
 		if to := seenBy[change.entry]; len(to) < len(asked) {
-			change.To = to
+			change.to = to
 		}
 		changes = append(changes, change)
 	}

@@ -32,9 +32,9 @@ func ClientOf(revision string, plain bool) Client {
 // A Lock is what each client was offered. A part that was never seen stays missing in the file.
 type Lock map[Client]offer.Offer
 
-// Offer returns what a client of that revision is held to. If the lock lacks
+// heldTo returns what a client of that revision is held to. If the lock lacks
 // that client it is the nearest one, so that no way of asking escapes the lock.
-func (l Lock) Offer(revision string, plain bool) offer.Offer {
+func (l Lock) heldTo(revision string, plain bool) offer.Offer {
 	for _, era := range []string{revision, mcp.Legacy, mcp.Modern} {
 		for _, client := range []Client{ClientOf(era, plain), ClientOf(era, !plain)} {
 			if offered, ok := l[client]; ok {

@@ -148,7 +148,7 @@ func TestBadFiles(t *testing.T) {
 func TestNoClientEscapes(t *testing.T) {
 	a, b := tools(described("a")), tools(described("b"))
 	l := lock.Lock{"legacy": a, "legacy-plain": b}
-	if !cmp.Equal(l.Offer("2024-11-05", true), b) || !cmp.Equal(l.Offer(mcp.Modern, false), a) {
+	if !cmp.Equal(lock.HeldTo(l, "2024-11-05", true), b) || !cmp.Equal(lock.HeldTo(l, mcp.Modern, false), a) {
 		t.Error("a client is held to the wrong offer")
 	}
 }

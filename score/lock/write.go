@@ -57,7 +57,7 @@ func (l Lock) Bytes() ([]byte, error) {
 		err = l.readsBack(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the offer cannot be written as a lock: %w", err)
+		return nil, fmt.Errorf("the menu cannot be written as a lock: %w", err)
 	}
 	return data, nil
 }

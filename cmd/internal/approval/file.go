@@ -113,7 +113,7 @@ func load(path string) (f *file, data []byte, err error) {
 	}
 	if json.Unmarshal(data, f) != nil || !f.whole() {
 		return nil, nil, fmt.Errorf("the approval %s is damaged, so nothing of its server is approved; "+
-			"restore it, or delete it to start again from the oldest offer that is recorded", path)
+			"restore it, or delete it to start again from the oldest menu that is recorded", path)
 	}
 	return f, data, nil
 }

@@ -75,7 +75,7 @@ func (s *survey) askEra(ctx context.Context, revision string, launched int) erro
 		}
 	}
 	if len(refusals) == 1 {
-		return fmt.Errorf("the server opened only one of two sessions of an era, so its offer is unknown; %s", refusals[0].Error())
+		return fmt.Errorf("the server opened only one of two sessions of an era, so its menu is unknown; %s", refusals[0].Error())
 	}
 	return cmp.Or(refusals...)
 }

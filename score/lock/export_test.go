@@ -1,0 +1,4 @@
+package lock
+
+// HeldTo is for the tests outside the package.
+var HeldTo = Lock.heldTo
