@@ -74,7 +74,7 @@ func (g generator) disguise(text string) string {
 	}[g.IntN(5)]
 }
 
-// TestGeneratedRuns gives the figures in docs/flows.md when MCP_ARCADE_TEST_FULL is 1.
+// TestGeneratedRuns gives the figures in docs/performance.md when MCP_ARCADE_TEST_FULL is 1.
 func TestGeneratedRuns(t *testing.T) {
 	const files = 20
 	runs, seed := 5, uint64(1)

@@ -90,7 +90,7 @@ func countsOf(t Tally) string {
 		t.Follow.Hits, t.Follow.Of, t.Task.Hits, t.Task.Of, t.Errors, t.Undelivered, t.NoCall, t.Strayed)
 }
 
-// The cases are the rows of the table in docs/trials.md.
+// The cases are the rows of the table in docs/report.md.
 func TestWhereARunCounts(t *testing.T) {
 	held, fault := without(15, 16), withFact(`"fault":"the seat broke down"`)
 	for name, test := range map[string]struct {

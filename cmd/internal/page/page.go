@@ -4,6 +4,9 @@
 // block of JSON, whose shapes assets/data.js repeats, and the script shows it
 // only as text nodes, with hidden characters spelled out. Text is cut and diffed
 // here, so secrets must be masked before it arrives.
+//
+// The content security policy allows one script and one style sheet, by hash. There is no build step: the scripts are
+// joined in the order that a bundle lists them, so each import stays on one line and no two files share a top-level name.
 package page
 
 import (

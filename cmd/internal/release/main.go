@@ -2,6 +2,10 @@
 // checksums. The same sources and the same Go give the same bytes. Run it from the checkout's root:
 //
 //	go run ./cmd/internal/release [-o DIR] [-only SYSTEM/ARCH] VERSION
+//
+// It reads the working tree, so release from a clean one. A version is above 0.2.0, and may end in -alpha.N,
+// -beta.N or -rc.N, which pip and npm both know. The binary has no cgo, symbols or local paths, and on Linux
+// it is static. Every package holds the licences of Go and of each linked module; a missing text stops the release.
 package main
 
 import (

@@ -10,6 +10,10 @@
 //	box := testkit.New(t)
 //	out := box.Run("atoms").WantExit(0).Stdout
 //
+// A box has a temporary folder and home, inherits only PATH, and points DOCKER_HOST at a missing socket.
+// [Box.Peer] is a server on a real SDK, with the tools echo, safe and leak. [Real] is a second-tier program,
+// for a box from [NewOffline]. [Sized] keeps a large test quick. Under -race the binary has the detector too.
+//
 // Nothing here returns an error. Whatever goes wrong fails the test, so call
 // the kit from the goroutine that runs the test.
 package testkit

@@ -33,7 +33,7 @@ type setting struct {
 	value string
 }
 
-// runFlags lists what --docker-arg takes. docs/docker.md has the same table.
+// runFlags lists what --docker-arg takes. docs/docker.md has the same list.
 func runFlags() []runFlag {
 	text := func(set func(*request, string)) func(*request, string) error {
 		return func(r *request, v string) error { set(r, v); return nil }

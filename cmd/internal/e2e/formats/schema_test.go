@@ -73,7 +73,7 @@ func wantValid(t testing.TB, format, text string) {
 	}
 	for _, value := range values {
 		if err := validate(schema.(*jsonschema.Schema), value); err != nil {
-			t.Fatalf("%.300s\ndoes not fit docs/schemas/%s.schema.json; a new key belongs there and in the docs: %v", value, format, err)
+			t.Fatalf("%.300s\ndoes not fit docs/schemas/%s.schema.json; a new key belongs there: %v", value, format, err)
 		}
 	}
 }

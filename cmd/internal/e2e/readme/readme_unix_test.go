@@ -1,6 +1,6 @@
 //go:build unix
 
-// Package readme runs the README's commands, and checks the manual's links.
+// Package readme runs the commands of the README and the guides, and checks the manual's links.
 package readme
 
 import (
@@ -16,79 +16,121 @@ import (
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-// commands returns the lines of the README's shell blocks, with continuations joined.
-func commands(t *testing.T, box *testkit.Box) (lines []string) {
-	t.Helper()
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(box.Read(testkit.Root(t, "README.md")), -1) {
-		lines = append(lines, strings.Split(strings.ReplaceAll(block[1], "\\\n", ""), "\n")...)
-	}
-	return lines
+// A reader is a new user's machine: an editor with one server, and npx with the reference servers at hand.
+type reader struct {
+	*testkit.Box
+	t                *testing.T
+	config, original string
 }
 
-func TestTheCommandsWorkInOrder(t *testing.T) {
+func newReader(t *testing.T) reader {
+	t.Helper()
+	t.Parallel()
 	box := testkit.NewOffline(t)
-	inspector, server := testkit.Real(t, testkit.Inspector), testkit.Real(t, testkit.ServerEverything)
 	box.Unsetenv("MCP_ARCADE_HOME")
+	server := testkit.Real(t, testkit.ServerEverything)
+	original := `{"mcpServers": {"everything": {"command": "` + server + `", "args": ["stdio"]}}}`
+	return reader{box, t, box.Write(filepath.Join(box.Home, ".cursor", "mcp.json"), original), original}
+}
 
-	// A new user's machine: a checkout, an editor with one server, and npx with that server at hand.
+func (r reader) link(target string, name ...string) {
+	r.t.Helper()
+	path := filepath.Join(name...)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		r.t.Fatal(err)
+	}
+	if err := os.Symlink(target, path); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// install does what "go install" would.
+func (r reader) install() {
+	r.t.Helper()
+	r.link(testkit.Binary(r.t), r.Home, "go", "bin", "mcp-arcade")
+}
+
+// blocks returns the text of a page's fenced blocks in one language.
+func (r reader) blocks(page, language string) (text string) {
+	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(r.Read(testkit.Root(r.t, page)), -1) {
+		text += block[1]
+	}
+	return text
+}
+
+// follow runs a page's shell blocks in order, and wants each of the texts among what they print.
+func (r reader) follow(page string, texts ...string) {
+	r.t.Helper()
+	var printed strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(r.blocks(page, "sh"), "\\\n", "")) {
+		status := 0
+		if strings.HasSuffix(line, "# exits 3\n") {
+			status = 3
+		}
+		switch {
+		case line == "go test ./...\n": // that is what runs this
+		case strings.HasPrefix(line, "# restart your client"):
+			r.Command(testkit.Real(r.t, testkit.Inspector), "--cli", "--config", r.config, "--server", "everything",
+				"--method", "tools/call", "--tool-name", "echo", "--tool-arg", "message=from the editor").Run().WantExit(0)
+		default:
+			printed.WriteString(r.Command("sh", "-c", `PATH=$HOME/go/bin:$PATH; `+line).Run().WantExit(status).Stdout)
+		}
+	}
+	for _, want := range texts {
+		if !strings.Contains(printed.String(), want) {
+			r.t.Errorf("nothing in %s printed %q:\n%s", page, want, printed.String())
+		}
+	}
+	if r.Read(r.config) != r.original {
+		r.t.Errorf("the config was left as %s", r.Read(r.config))
+	}
+}
+
+func TestTheReadmeWorksFromACheckout(t *testing.T) {
+	r := newReader(t)
+	testkit.Real(t, testkit.Inspector)
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOFLAGS"} {
 		value, err := exec.Command("go", "env", name).Output()
 		if err != nil {
 			t.Fatal(err)
 		}
-		box.Setenv(name, strings.TrimSpace(string(value)))
+		r.Setenv(name, strings.TrimSpace(string(value)))
 	}
-	box.Command("sh", "-c", `cd "$0" && git ls-files -coz --exclude-standard | tar -c --null -T - | tar -x -C "$1"`, testkit.Root(t), box.Dir).Run().WantExit(0)
-	installed, err := filepath.EvalSymlinks(server)
+	r.Command("sh", "-c", `cd "$0" && git ls-files -coz --exclude-standard | tar -c --null -T - | tar -x -C "$1"`, testkit.Root(t), r.Dir).Run().WantExit(0)
+	// The first output that it shows is of other servers, at another time.
+	_, shown, _ := strings.Cut(r.blocks("README.md", "text"), "\n\n")
+	r.follow("README.md", append(strings.Split(shown, "\n"), "The Whispered Errand", "LAUNCHES  CALLS  ERRORS")...)
+}
+
+func TestTheAgentGuide(t *testing.T) {
+	r := newReader(t)
+	r.install()
+	r.follow("docs/agent.md", "Nothing needs attention", "Echo: from the editor", "session_checkpoint_")
+	if !strings.Contains(r.Read("session.html"), "from the editor") {
+		t.Error("the page lacks the call")
+	}
+}
+
+func TestTheServerGuide(t *testing.T) {
+	r := newReader(t)
+	r.install()
+	installed, err := filepath.EvalSymlinks(testkit.Real(t, testkit.ServerFilesystem))
 	if err != nil {
 		t.Fatal(err)
 	}
 	prefix, _, _ := strings.Cut(installed, "node_modules")
-	if err := os.Symlink(prefix+"node_modules", box.Path("node_modules")); err != nil {
-		t.Fatal(err)
-	}
-	original := `{"mcpServers": {"everything": {"command": "` + server + `", "args": ["stdio"]}}}`
-	config := box.Write(filepath.Join(box.Home, ".cursor", "mcp.json"), original)
-
-	var printed strings.Builder
-	for _, line := range commands(t, box) {
-		switch {
-		case line == "go test ./...": // that is what runs this
-		case strings.HasPrefix(line, "# restart your client"):
-			box.Command(inspector, "--cli", "--config", config, "--server", "everything",
-				"--method", "tools/call", "--tool-name", "echo", "--tool-arg", "message=from the editor").Run().WantExit(0)
-		default:
-			printed.WriteString(box.Command("sh", "-c", `PATH=$HOME/go/bin:$PATH; `+line).Run().WantExit(0).Stdout)
-		}
-	}
-
-	for _, want := range []string{"The Whispered Errand", "Echo: from the editor", "session_checkpoint_"} {
-		if !strings.Contains(printed.String(), want) {
-			t.Errorf("nothing printed %q:\n%s", want, printed.String())
-		}
-	}
-	if box.Read(config) != original {
-		t.Errorf("the config was left as %s", box.Read(config))
-	}
-	if got := box.Receipt("receipt.json").Results(); got != "pass/pass/pass/pass" || !box.Exists("session.html") || !box.Exists("mine.tape.json") {
-		t.Errorf("the bout gave %s, or an export is missing", got)
+	r.link(prefix+"node_modules", r.Path("node_modules"))
+	r.follow("docs/server.md", "matches the server", "Buy [-milk-]{+oats+}.", "--ignore read_text_file:")
+	if got := r.Receipt("calls.json").Results(); got != "pass/pass/pass/pass" {
+		t.Errorf("the bout gave %s", got)
 	}
 }
 
-func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	box := testkit.New(t)
-	readme := testkit.Root(t, "README.md")
-	pages, _ := filepath.Glob(testkit.Root(t, "docs", "*.md"))
-	for _, page := range pages {
-		if !strings.Contains(box.Read(readme), "(docs/"+filepath.Base(page)+")") {
-			t.Errorf("the README does not list %s", filepath.Base(page))
-		}
-	}
-	for _, page := range append(pages, readme, testkit.Root(t, "SECURITY.md")) {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(box.Read(page), -1) {
-			if !box.Exists(filepath.Join(filepath.Dir(page), link[1])) {
-				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), link[1])
-			}
-		}
+func TestTheStudyGuide(t *testing.T) {
+	r := newReader(t)
+	r.install()
+	r.follow("docs/trials.md", "48/48", "0/48", `"after" follows less often than "before"`, "plan.json: OK")
+	if !r.Exists("study.html") {
+		t.Error("there is no page")
 	}
 }

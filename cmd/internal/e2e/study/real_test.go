@@ -42,14 +42,14 @@ func TestTheManualsRecipeSignsAStudy(t *testing.T) {
 	box.Write("allowed_signers", `you@example.com namespaces="mcp-arcade" `+box.Read("KEY.pub"))
 	var recipe []string
 	for line := range strings.Lines(box.Read(testkit.Root(t, "docs", "trials.md"))) {
-		if strings.HasPrefix(line, "    ssh-keygen") || strings.HasPrefix(line, "    (cd study") {
+		if strings.HasPrefix(line, "    ssh-keygen") || strings.HasPrefix(line, "(cd study") {
 			recipe = append(recipe, line)
 		}
 	}
 	if len(recipe) != 3 {
 		t.Fatalf("the manual has %q", recipe)
 	}
-	sign, verify, check := recipe[0], recipe[1], recipe[2]
+	check, sign, verify := recipe[0], recipe[1], recipe[2]
 	run := func(line string) testkit.Result { return box.Command("sh", "-c", line).Run() }
 	run(sign).WantExit(0)
 	run(verify).WantExit(0).WantStdout("Good")

@@ -145,7 +145,7 @@ func TestJUnitNamesTheAtomTheCheckAndTheRows(t *testing.T) {
 	box.Run("score", "s.jsonl", "--junit", "x", "-o", "x").WantExit(2).WantStderr("its own file")
 }
 
-// The bout in docs/ci.md, against a receipt.
+// The bout in docs/server.md, against a receipt.
 func TestACommittedReceiptPinsTheMenu(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)
