@@ -21,7 +21,7 @@ func (a *app) uiCommand() *ff.Command {
 		ShortHelp: "see every server and call in a browser, live",
 		LongHelp: `It prints an address on this machine, and serves your store there until Ctrl-C.
 The address holds a token that is new at each start: whoever has it, on this
-machine, can read all your recordings. It changes nothing.
+machine, can read all your recordings. It changes no recording or approval.
 
 Examples:
   mcp-arcade ui
@@ -47,6 +47,7 @@ func (a *app) ui(ctx context.Context, address string) error {
 	defer stop()
 	a.out.Infof("open this address in a browser; Ctrl-C ends it")
 	server := ui.New(a.out.Masker())
+	defer server.Close()
 	if err := a.out.Address("http://" + socket.Addr().String() + server.Path()); err != nil {
 		return err
 	}

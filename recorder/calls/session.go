@@ -30,6 +30,7 @@ type Session struct {
 	Calls    []*Call
 	Last     time.Time // of its last record
 	Ended    bool      // nothing more will come
+	Torn     bool      // the file, as far as it was read, stops in the middle of a record
 
 	links  map[int]*link
 	before int // the calls to servers that have ended
@@ -63,6 +64,7 @@ func openPast(path string, offset int64) (*Session, error) {
 		s.offset = reader.Span().Offset + reader.Span().Size
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
+			s.Torn = reader.Cut()
 			return s, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -96,6 +98,7 @@ func (s *Session) Grow(seen func(*recorder.Record)) error {
 	for {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
+			s.Torn = len(bytes.TrimSpace(line)) > 0
 			return nil
 		}
 		span := recorder.Span{Offset: s.offset, Size: int64(len(line))}

@@ -7,6 +7,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -15,6 +18,32 @@ import (
 type Preview struct {
 	drafts map[string]*file  // by path
 	stored map[string][]byte // the file that each draft began as
+}
+
+// A Draft is how far a Preview has caught up with one file, for a cache to keep.
+type Draft struct{ Stored, CaughtUp []byte }
+
+// Drafts returns those that [Resume] goes on from.
+func (p *Preview) Drafts() map[string]Draft {
+	drafts := map[string]Draft{}
+	for path, f := range p.drafts {
+		if data, err := json.Marshal(f, jsontext.AllowInvalidUTF8(true)); err == nil {
+			drafts[path] = Draft{p.stored[path], data}
+		}
+	}
+	return drafts
+}
+
+// Resume returns a Preview that need not read again what an earlier one has.
+func Resume(drafts map[string]Draft) *Preview {
+	p := &Preview{map[string]*file{}, map[string][]byte{}}
+	for path, draft := range drafts {
+		f := new(file)
+		if json.Unmarshal(draft.CaughtUp, f, jsontext.AllowInvalidUTF8(true)) == nil {
+			p.drafts[path], p.stored[path] = f, draft.Stored
+		}
+	}
+	return p
 }
 
 // Current is what [Current] would return.
@@ -26,7 +55,7 @@ func (p *Preview) Current(stored []recorder.Summary) ([]Review, []error) {
 		if err != nil {
 			return err
 		}
-		if draft := earlier.drafts[path]; draft != nil && bytes.Equal(data, earlier.stored[path]) {
+		if draft := earlier.drafts[path]; draft != nil && bytes.Equal(data, earlier.stored[path]) && draft.restsOn(f, sessions) {
 			f = draft
 		}
 		readings, err := f.unread(sessions)
@@ -34,6 +63,20 @@ func (p *Preview) Current(stored []recorder.Summary) ([]Review, []error) {
 		p.drafts[path], p.stored[path] = f, data
 		return err
 	}, p.drafts)
+}
+
+// restsOn is false for a draft that has taken in a recording which is neither stored nor known to its file.
+func (f *file) restsOn(base *file, sessions []recorder.Summary) bool {
+	stored := make(map[string]bool, len(sessions))
+	for _, s := range sessions {
+		stored[s.ID] = true
+	}
+	for id, size := range f.Read {
+		if !stored[id] && base.Read[id] < size {
+			return false
+		}
+	}
+	return true
 }
 
 // Written is when an approval was last written or removed.

@@ -15,24 +15,36 @@ import (
 	"time"
 )
 
-// measureUI times the first screen of ui against status, in turns: without what status keeps, and with it.
+// measureUI times the first screen of ui against status, in turns. Before each turn the store holds nothing
+// that either keeps, or only what ui itself has kept, or what status has.
 func (w workDir) measureUI(inStore func(argv ...string) *exec.Cmd) error {
+	ui := func() (commandCost, error) { return firstScreen(inStore(w.path("mcp-arcade"), "ui")) }
+	forget := func() error {
+		return errors.Join(os.RemoveAll(w.path("status.cache")), os.RemoveAll(w.path("approvals")))
+	}
+	nothing := func() error { return nil }
+	uiAlone := func() error {
+		forgetErr := forget()
+		_, err := ui()
+		return cmp.Or(forgetErr, err)
+	}
+	warmStatus := func() error {
+		_, err := costOf(inStore(w.path("mcp-arcade"), "status"))
+		return err
+	}
 	for _, row := range []struct {
-		remark string
-		forget bool
-		turns  int
-	}{{"with no cache", true, 3}, {"after `status`", false, 9}} {
+		remark                 string
+		beforeUI, beforeStatus func() error
+		turns                  int
+	}{{"the first time", forget, forget, 3}, {"again, where `status` has never run", uiAlone, warmStatus, 3}, {"after `status`", nothing, nothing, 9}} {
 		var work, base []time.Duration
 		var peak memory
 		for range row.turns {
-			if row.forget {
-				if err := errors.Join(os.RemoveAll(w.path("status.cache")), os.RemoveAll(w.path("approvals"))); err != nil {
-					return err
-				}
-			}
-			screen, err := firstScreen(inStore(w.path("mcp-arcade"), "ui"))
+			beforeUIErr := row.beforeUI()
+			screen, err := ui()
+			beforeStatusErr := row.beforeStatus()
 			status, statusErr := costOf(inStore(w.path("mcp-arcade"), "status"))
-			if err := cmp.Or(err, statusErr); err != nil {
+			if err := cmp.Or(beforeUIErr, err, beforeStatusErr, statusErr); err != nil {
 				return err
 			}
 			work, base, peak = append(work, screen.time), append(base, status.time), max(peak, screen.peak)

@@ -96,6 +96,11 @@ func (h *History) PassOver(path string, err error) {
 	h.warn(fmt.Errorf("passed over %s: %s", path, strings.TrimPrefix(err.Error(), path+": ")))
 }
 
+// Torn notes a recording whose last record is lost. Its whole records still count.
+func (h *History) Torn(path string) {
+	h.Damaged(path, errors.New("its last record is cut short; the lines before that one were read"))
+}
+
 // Damaged notes a file that could be read only in part.
 func (h *History) Damaged(path string, err error) {
 	h.Unreadable = append(h.Unreadable, Unreadable{path, err})

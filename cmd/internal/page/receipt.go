@@ -103,7 +103,7 @@ func (from Session) Write(w io.Writer) error {
 		styles: []string{"base.css", "call.css", "receipt.css", "timeline.css"},
 		scripts: []string{
 			"data.js", "dom.js", "format.js", "pixels.js", "chrome.js", "json.js", "copy.js", "call.js", "chunks.js", "frame.js",
-			"rows.js", "detail.js", "strip.js", "search.js", "filters.js", "timeline.js", "menus.js", "calls.js", "session.js", "verdict.js", "tabs.js", "receipt.js",
+			"rows.js", "detail.js", "strip.js", "search.js", "filters.js", "timeline.js", "diff.js", "menus.js", "calls.js", "session.js", "verdict.js", "tabs.js", "receipt.js",
 		},
 	}.write(w, s)
 }

@@ -89,9 +89,8 @@ func diff(before, after string) (spans []span) {
 		if size > maxDiff {
 			return append(spans, span{"same", prose(fmt.Sprintf(" […%d more runs of words left out…]", len(all)-i))})
 		}
-		op := [...]string{worddiff.Same: "same", worddiff.Removed: "removed", worddiff.Added: "added"}[s.Op]
 		text := elide(s.Text, maxProse)
-		spans, size = append(spans, span{op, prose(text)}), size+len(text)
+		spans, size = append(spans, span{s.Op.Name(), prose(text)}), size+len(text)
 	}
 	return spans
 }

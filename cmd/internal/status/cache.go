@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/crossing"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
@@ -19,13 +20,15 @@ import (
 )
 
 // A cache keeps the digests of stored recordings from one run to the next. Whatever goes wrong
-// with it only costs time. Its file is a checksum of the program's stamp and the entries, and then the entries.
+// with it only costs time. Its file is a checksum of the program's stamp and the rest, and then the entries and the drafts.
 type cache struct {
 	path, program string // path is "" if there is nowhere to keep it
 
 	mu      sync.Mutex
 	entries map[string]cached // by the recording's path
 	changed bool
+	// drafts are kept only by a [Viewer], which writes no approval.
+	drafts map[string]approval.Draft
 }
 
 type cached struct {
@@ -55,9 +58,13 @@ func openCache(names []string) *cache {
 	}
 	c.path, c.program = filepath.Join(filepath.Dir(dir), "status.cache"), fmt.Sprint(self, program.Size(), program.ModTime().UnixNano())
 	data, err := os.ReadFile(c.path)
-	if err != nil || len(data) < crc32.Size || !bytes.Equal(data[:crc32.Size], c.checksum(data[crc32.Size:])) ||
-		gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&c.entries) != nil {
+	if err != nil || len(data) < crc32.Size || !bytes.Equal(data[:crc32.Size], c.checksum(data[crc32.Size:])) {
+		return c
+	}
+	decoder := gob.NewDecoder(bytes.NewReader(data[crc32.Size:]))
+	if decoder.Decode(&c.entries) != nil || decoder.Decode(&c.drafts) != nil {
 		clear(c.entries)
+		clear(c.drafts)
 	}
 	return c
 }
@@ -100,9 +107,17 @@ func (c *cache) forget(stored []*history.Session) {
 // save writes what is still stored. Of two runs at once, the later one's file stays.
 func (c *cache) save(stored []*history.Session) {
 	c.forget(stored)
-	var entries bytes.Buffer
-	if c.path == "" || !c.changed || gob.NewEncoder(&entries).Encode(c.entries) != nil {
+	if c.changed {
+		c.drafts = nil // the approvals themselves have caught up
+		c.write()
+	}
+}
+
+func (c *cache) write() {
+	var content bytes.Buffer
+	encoder := gob.NewEncoder(&content)
+	if c.path == "" || encoder.Encode(c.entries) != nil || encoder.Encode(c.drafts) != nil {
 		return
 	}
-	_ = safefile.WritePrivate(c.path, append(c.checksum(entries.Bytes()), entries.Bytes()...))
+	_ = safefile.WritePrivate(c.path, append(c.checksum(content.Bytes()), content.Bytes()...))
 }

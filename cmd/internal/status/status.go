@@ -3,7 +3,6 @@ package status
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -75,10 +74,10 @@ func (s *survey) report(progress func(done, total int)) *Report {
 	return r
 }
 
-// noteTorn names a recording whose last record is lost. Its whole records still count.
+// noteTorn passes over a running session, whose last record may yet be finished.
 func (s *survey) noteTorn(session *history.Session, digest *usage.Digest) {
 	if digest != nil && digest.Torn && !session.Running {
-		s.Damaged(session.Path, errors.New("its last record is cut short; the lines before that one were read"))
+		s.Torn(session.Path)
 	}
 }
 

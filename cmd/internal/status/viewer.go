@@ -1,6 +1,7 @@
 package status
 
 import (
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -10,17 +11,36 @@ import (
 )
 
 // A Viewer is [Read] for a program that asks about the store again and again.
-// It keeps what it has read in memory, and writes nothing. It is for one goroutine.
+// It keeps what it has read in memory, and writes only the cache. It is for one goroutine.
 type Viewer struct {
 	cache     func() *cache
-	approvals approval.Preview
+	approvals *approval.Preview
+	kept      time.Time
+	writing   sync.Mutex // held while the cache is written, and from Close on
 }
 
-// NewViewer starts to load what earlier runs of [Read] have kept.
+// NewViewer starts to load what earlier runs have kept.
 func NewViewer() *Viewer {
 	v := &Viewer{cache: sync.OnceValue(func() *cache { return openCache(nil) })}
 	go v.cache()
 	return v
+}
+
+// Close waits for a write of the cache, and lets no other begin. Any goroutine may call it, once.
+func (v *Viewer) Close() { v.writing.Lock() }
+
+// keep writes the cache beside the caller's work: after the first reading that adds to it, and seldom from then on.
+func (v *Viewer) keep(c *cache) {
+	const pause = 10 * time.Minute
+	if !c.changed || time.Since(v.kept) < pause || !v.writing.TryLock() {
+		return
+	}
+	copied := &cache{path: c.path, program: c.program, entries: maps.Clone(c.entries), drafts: v.approvals.Drafts()}
+	c.changed, v.kept = false, time.Now()
+	go func() {
+		defer v.writing.Unlock()
+		copied.write()
+	}()
 }
 
 // A View is a report with each server's activity, and with the approvals behind it.
@@ -40,12 +60,16 @@ type Tally struct {
 
 // Read sums up the selected sessions.
 func (v *Viewer) Read(h *history.History) View {
+	if v.approvals == nil {
+		v.approvals = approval.Resume(v.cache().drafts)
+	}
 	reviews := sync.OnceValues(func() ([]approval.Review, []error) { return v.approvals.Current(summaries(h.All)) })
 	go func() { _, _ = reviews() }() // beside the digests
 	s := &survey{History: h, cache: v.cache(), reviews: reviews}
 	view := View{Report: s.report(func(int, int) {})}
 	s.cache.forget(h.All)
 	view.Reviews, _ = reviews() // the faults are among the notices
+	v.keep(s.cache)
 	if len(s.sessions) == 0 {
 		return view
 	}

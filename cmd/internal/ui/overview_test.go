@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output/outputtest"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 )
@@ -87,4 +90,29 @@ func TestARunHasItsFlowsBetweenItsRows(t *testing.T) {
 	rows := get[[]row](r, "run/calls?run=aaaa&skip=60")
 	r.want("its second page", fmt.Sprint(len(rows), rows[11].ID), fmt.Sprint(41, calls.ID(mail, 1)))
 	r.want("runs", fmt.Sprint(get[runList](r, "runs?server=mail").Total, get[runList](r, "runs?server=files").Runs[0].Servers), "2 [files mail]")
+}
+
+func TestTheNextStartReadsNoRecordingAgain(t *testing.T) {
+	r := newRig(t)
+	long := time.Now().Add(-time.Hour)
+	_, first := r.write(past{server: "db", ago: 3 * time.Hour, description: "Reads a row"})
+	_, second := r.write(past{server: "db", ago: 2 * time.Hour, description: "Mails a row", calls: []made{{text: "one"}}})
+	r.check(errors.Join(os.Chtimes(first, long, long), os.Chtimes(second, long, long)))
+	figures := func() string {
+		out, _ := outputtest.New(t)
+		r.Server = New(out.Masker())
+		defer r.Close()
+		o := get[overview](r, "overview")
+		return fmt.Sprint(len(o.Attention), o.Servers[0].Calls, len(o.Damaged))
+	}
+	r.want("the first start", figures(), "1 1 0")
+
+	// Whoever read this again would find damage before its menu.
+	data, err := os.ReadFile(second)
+	r.check(err)
+	r.check(errors.Join(os.WriteFile(second, bytes.Replace(data, []byte(`{"seq":3,`), []byte(`{"seq":9,`), 1), 0o600), os.Chtimes(second, long, long)))
+	r.want("the next", figures(), "1 1 0")
+
+	r.check(os.Remove(second))
+	r.want("a change that status would not know", figures(), "0 0 0")
 }

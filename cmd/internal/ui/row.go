@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
@@ -82,14 +82,7 @@ func clip(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	return text[:runeStart(text, most)] + "…"
-}
-
-func runeStart(text string, at int) int {
-	for at > 0 && at < len(text) && !utf8.RuneStart(text[at]) {
-		at--
-	}
-	return at
+	return page.Prefix(text, most) + "…"
 }
 
 // oneLine is the start of a text, with one space for each run of plain white space.

@@ -86,9 +86,8 @@ func (now snapshot) ofRun(r *http.Request) (*history.History, error) {
 // callsOf returns those of the selected sessions, the oldest first. The caller holds mu.
 func (s *Server) callsOf(h *history.History) (all []history.Call) {
 	for _, in := range h.Selected {
-		opened, err := s.open(in)
-		if err != nil {
-			h.PassOver(in.Path, err)
+		opened, _ := s.openFor(h, in)
+		if opened == nil {
 			continue
 		}
 		for _, call := range opened.Calls {

@@ -146,12 +146,11 @@ func (s *Server) review(r approval.Review) review {
 
 // changes leaves out no word, since a person may approve what it shows.
 func (s *Server) changes(entries []offer.Change) (list []change) {
-	ops := [...]string{worddiff.Same: "same", worddiff.Removed: "removed", worddiff.Added: "added"}
 	for _, c := range s.mask.Changes(lock.Explain(entries)) {
 		shown := change{Title: c.Title(), Breaks: c.Breaks, Reads: c.Reads}
 		shown.Callers, shown.Model = c.Labels()
 		for _, words := range worddiff.Diff(c.Before, c.After) {
-			shown.Words = append(shown.Words, span{ops[words.Op], words.Visible()})
+			shown.Words = append(shown.Words, span{words.Op.Name(), words.Text})
 		}
 		list = append(list, shown)
 	}

@@ -22,12 +22,13 @@ func (s *shelf) find(path string) int {
 }
 
 func (s *shelf) open(in *history.Session) (session *calls.Session, err error) {
+	grows := in.Running
 	if at := s.find(in.Path); at >= 0 {
 		known := s.sessions[at]
 		s.sessions = slices.Delete(s.sessions, at, at+1)
 		unchanged := known.as.Size == in.Size && known.as.Modified.Equal(in.Modified)
 		if unchanged || known.as.Running && known.as.Size <= in.Size {
-			session = known.Session
+			session, grows = known.Session, grows || known.as.Running
 		} else {
 			known.Close()
 		}
@@ -37,7 +38,9 @@ func (s *shelf) open(in *history.Session) (session *calls.Session, err error) {
 			return nil, err
 		}
 	}
-	err = session.Grow(func(*recorder.Record) {})
+	if grows {
+		err = session.Grow(func(*recorder.Record) {})
+	}
 	session.Close()
 	if err != nil {
 		return nil, err
@@ -74,4 +77,18 @@ func (s *Server) open(in *history.Session) (*calls.Session, error) {
 		s.mask.Learn()
 	}
 	return session, err
+}
+
+// openFor is open for a list, which names in h what it cannot read whole. It returns nil if it can read nothing.
+func (s *Server) openFor(h *history.History, in *history.Session) (session *calls.Session, whole bool) {
+	session, err := s.open(in)
+	switch {
+	case err != nil:
+		h.PassOver(in.Path, err)
+		return nil, false
+	case session.Torn && !in.Running:
+		h.Torn(in.Path)
+		return session, false
+	}
+	return session, true
 }

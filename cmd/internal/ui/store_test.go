@@ -54,6 +54,7 @@ func (r *rig) start(patterns ...string) {
 		}
 	}
 	r.Server = New(out.Masker())
+	r.t.Cleanup(r.Close)
 	get[overview](r, "overview") // so that nothing reads on once the test has ended
 }
 
@@ -102,11 +103,11 @@ func (r *rig) want(what string, got, want any) {
 	}
 }
 
-// files is the name, size and time of all that is in the home.
+// files is the name, size and time of all that is in the home, but for the cache.
 func (r *rig) files() (all string) {
 	r.check(filepath.WalkDir(r.home, func(path string, entry fs.DirEntry, _ error) error {
 		info, err := entry.Info()
-		if err == nil && !info.IsDir() {
+		if err == nil && !info.IsDir() && !strings.Contains(entry.Name(), "status.cache") {
 			all += fmt.Sprintln(path, info.Size(), info.ModTime())
 		}
 		return err

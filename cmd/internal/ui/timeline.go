@@ -60,7 +60,10 @@ type question struct {
 
 func readQuestion(values url.Values) (q question, err error) {
 	q = question{server: values.Get("server"), client: values.Get("client"), tool: values.Get("tool"), text: strings.ToLower(values.Get("q"))}
-	q.Run, q.Errors = values.Get("run"), values.Get("errors") != ""
+	q.Run, q.Errors = values.Get("run"), values.Get("errors") == "1"
+	if !q.Errors && values.Get("errors") != "" {
+		return q, refusal{http.StatusBadRequest, "In the address, give errors=1, or leave it out."}
+	}
 	if q.Since, err = readMoment(values.Get("since")); err != nil {
 		return q, err
 	}

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -147,14 +148,18 @@ func TestDamageAndPruningAreSaid(t *testing.T) {
 	edit(path, func(text string) string { return strings.Replace(text, `{"seq":3,`, `{"seq":3,,`, 1) })
 	_, path = r.write(past{server: "foreign"})
 	edit(path, func(string) string { return "notes\n" })
-	_, path = r.write(past{server: "torn", ago: 2 * time.Hour, calls: []made{{}, {after: time.Second}}})
+	_, path = r.write(past{server: "torn", run: "bbbb", ago: 2 * time.Hour, calls: []made{{}, {after: time.Second}}})
 	edit(path, func(text string) string { return text[:len(text)-20] })
 	r.start()
 
+	for _, turn := range []string{"first", "second"} {
+		r.want("a search that finds nothing, the "+turn+" time", strings.Contains(r.fetch("api/calls?q=absent").Body.String(), "cut short"), true)
+	}
+	r.want("the torn run", len(get[runView](r, "run?run=bbbb").Damaged), 1)
 	r.want("calls", r.list(""), "sound query ok, torn query no_reply, torn query ok")
 	r.want("the overview", len(get[overview](r, "overview").Damaged), 3)
 	for _, query := range []string{"", "q=query", "q=query", "errors=1"} {
-		r.want("the timeline, "+query, len(get[stretch](r, "calls?"+query).Damaged), 2)
+		r.want("the timeline, "+query, len(get[stretch](r, "calls?"+query).Damaged), 3)
 	}
 	r.want("the run", len(get[runView](r, "run?run=aaaa").Damaged), 1)
 	for _, route := range []string{"sessions/" + broken, "api/call?id=" + calls.ID(broken, 1)} {
@@ -167,4 +172,27 @@ func TestDamageAndPruningAreSaid(t *testing.T) {
 		response := r.fetch(route)
 		r.want(route, response.Code == http.StatusNotFound && strings.Contains(response.Body.String(), "pruned"), true)
 	}
+}
+
+func TestATornRecordCostsNoCallAndARunningOneIsNoDamage(t *testing.T) {
+	r := newRig(t)
+	_, edited := r.write(past{server: "edited", calls: []made{{}}})
+	add := func(path, text string) {
+		file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+		r.check(err)
+		_, err = file.WriteString(text)
+		r.check(errors.Join(err, file.Close()))
+	}
+	add(edited, `{"seq":7,"t_us":20`+"\n") // an editor has ended its line
+	r.start()
+	found := get[stretch](r, "calls")
+	r.want("its calls and its damage", fmt.Sprint(len(found.Rows), len(found.Damaged)), "1 1")
+
+	r.check(os.Remove(edited))
+	r.begin("busy")
+	stored, err := recorder.Stored()
+	r.check(err)
+	add(stored[0], `{"seq":2,"t_us":`)
+	r.await("it", func(p pulse) bool { return len(p.Running) == 1 && p.Sessions == 1 })
+	r.want("while it is written", len(get[stretch](r, "calls").Damaged), 0)
 }

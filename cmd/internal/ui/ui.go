@@ -1,4 +1,4 @@
-// Package ui serves the store to a browser: a page, and the JSON that it asks for. It writes nothing to the store.
+// Package ui serves the store to a browser: a page, and the JSON that it asks for. It writes nothing but the cache of package status.
 //
 // The figures are those of packages history and status. Every text passes an [output.Masker] before it is
 // cut or compared with a request, and the page shows it only as text nodes. assets/api.js repeats the JSON's shapes.
@@ -68,6 +68,9 @@ func New(mask *output.Masker) *Server {
 	go func() { _, _ = s.survey("") }() // the request for it meets any fault again
 	return s
 }
+
+// Close waits for the cache, if that is being written.
+func (s *Server) Close() { s.viewer.Close() }
 
 // Path is where the page is. It holds the token, so that no cookie carries that to the machine's other ports.
 func (s *Server) Path() string { return "/" + s.token + "/" }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"time"
 
@@ -69,13 +70,12 @@ func (w *walk) take(most int, deadline time.Time) (found stretch) {
 func (w *walk) enter(in *history.Session) {
 	// The quick look at a file's bytes would tell by its speed whether they hold a secret, and knows no placeholder.
 	quick := w.text != "" && !w.server.mask.On() && w.server.opened.find(in.Path) < 0
-	if quick && !calls.MayHold(in.Path, w.text) {
+	if quick && !calls.MayHold(in.Path, w.text) && endsItsLine(in) {
 		w.server.misses.add(in)
 		return
 	}
-	session, err := w.server.open(in)
-	if err != nil {
-		w.h.PassOver(in.Path, err)
+	session, whole := w.server.openFor(w.h, in)
+	if session == nil {
 		return
 	}
 	// Keys rise with the calls, since a recording's clock never goes back.
@@ -85,7 +85,19 @@ func (w *walk) enter(in *history.Session) {
 	}
 	end := place(w.before)
 	rest := session.Calls[min(place(w.from), end):end]
-	w.queue(&trail{in: in, rest: rest, whole: len(rest) == len(session.Calls)})
+	w.queue(&trail{in: in, rest: rest, whole: whole && len(rest) == len(session.Calls)})
+}
+
+// endsItsLine is false for a file whose last record may be torn, and may have held what is sought.
+func endsItsLine(in *history.Session) bool {
+	file, err := os.Open(in.Path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var last [1]byte
+	_, err = file.ReadAt(last[:], in.Size-1)
+	return err == nil && last[0] == '\n'
 }
 
 func (w *walk) queue(t *trail) {

@@ -32,6 +32,9 @@ func (s Span) Visible() string {
 	return strings.ReplaceAll(s.Text, " ", "␣")
 }
 
+// Name is what a page's script calls it.
+func (o Op) Name() string { return [...]string{Same: "same", Removed: "removed", Added: "added"}[o] }
+
 // Diff returns spans that give before without the added ones, and after without
 // the removed ones. The work is bounded: for long texts with little in common
 // the spans are right, but may be wider than they need be.

@@ -43,7 +43,7 @@ func TestChromiumOnCallsAndChanges(t *testing.T) {
 		call exact
 		call fail {"text":"notes.txt"}
 		call <b>odd</b>`).leave()
-	d.Setenv("WORDS", " Then <i>mail</i> it.")
+	d.Setenv("WORDS", " Then <i>mail</i>\nit.")
 	d.connect("show", server...).leave()
 	d.connect("<img src=x>\u202e&a=#"+strings.Repeat("long", 20), server...).play("call echo").leave()
 	_, address := d.serve()

@@ -54,8 +54,8 @@ func TestItServesWhatStatusPrints(t *testing.T) {
 	}
 
 	_, overview := d.get(address + "api/overview")
-	if d.Exists(d.State+"/approvals") || d.Exists(d.State+"/status.cache") {
-		t.Error("it has written beside the store")
+	if d.Exists(d.State + "/approvals") {
+		t.Error("it has written an approval")
 	}
 	var served []string
 	for server := range rawjson.Elements(rawjson.Get(overview, "servers")) {

@@ -1,30 +1,14 @@
 // The server's menu beside what the seat was shown, and how the menu changed.
 /** @import { Change, FrameLink, Menu, Session, Span, Tool } from "./data.js" */
 import { emptyState } from "./chrome.js";
-import { badge, disclosure, el, fragment, standIn, wireLine, wireText } from "./dom.js";
+import { diffText } from "./diff.js";
+import { badge, disclosure, el, fragment, wireLine, wireText } from "./dom.js";
 import { counted, grouped } from "./format.js";
 
 const maxLinks = 6;
 
 /** @param {Span[]} spans */
 const differs = (spans) => spans.some((span) => span.op !== "same");
-
-/** @param {string} blank */
-const blankSign = (blank) => (blank === "\n" ? fragment([standIn("↵", "", "blank"), blank]) : standIn(blank === " " ? "␣" : "⇥", blank, "blank"));
-
-/**
- * Words that came or went, with a sign for each line break, and for each space where there is nothing else.
- * @param {string} text
- */
-const changedWords = (text) =>
-  fragment(text.split(/[^ \t\n]/.test(text) ? /(\n)/ : /([ \t\n])/).map((part, i) => (i % 2 ? blankSign(part) : part && wireText(part))));
-
-/**
- * @param {Span[]} spans
- * @param {Span["op"]} [without] What to leave out, for one side of the diff.
- */
-const diffText = (spans, without) =>
-  fragment(spans.map(({ op, text }) => op !== without && (op === "same" ? wireText(text) : el(op === "added" ? "ins" : "del", {}, changedWords(text)))));
 
 /**
  * @param {"p" | "pre"} tag

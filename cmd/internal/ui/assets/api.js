@@ -15,7 +15,7 @@
  *
  * @typedef {{part: "instructions" | "tools" | "prompts" | "resourceTemplates", name: string, description: string, json: string}} Entry
  * @typedef {{title: string, callers: string, model: string, breaks: boolean, reads: boolean,
- *   words: {op: "same" | "removed" | "added", text: string}[]}} Change
+ *   words: import("../../page/assets/data.js").Span[]}} Change
  * @typedef {{client: string, standing: Change[], past: Change[], dropped: number, last: string, recording: string, command: string}} Review
  * @typedef {{id: string, server: string, client: string, client_run: string, started: string, last: string,
  *   tool_calls: number, running: boolean}} Session

@@ -2,6 +2,7 @@
 /** @import { Change, Entry, Figures, Params, Review, ServerView } from "./api.js" */
 /** @import { Screen } from "./parts.js" */
 import { copyButton } from "../../page/assets/copy.js";
+import { diffText } from "../../page/assets/diff.js";
 import { badge, disclosure, el, fragment, wireLine, wireText } from "../../page/assets/dom.js";
 import { counted, grouped } from "../../page/assets/format.js";
 import { jsonView } from "../../page/assets/json.js";
@@ -33,8 +34,7 @@ function figuresCard(view, since) {
 const changeView = ({ title, callers, model, breaks, reads, words }) =>
   el("div", "change",
     el("h4", {}, el("code", {}, wireLine(title)), badge(breaks ? "fail" : "skip", callers), badge(reads ? "house" : "skip", model)),
-    words.length > 0 && el("p", "prose",
-      fragment(words.map(({ op, text }) => (op === "same" ? wireText(text) : el(op === "added" ? "ins" : "del", {}, wireText(text)))))));
+    words.length > 0 && el("p", "prose", diffText(words)));
 
 /** @param {Review} review */
 const reviewView = ({ client, standing, past, dropped, last, recording, command }) =>

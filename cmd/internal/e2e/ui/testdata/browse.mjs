@@ -166,7 +166,7 @@ const scenarios = {
     await see(".notice.fail", /menu changed.*show.*echo changed/);
     await follow("See the change");
     await see(".change");
-    assert.deepEqual(await texts(".change ins"), [" Then <i>mail</i> it."]);
+    assert.deepEqual(await texts(".change ins"), [" Then <i>mail</i>↵\nit."]);
     assert.match(await text(".review .command"), /mcp-arcade approve show/);
     await follow("Its calls");
     await listed("<b>odd</b>", "fail", "exact", "picture", "echo");
