@@ -59,6 +59,12 @@ type question struct {
 }
 
 func readQuestion(values url.Values) (q question, err error) {
+	filters := []string{"q", "server", "client", "tool", "errors", "slower", "since", "until", "run"}
+	for name := range values {
+		if !slices.Contains(filters, name) && name != "from" && name != "before" {
+			return q, refusal{http.StatusBadRequest, "The address names a filter that does not exist. There are " + strings.Join(filters, ", ") + "."}
+		}
+	}
 	q = question{server: values.Get("server"), client: values.Get("client"), tool: values.Get("tool"), text: strings.ToLower(values.Get("q"))}
 	q.Run, q.Errors = values.Get("run"), values.Get("errors") == "1"
 	if !q.Errors && values.Get("errors") != "" {

@@ -58,7 +58,7 @@ func TestEveryRouteIsGuardedAndChangesNothing(t *testing.T) {
 	for _, outside := range []string{"ui/assets/../ui.go", "ui/assets/..%2Fui.go", "sessions/..%2F..%2Fx", "sessions/" + id[:6], "api/none"} {
 		r.want(outside, r.fetch(outside).Code, http.StatusNotFound)
 	}
-	for _, wrong := range []string{"api/calls?since=soon", "api/calls?slower=5", "api/calls?errors=0", "api/overview?since=-1h"} {
+	for _, wrong := range []string{"api/calls?since=soon", "api/calls?slower=5", "api/calls?errors=0", "api/calls?sever=db", "api/overview?since=-1h"} {
 		r.want(wrong, r.fetch(wrong).Code, http.StatusBadRequest)
 	}
 	r.want("the home", r.files(), before)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,24 @@ func TestChromiumOnCallsAndChanges(t *testing.T) {
 	_, address := d.serve()
 	_, masked := d.serve("--redact")
 	d.browse(address, "tour", masked).Wait().WantExit(0)
+}
+
+func TestChromiumOnTwoFlowsIntoOneCall(t *testing.T) {
+	const one, other = "the quarterly figures are not to leave the building before Monday", "nobody but the night porter has a key to the archive in the cellar"
+	d := browserDesk(t)
+	server := d.Script("testdata/server.mjs")
+	from, to := d.connect("from", server...), d.connect("to", append(server, "another")...)
+	from.play("call tell {\"text\":\"" + reversed(one) + "\"}\ncall tell {\"text\":\"" + reversed(other) + "\"}\ncall fail").leave()
+	to.play("call echo {\"text\":\"" + one + "\",\"more\":\"" + other + "\"}").leave()
+	_, address := d.serve()
+	d.browse(address, "flows").Wait().WantExit(0)
+}
+
+// reversed hides a text from the search for flows, which passes over what the client itself has sent.
+func reversed(text string) string {
+	letters := []byte(text)
+	slices.Reverse(letters)
+	return string(letters)
 }
 
 func TestChromiumOnALongSession(t *testing.T) {

@@ -18,9 +18,9 @@ export function shape(tag, attributes, ...children) {
  * @param {{x: number, y: number}} to
  * @param {{reach: number, gap: number}} lanes Half a call's width, and the room between two.
  * @param {number} index The flow's, which picks its track in that room.
- * @param {boolean} numbered
+ * @param {string} number What stands on it, if anything.
  */
-export function arrow(from, to, { reach, gap }, index, numbered) {
+export function arrow(from, to, { reach, gap }, index, number) {
   const way = to.x < from.x ? -1 : 1;
   const [start, end] = [from.x + way * reach, to.x - way * (reach + 1)];
   const track = end - way * gap * [0.56, 0.7, 0.42][index % 3];
@@ -30,5 +30,5 @@ export function arrow(from, to, { reach, gap }, index, numbered) {
   return shape("g", { "data-flow": index },
     shape("path", { class: "shaft", d: line }),
     shape("path", { d: `M${end} ${to.y}l${-way * tip} ${-tip * 0.7}v${tip * 1.4}z` }),
-    ...(numbered ? [shape("circle", { cx: label.x, cy: label.y, r: 9 }), shape("text", label, String(index + 1))] : []));
+    ...(number ? [shape("circle", { cx: label.x, cy: label.y, r: 9 }), shape("text", label, number)] : []));
 }

@@ -25,6 +25,16 @@ function geometry(width, count) {
   return { slim: true, left: edge, lane, gap: Math.max(4, lane - 12), reach: Math.min(6, lane / 2) };
 }
 
+/**
+ * The numbers of several flows into one call would cover each other, so the first stands for all.
+ * @param {Flow[]} flows
+ * @param {number} index
+ */
+function numberOf(flows, index) {
+  const alike = flows.filter(({ to }) => to.row === flows[index].to.row);
+  return alike[0] === flows[index] ? `${index + 1}${alike.length > 1 ? "+" : ""}` : "";
+}
+
 export function laneView() {
   const [heads, lines, rows, arrows] = [el("div", "heads"), el("div", "lines"), el("div", "steps"), shape("svg", { class: "arrows", "aria-hidden": "true" })];
   const field = el("div", "field", lines, rows, arrows);
@@ -91,7 +101,7 @@ export function laneView() {
       ({ x: lanes.left + (run.servers.indexOf(server) + 0.5) * lanes.lane, y: (Math.min(Math.max(row, first - 2), end + 2) - first + 0.5) * rowHeight });
     arrows.style.top = `${first * rowHeight}px`;
     arrows.replaceChildren(...flows.flatMap(({ from, to }, i) =>
-      (to.row < first || from.row >= end ? [] : [arrow(middle(from), middle(to), { ...lanes, gap: lanes.slim ? lanes.gap : lanes.lane - 2 * lanes.reach }, i, !lanes.slim)])));
+      (to.row < first || from.row >= end ? [] : [arrow(middle(from), middle(to), { ...lanes, gap: lanes.slim ? lanes.gap : lanes.lane - 2 * lanes.reach }, i, lanes.slim ? "" : numberOf(flows, i))])));
   }
 
   // A listener on the window would keep every run that was ever opened alive.

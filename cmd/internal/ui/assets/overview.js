@@ -11,7 +11,7 @@ import { ask } from "./api.js";
 import { attentionList } from "./attention.js";
 import { commandLine, damageList, heading, hue, item, link, loading, periodName, periodPicker, runningBadge, section, serverTag, slot } from "./parts.js";
 import { runTable } from "./runs.js";
-import { estimate, moment, took } from "./words.js";
+import { estimate, moment, percent, took } from "./words.js";
 
 export const firstSteps = () =>
   el("section", "begin",
@@ -46,7 +46,7 @@ function serverTable(overview, running, period) {
       el("span", "who", el("span", {}, serverTag(label), running.includes(label) && runningBadge()), el("small", {}, wireLine(clients.join(", ")))),
       activityBars(server, overview, false),
       cell("Calls", grouped(calls), last_used ? `last ${moment(last_used)}` : ""),
-      cell("Errors", grouped(errors), errors ? `${Math.ceil((100 * errors) / calls)}%` : "", errors ? "fail" : "skip"),
+      cell("Errors", grouped(errors), errors ? percent(errors, calls) : "", errors ? "fail" : "skip"),
       cell("Median", took(server.p50_us), server.p95_us === null ? "" : `p95 ${took(server.p95_us)}`),
       menu);
   };

@@ -39,10 +39,10 @@ export function runsScreen({ server = "", skip = "0" }) {
   const refresh = async () => list.show(await ask("runs", { server, skip }), ({ runs, total }) => [
     runs.length > 0 ? runTable(runs) : emptyState("There is no client run here."),
     el("p", "pager",
-      first > 0 && link(changed({ skip: first > pageRows ? String(first - pageRows) : "" }), "Newer"),
+      first > 0 && link(changed({ skip: first > pageRows && runs.length > 0 ? String(first - pageRows) : "" }), "Newer"),
       runs.length > 0 && `${grouped(first + 1)} to ${grouped(first + runs.length)} of ${grouped(total)}`,
       first + runs.length < total && link(changed({ skip: String(first + pageRows) }), "Older")),
   ]);
-  const title = server ? el("span", {}, "Runs with ", serverTag(server)) : "What each running client opened";
+  const title = server ? el("span", {}, "Runs with ", serverTag(server)) : "What each client did, from launch to exit";
   return { element: el("div", {}, heading("Client runs", title), list.element), title: "Client runs", refresh };
 }

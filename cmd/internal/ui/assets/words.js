@@ -37,3 +37,14 @@ export const took = (micros) => (micros === null ? "–" : duration(micros));
 
 /** @param {number} tokens */
 export const estimate = (tokens) => (tokens ? `~${grouped(tokens)}` : "–");
+
+/**
+ * It is rounded, but never to none or to all.
+ * @param {number} part
+ * @param {number} whole
+ */
+export function percent(part, whole) {
+  const rounded = Math.round((100 * part) / whole);
+  if (rounded === 0 && part > 0) return "<1%";
+  return rounded === 100 && part < whole ? ">99%" : `${rounded}%`;
+}

@@ -192,6 +192,13 @@ const scenarios = {
     await checkScreens();
   },
 
+  async flows() {
+    await see(".server .fail", /^Errors133%$/);
+    await page.goto(`${address}#/run`);
+    await see("[data-flow='1']");
+    assert.deepEqual(await texts(".arrows text"), ["1+"]);
+  },
+
   async long() {
     await follow("Calls");
     await see(".entry", "n1199");

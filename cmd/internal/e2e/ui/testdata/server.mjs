@@ -19,6 +19,7 @@ let held;
 /** @type {Record<string, (id: unknown, text: string) => void>} */
 const tools = {
   echo: (id, text) => reply(id, { content: [said(text)] }),
+  tell: (id, text) => reply(id, { content: [said([...text].toReversed().join(""))] }),
   picture: (id, text) => reply(id, { content: [said(text), { type: "image", mimeType: "image/png", data: redPixel }] }),
   exact: (id) => console.log(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"content":[{"type":"text","text":"⚠️\u00A0caf\\u00e9"}],"big":123456789012345678901234567890}}`),
   fail(id, text) {
