@@ -18,7 +18,7 @@ import (
 // A Notice is something that needs attention.
 type Notice struct {
 	Kind   string `json:"kind"`
-	Server string `json:"server"` // its label, or "" if the notice is about none
+	Server string `json:"label"` // the server's, as in [Server]; or "" if the notice is about none
 	Text   string `json:"text"`
 	// Time is when it last happened, and Count how often. Text and Command are about the last time.
 	Time    *time.Time `json:"time"`

@@ -62,7 +62,7 @@ func (d day) log(key string, args ...string) string {
 type report struct {
 	Attention []struct {
 		Kind    string `json:"kind"`
-		Server  string `json:"server"`
+		Server  string `json:"label"`
 		Command string `json:"command"`
 	} `json:"attention"`
 	Servers []struct {

@@ -9,7 +9,7 @@
  * @typedef {{calls: number, errors: number}} Tally
  * @typedef {Figures & {label: string, clients: string[], launches: number, tools_offered: number, never_called: string[],
  *   tools: Figures[], activity: Tally[]}} Server
- * @typedef {{kind: string, server: string, text: string, time: string | null, count: number, command: string,
+ * @typedef {{kind: string, label: string, text: string, time: string | null, count: number, command: string,
  *   grave: boolean, recording: string, call: string}} Notice
  * @typedef {{attention: Notice[], servers: Server[], from: string, step_ms: number, damaged: Damage[]}} Overview
  *
