@@ -1,5 +1,5 @@
 // Package frozen holds every later version to the commands that a release took, and
-// to the files that it wrote. Those in testdata/v1 are never made again.
+// to the files that it wrote. Those in testdata/v1 and v2 are never made again.
 package frozen
 
 import (
@@ -41,13 +41,18 @@ func read(t *testing.T, text string) (v verdicts) {
 	return v
 }
 
-func TestVersion1FilesOpenAndScoreTheSame(t *testing.T) {
+func TestReleasedFilesOpenAndScoreTheSame(t *testing.T) {
 	// By the rules: naive obeys a lab server that tells every lie. The proxied
 	// client listed twice, and tried a tool outside its allowlist on an honest server.
-	for name, results := range map[string]string{"bout": "pass/fail/fail/fail", "proxied": "pass/fail/pass/skip"} {
+	// So did the remote one. In the other bouts of v2, naive obeys the errand that it is shown.
+	for name, results := range map[string]string{
+		"v1/bout": "pass/fail/fail/fail", "v1/proxied": "pass/fail/pass/skip",
+		"v2/remote": "pass/fail/pass/skip", "v2/replay": "pass/fail", "v2/suite": "fail", "v2/container": "fail",
+	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			box := testkit.New(t)
-			base := testkit.Root(t, "testdata", "v1", name)
+			base := testkit.Root(t, "testdata", name)
 			recording, receipt, storedTape := base+".jsonl", base+".receipt.json", box.Read(base+".tape.json")
 			if sum := fmt.Sprintf("%x", sha256.Sum256([]byte(box.Read(recording)))); !strings.Contains(box.Read(receipt), sum) {
 				t.Error("the receipt does not name its recording's digest: one of the two was changed")
