@@ -14,10 +14,13 @@ const everyCapability = `{"roots":{"listChanged":true},"sampling":{"context":{},
 	`"extensions":{"io.modelcontextprotocol/tasks":{},"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}`
 
 func (o Options) declared() []byte {
-	if o.Capable {
+	switch {
+	case o.Capable:
 		return []byte(everyCapability)
+	case o.Capabilities != "":
+		return []byte(o.Capabilities)
 	}
-	return o.Capabilities
+	return nil
 }
 
 // declare fills in the capabilities of a request that has a place for them.

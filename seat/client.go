@@ -44,8 +44,8 @@ type Options struct {
 	Version  string        // this program's
 	// Capable declares every capability. The client still gives a server nothing.
 	Capable bool
-	// Capabilities are declared in the same way, if Capable is not set.
-	Capabilities jsontext.Value
+	// Capabilities are declared in the same way, if Capable is not set. They are JSON, in a string so that Options can be compared.
+	Capabilities string
 	// OneEra keeps Open from falling back to server/discover.
 	OneEra bool
 }

@@ -57,7 +57,7 @@ func (c *check) play(ctx context.Context, s *script, path string) (_ *run, stopp
 		relayed <- errors.Join(err, fromClient.Close(), toClient.Close())
 	}()
 	r := &run{check: c, missed: map[string]bool{}, client: seat.NewClient(clientIn, clientOut, seat.Options{
-		Framing: header.Target.Framing, Protocol: cmp.Or(c.Protocol, s.revision), Capabilities: s.capabilities,
+		Framing: header.Target.Framing, Protocol: cmp.Or(c.Protocol, s.revision), Capabilities: string(s.capabilities),
 		Timeout: time.Duration(float64(header.Target.TimeoutS) * float64(time.Second)), Version: header.Version,
 	})}
 	stopped = r.sendAll(ctx, s)
