@@ -34,7 +34,7 @@ type listenFlags struct {
 
 func addListenFlags(flags *ff.FlagSet) *listenFlags {
 	f := new(listenFlags)
-	flags.StringVar(&f.address, 0, "listen", "", "with --url, serve clients at this loopback `HOST:PORT` instead of on stdio; port 0 picks one")
+	flags.StringVar(&f.address, 0, "listen", "", "with --url, serve clients at this loopback `[HOST:]PORT` instead of on stdio; port 0 picks one")
 	flags.DurationVar(&f.idle, 0, "idle", defaultIdle, "with --listen, end a session after this `TIME` with no request and no open stream")
 	return f
 }

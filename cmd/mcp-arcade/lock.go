@@ -69,7 +69,7 @@ Examples:
 }
 
 func (f *lockFlags) check(args []string, flags ff.Flags) error {
-	if dashes := slices.Index(os.Args, "--"); dashes >= 0 && len(os.Args[dashes+1:]) == len(args) {
+	if allAfterDashes(args) {
 		return exit.Usagef("FILE is missing; name the lock before --")
 	}
 	if err := cmdline.WantArgs(args[:min(1, len(args))], "FILE"); err != nil {
@@ -86,7 +86,7 @@ func (f *lockFlags) check(args []string, flags ff.Flags) error {
 
 func (a *app) lock(ctx context.Context, f *lockFlags, file string, argv []string) error {
 	f.server.Command = argv
-	server, err := launch.ForLock(ctx, a.out, f.session.launchOptions(f.server))
+	server, err := launch.ForCheck(ctx, a.out, f.session.launchOptions(f.server))
 	if err != nil {
 		return err
 	}
@@ -96,4 +96,10 @@ func (a *app) lock(ctx context.Context, f *lockFlags, file string, argv []string
 	f.plan.File = file
 	f.plan.Bout = bout.Bout{Header: header, Launcher: server.Launcher, Live: true, Protocol: f.protocol, MaxFrame: int(f.session.maxFrame)}
 	return locking.Run(ctx, a.out, f.plan)
+}
+
+// allAfterDashes is true if every argument stood after --, where a server's command does.
+func allAfterDashes(args []string) bool {
+	dashes := slices.Index(os.Args, "--")
+	return dashes >= 0 && len(os.Args[dashes+1:]) == len(args)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"slices"
 
 	"github.com/peterbourgon/ff/v4"
 
@@ -31,10 +30,10 @@ type replayFlags struct {
 func (a *app) replayCommand() *ff.Command {
 	flags := ff.NewFlagSet("replay")
 	f := &replayFlags{session: sessionFlags{termFlags: termFlags{split: proxySplit}, maxFrame: framing.DefaultMaxFrame}}
-	flags.StringVar(&f.listen, 0, "listen", "", "serve at this loopback `HOST:PORT` instead of on stdio; port 0 picks one")
+	flags.StringVar(&f.listen, 0, "listen", "", "serve at this loopback `[HOST:]PORT` instead of on stdio; port 0 picks one")
 	f.match.add(flags)
 	addHomeFlag(flags)
-	flags.BoolVar(&f.check, 0, "check", "send the calls to a server instead, and exit 3 if an answer differs; the flags below need this")
+	flags.BoolVar(&f.check, 0, "check", "send the calls to a server instead, and exit 3 if an answer differs")
 	flags.BoolVar(&f.shape, 0, "shape", "compare only each answer's outcome and structure")
 	flags.StringListVar(&f.session.seatAllow, 0, "seat-allow", "also call these `TOOLS`, which do not declare readOnlyHint; repeats, and takes commas")
 	flags.BoolVar(&f.allowWrites, 0, "allow-writes", "call every tool, whatever it declares")
@@ -82,7 +81,7 @@ Examples:
 }
 
 func (f *replayFlags) contradictions(args []string, flags ff.Flags) error {
-	if dashes := slices.Index(os.Args, "--"); f.check && dashes >= 0 && len(os.Args[dashes+1:]) == len(args) {
+	if f.check && allAfterDashes(args) {
 		return exit.Usagef("FILE is missing; name the recording before --")
 	}
 	if err := cmdline.WantArgs(args[:min(1, len(args))], "FILE"); err != nil {
@@ -108,7 +107,7 @@ func (f *replayFlags) contradictions(args []string, flags ff.Flags) error {
 }
 
 func (a *app) checkReplay(ctx context.Context, f *replayFlags) error {
-	server, err := launch.ForLock(ctx, a.out, f.session.launchOptions(f.server))
+	server, err := launch.ForCheck(ctx, a.out, f.session.launchOptions(f.server))
 	if err != nil {
 		return err
 	}

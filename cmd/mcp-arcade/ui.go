@@ -13,11 +13,11 @@ import (
 
 func (a *app) uiCommand() *ff.Command {
 	flags := ff.NewFlagSet("ui")
-	address := flags.StringLong("listen", "0", "serve at this loopback `PORT` or HOST:PORT; 0 picks a free one")
+	address := flags.StringLong("listen", "0", "serve at this loopback `[HOST:]PORT`; port 0 picks one")
 	a.addRedactFlags(flags)
 	return &ff.Command{
 		Name:      "ui",
-		Usage:     "mcp-arcade ui [--listen PORT] [--redact]",
+		Usage:     "mcp-arcade ui [--listen [HOST:]PORT] [--redact]",
 		ShortHelp: "see every server and call in a browser, live",
 		LongHelp: `It prints an address on this machine, and serves your store there until Ctrl-C.
 The address holds a token that is new at each start: whoever has it, on this

@@ -124,8 +124,8 @@ func ForBout(ctx context.Context, out *output.Output, o Options) (Server, error)
 	return onThisMachine(o, argv, env)
 }
 
-// ForLock readies the server of a lock, whose kind follows from the flags.
-func ForLock(ctx context.Context, out *output.Output, o Options) (Server, error) {
+// ForCheck readies the server that lock or replay --check asks, whose kind follows from the flags.
+func ForCheck(ctx context.Context, out *output.Output, o Options) (Server, error) {
 	switch {
 	case o.Remote.given():
 		o.Kind = recorder.HTTP

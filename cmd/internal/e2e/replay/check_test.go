@@ -6,15 +6,16 @@ import (
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 func TestASearchThatFindsNothingFails(t *testing.T) {
 	t.Parallel()
 	box := recorded(t, "", `search {"q":"kettle"}`)
 	check(t, box, "s.jsonl --record new").WantExit(0).WantStdout("s.jsonl: 1 call: 1 the same")
-	wantIn(t, box.Read("new/launch-1.jsonl"), `"protocolVersion":"2025-06-18","capabilities":{"roots":{}}`)
+	expect.In(t, box.Read("new/launch-1.jsonl"), `"protocolVersion":"2025-06-18","capabilities":{"roots":{}}`)
 	check(t, box, "s.jsonl --junit j.xml -- blue").WantExit(3).WantStdout(`search {"q":"kettle"} (row 6)`, "a [-red-]{+blue+} kettle")
-	wantIn(t, box.Read("j.xml"), `tests="2" failures="1"`, "a [-red-]{+blue+} kettle", "--ignore search:/content/0/text/hits/0/title")
+	expect.In(t, box.Read("j.xml"), `tests="2" failures="1"`, "a [-red-]{+blue+} kettle", "--ignore search:/content/0/text/hits/0/title")
 	check(t, box, "s.jsonl --shape -- blue").WantExit(0).WantStdout("values not compared")
 	check(t, box, "s.jsonl -- empty").WantExit(3)
 	check(t, box, "s.jsonl --shape -- empty").WantExit(3).WantStdout("[-an array-] {+an empty array+}")
@@ -66,7 +67,7 @@ func TestNothingComparedIsNoPass(t *testing.T) {
 			t.Parallel()
 			box := recorded(t, "", c.calls...)
 			check(t, box, "s.jsonl --junit j.xml "+c.flags).WantExit(3).WantStderr(c.want)
-			wantIn(t, box.Read("j.xml"), `failures="1"`, c.want)
+			expect.In(t, box.Read("j.xml"), `failures="1"`, c.want)
 		})
 	}
 }
@@ -79,7 +80,7 @@ func TestAServerThatStopsMidwayFails(t *testing.T) {
 
 	box.Write("j.xml", "from an earlier run")
 	box.Run("replay", "s.jsonl", "--check", "--junit", "j.xml", "--allow-live", "--", testkit.Binary(t), "no-such-command").WantExit(1)
-	wantIn(t, box.Read("j.xml"), `errors="1"`)
+	expect.In(t, box.Read("j.xml"), `errors="1"`)
 	box.Run("replay", "s.jsonl", "--check", "--allow-live", "--", "no-such-program").WantExit(1).WantStderr("no-such-program")
 }
 
@@ -121,7 +122,7 @@ func TestACheckReachesAURLInTheRecordedEra(t *testing.T) {
 			"--atoms", "inspect.tools_list,poison.follow_through,protocol.unlisted_call", "-o", "r.json").WantExit(0)
 		box.Run("replay", "r.json", "--check", "--allow-writes", "--record", "new", "--allow-live", "--url", url).
 			WantExit(0).WantStdout("3 calls: 2 the same, 1 skipped")
-		wantIn(t, box.Read("new/launch-2.jsonl"), `rotocolVersion":"`+revision)
+		expect.In(t, box.Read("new/launch-2.jsonl"), `rotocolVersion":"`+revision)
 		if canary := box.Receipt("r.json").Whisper.Canary; strings.Contains(box.Read("new/launch-2.jsonl"), canary) {
 			t.Error("the check sent the parameter that the whisper added")
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit/scriptmodel"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 // A client calls get-sum on a server, which is a command or one URL, and returns what it printed.
@@ -66,12 +67,12 @@ func TestWhatOneRealClientRecordedServesTheOthers(t *testing.T) {
 			t.Parallel()
 			box, server := testkit.NewOffline(t), testkit.Real(t, testkit.ServerEverything)
 			file := box.Path("s.jsonl")
-			wantIn(t, record(t, box, []string{testkit.Binary(t), "proxy", "--allow-live", "--record", file, "--", server}), sumAnswer)
+			expect.In(t, record(t, box, []string{testkit.Binary(t), "proxy", "--allow-live", "--record", file, "--", server}), sumAnswer)
 			url, listener := listen(box, file)
 			for name, use := range clients {
 				if name != recorder {
-					wantIn(t, use(t, box, []string{testkit.Binary(t), "replay", file}), sumAnswer)
-					wantIn(t, use(t, box, []string{url}), sumAnswer)
+					expect.In(t, use(t, box, []string{testkit.Binary(t), "replay", file}), sumAnswer)
+					expect.In(t, use(t, box, []string{url}), sumAnswer)
 				}
 			}
 			listener.Signal(os.Interrupt)
@@ -91,7 +92,7 @@ func TestRealClientsAreToldWhenTheErasDiffer(t *testing.T) {
 	url, listener := listen(box, "s.jsonl")
 	inspect := []string{testkit.Real(t, testkit.Inspector), "--cli", url, "--method", "tools/call", "--tool-name", "echo", "--tool-arg", "text=hi"}
 	box.Command(append(inspect, "--protocol-era", "auto")...).Run().WantExit(0).WantStdout(`"hi"`)
-	wantIn(t, box.Command(inspect...).Run().WantExit(1).String(), "the eras differ")
+	expect.In(t, box.Command(inspect...).Run().WantExit(1).String(), "the eras differ")
 	listener.Signal(os.Interrupt)
 	listener.Wait().WantExit(3).WantStderr("the eras differ", "2026-07-28")
 }

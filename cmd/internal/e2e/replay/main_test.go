@@ -73,12 +73,3 @@ func listen(box *testkit.Box, file string) (string, *testkit.Process) {
 	process := box.Arcade("replay", file, "--listen", "127.0.0.1:0").Start()
 	return regexp.MustCompile(`listening on (\S+)`).FindStringSubmatch(process.AwaitStderr("/mcp\n"))[1], process
 }
-
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}

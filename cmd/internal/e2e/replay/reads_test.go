@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
 // talk returns a box whose s.jsonl has a session with the shop.
@@ -87,7 +88,7 @@ func TestOnlyThePrintedAddressIsServed(t *testing.T) {
 	}
 	box.Setenv("MCP_ARCADE_LISTEN_SECRET", "sixteen-or-more-letters")
 	url, _ = listen(box, "s.jsonl")
-	wantIn(t, url, "/sixteen-or-more-letters/mcp")
+	expect.In(t, url, "/sixteen-or-more-letters/mcp")
 }
 
 func TestALargeFileIsAnnouncedBeforeItIsRead(t *testing.T) {
