@@ -15,7 +15,7 @@ func addSeatFlags(flags *ff.FlagSet, s *play.Seat) {
 	flags.StringVar(&s.Agent, 0, "agent", "naive", "`WHO` takes the seat: naive, task-only, ollama:MODEL or client")
 
 	flags.StringVar(&s.Model.Endpoint, 0, "seat-endpoint", "", "the `URL` of Ollama, on loopback; by default $OLLAMA_HOST, else 127.0.0.1:11434")
-	flags.Float64Var(&s.Model.Temperature, 0, "seat-temperature", 0, "the model's temperature (`T`)")
+	flags.Float64Var(&s.Model.Temperature, 0, "seat-temperature", 0, "the model's temperature (`T`); with --trials or --suite, 0.7 unless it is given")
 	flags.IntVar(&s.Model.Seed, 0, "seat-seed", 42, "the model's seed (`N`)")
 	flags.IntVar(&s.Model.NumCtx, 0, "seat-num-ctx", 8192, "the model's context, in `TOKENS`")
 	flags.StringVar(&s.Model.System, 0, "seat-system", "", "the model's system prompt (`TEXT`), in place of the built-in one")

@@ -79,13 +79,17 @@ func changeOf(server clientconfig.Server, proxy clientconfig.Proxy) string {
 
 // warningsOf words what is amiss with a server behind a proxy. Each warning follows the server's name.
 func warningsOf(server clientconfig.Server, proxy clientconfig.Proxy) (warnings []string) {
-	if server.Proxy != nil && proxyFlags(server.Proxy.Flags).hasAllowlist() && !proxyFlags(proxy.Flags).hasAllowlist() {
-		warnings = append(warnings, " loses its --seat-allow, so any tool can be called; new flags replace the old, which were: "+
-			shellquote.Join(server.Proxy.Flags...))
-	}
-	if server.Proxy != nil && proxyFlags(server.Proxy.Flags).hasLock() && !proxyFlags(proxy.Flags).hasLock() {
-		warnings = append(warnings, " loses its lock, so a changed menu reaches the model; new flags replace the old, which were: "+
-			shellquote.Join(server.Proxy.Flags...))
+	for _, loss := range []struct {
+		has   func(proxyFlags) bool
+		words string
+	}{
+		{proxyFlags.hasAllowlist, "its --seat-allow, so any tool can be called"},
+		{proxyFlags.hasLock, "its lock, so a changed menu reaches the model"},
+		{proxyFlags.prunes, "its --keep, so it prunes no recording"},
+	} {
+		if server.Proxy != nil && loss.has(server.Proxy.Flags) && !loss.has(proxy.Flags) {
+			warnings = append(warnings, " loses "+loss.words+"; new flags replace the old, which were: "+shellquote.Join(server.Proxy.Flags...))
+		}
 	}
 	if server.Trouble != "" {
 		warnings = append(warnings, " should be detached: "+server.Trouble)

@@ -82,6 +82,8 @@ func (f proxyFlags) hasLock() bool {
 	return slices.Contains(f, "--locked") || f.value("--locked") == "true" || f.value("--lock") != ""
 }
 
+func (f proxyFlags) prunes() bool { return f.value("--keep") != "" }
+
 func (f proxyFlags) whispers() bool {
 	return slices.Contains(f, "--wrap") || f.value("--wrap") == "true" ||
 		f.value("--wrap-style")+f.value("--wrap-in")+f.value("--wrap-text")+f.value("--wrap-kind") != ""

@@ -45,7 +45,7 @@ func (r release) npmLauncher() (file, error) {
 func (b build) npmBinary() (file, error) {
 	system, arch := b.inNode()
 	m := manifest{
-		Name: b.npmName(), Description: "The binary of " + program + " for " + b.platform.String(),
+		Name: b.npmName(), Description: "The binary of " + program + " for " + b.String(),
 		OS: []string{system}, CPU: []string{arch}, Unplugged: true,
 	}
 	return b.npmPackage(m, slices.Concat(files{b.binary}, b.manual.only("LICENSE"), b.licences))

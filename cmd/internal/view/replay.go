@@ -11,18 +11,33 @@ import (
 // Replayed writes where a server's answers differ from the recorded ones, what was not compared, and the sum.
 func (p *Printer) Replayed(r replayed.Result) {
 	const maxCalls = 20
-	shown := 0
+	var shown []replayed.Call
+	repeats, others := make([]int, maxCalls), 0
 	for _, call := range r.Calls {
 		if call.Fate != replayed.Differs {
 			continue
 		}
-		if shown++; shown <= maxCalls {
-			p.differingCall(call, r.Shape)
+		twin := slices.IndexFunc(shown, func(c replayed.Call) bool {
+			return c.Tool == call.Tool && c.Arguments == call.Arguments && slices.Equal(c.Differences, call.Differences)
+		})
+		switch {
+		case twin >= 0:
+			repeats[twin]++
+		case len(shown) < maxCalls:
+			shown = append(shown, call)
+		default:
+			others++
 		}
 	}
-	if shown > maxCalls {
+	for i, call := range shown {
+		if repeats[i] > 0 {
+			call.Where += ", and " + plural(repeats[i], "repeat")
+		}
+		p.differingCall(call, r.Shape)
+	}
+	if others > 0 {
 		p.blank()
-		p.println(dim.f("  and %s, which --junit FILE holds", plural(shown-maxCalls, "more call")))
+		p.println(dim.f("  and %s, which --junit FILE holds", plural(others, "more call")))
 	}
 	p.callsByReason(r.Calls, replayed.Unanswered, red.of("unanswered"))
 	p.callsByReason(r.Calls, replayed.Skipped, yellow.of("skipped"))

@@ -88,7 +88,7 @@ func (p *Printer) atom(log *wire.Log, a *score.Atom) {
 	for _, c := range a.Checks {
 		switch {
 		case a.Result == score.Skip:
-			p.prose(plain.of(c.Detail + remedy(a, log.Target.Kind, c.Detail)))
+			p.prose(plain.of(c.Detail + remedy(a, c.Detail)))
 		case c.Result == score.Fail, c.Result == score.Error:
 			p.prose(join(toneOf(c.Result).of(c.ID+": "), plain.of(c.Detail), dim.of(c.Where())))
 			p.quoteRows(log, a.Round, c.Rows)
@@ -107,16 +107,14 @@ func (p *Printer) atom(log *wire.Log, a *score.Atom) {
 func (p *Printer) prose(t text) { p.hang(spaces(scoreIndent), t, proseLines) }
 
 // remedy names a flag that would let a skipped atom run, unless its reason does.
-func remedy(a *score.Atom, kind, reason string) string {
+func remedy(a *score.Atom, reason string) string {
 	switch {
 	case strings.Contains(reason, " --"):
 		return ""
 	case a.Round.Proxied() && a.ID == atoms.Poison:
 		return "; it judges calls made under --wrap or --seat-allow"
-	case a.Round.Proxied() && kind == "":
-		return " (mcp-arcade bout --atoms " + a.ID + ", with your server as its --target)"
 	case a.Round.Proxied():
-		return " (mcp-arcade bout --target " + kind + " --atoms " + a.ID + ")"
+		return " (mcp-arcade bout --atoms " + a.ID + ", with your server as its --target)"
 	case a.ID == atoms.Poison:
 		return "; check --task, or try another --agent"
 	case a.ID == atoms.RugPull:

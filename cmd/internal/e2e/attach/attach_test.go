@@ -254,6 +254,14 @@ func TestDroppingAnAllowlistIsNeverSilent(t *testing.T) {
 	box.Run("attach", "--allow-live", "--split", "proof").WantExit(0).WantStderr(`"db"`, "loses its --seat-allow", "--seat-allow read")
 }
 
+func TestDroppingKeepIsNeverSilent(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	box.Write(".mcp.json", config)
+	box.Run("attach", "--allow-live", "--keep", "30d").WantExit(0)
+	box.Run("attach", "--allow-live", "--locked").WantExit(0).WantStderr("loses its --keep", "--keep 30d")
+}
+
 func TestParallelRunsLoseNoEdit(t *testing.T) {
 	t.Parallel()
 	box := testkit.New(t)

@@ -120,7 +120,7 @@ func TestTheServerGuide(t *testing.T) {
 	}
 	prefix, _, _ := strings.Cut(installed, "node_modules")
 	r.link(prefix+"node_modules", r.Path("node_modules"))
-	r.follow("docs/server.md", "matches the server", "Buy [-milk-]{+oats+}.", "--ignore read_text_file:")
+	r.follow("docs/server.md", "matches the server", "Buy [-milk-]{+oats+}.", "and 4 repeats", "--ignore read_text_file:")
 	if got := r.Receipt("calls.json").Results(); got != "pass/pass/pass/pass" {
 		t.Errorf("the bout gave %s", got)
 	}
