@@ -12,7 +12,8 @@ import (
 
 func (a *app) watchCommand() *ff.Command {
 	flags := ff.NewFlagSet("watch")
-	names := flags.StringListLong("name", "only sessions with one of these `NAMES`; repeats, and takes commas")
+	servers := flags.StringListLong("server", "only servers with one of these `NAMES`; repeats, and takes commas")
+	names := flags.StringListLong("name", "the same as --server `NAMES`")
 	tools := flags.StringListLong("tool", "only calls to these `TOOLS`, and their replies; repeats, and takes commas")
 	a.addRedactFlags(flags)
 	return &ff.Command{
@@ -24,12 +25,12 @@ end. It only reads files, so it never slows a session.
 
 Examples:
   mcp-arcade watch
-  mcp-arcade watch --name filesystem --tool write_file`,
+  mcp-arcade watch --server filesystem --tool write_file`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
 			ctx, stop := interrupt.Context(ctx)
 			defer stop()
-			return watch.Run(ctx, a.out, watch.Options{Files: args, Names: cmdline.CommaList(*names), Tools: cmdline.CommaList(*tools)})
+			return watch.Run(ctx, a.out, watch.Options{Files: args, Names: cmdline.CommaList(append(*servers, *names...)), Tools: cmdline.CommaList(*tools)})
 		},
 	}
 }

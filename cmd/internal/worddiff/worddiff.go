@@ -86,8 +86,8 @@ func words(text string) (found []string) {
 }
 
 // Marks returns what stands before and after a span in plain text, as in git's word diff.
-func (op Op) Marks() (before, after string) {
-	return [...]string{"", "[-", "{+"}[op], [...]string{"", "-]", "+}"}[op]
+func (o Op) Marks() (before, after string) {
+	return [...]string{"", "[-", "{+"}[o], [...]string{"", "-]", "+}"}[o]
 }
 
 // Marked is the whole of a diff in plain text.

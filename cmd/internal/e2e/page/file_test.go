@@ -114,9 +114,9 @@ func TestRedactLeavesNoPartOfASecret(t *testing.T) {
 	box.Setenv("ARCADE_SECRET", slack("bbbbbbbbbbbbbb")) // a word diff splits the two at their hyphens
 	record(t, box, "s.jsonl", []string{"--name", github("n")}, nil, initialize, list,
 		call(1, "echo", `{"text":"\u0067`+github("e")[1:]+`"}`),
-		call(2, "echo", `{"text":"`+strings.Repeat("x", 145)+" "+github("g")+`"}`), // across the end of a row's gist
+		call(2, "echo", `{"text":"`+strings.Repeat("x", 145)+" "+github("g")+`"}`),                            // across the end of a row's gist
 		call(3, "echo", `{"text":"`+strings.Repeat("x", testkit.Sized(1000, 4<<20-110))+" "+github("c")+`"}`), // and of a frame
-		call(4, "echo", "{\"text\":\"\xff "+github("u")+`"}`), // a receipt keeps this in base64
+		call(4, "echo", "{\"text\":\"\xff "+github("u")+`"}`),                                                 // a receipt keeps this in base64
 		call(5, "echo", `{"password":"`+mark+`-horse-9","text":"<`+mark+`-horse-9>"}`),
 		call(6, "echo", `{"text":"{\"api_key\":\"`+mark+`-nested-9\"}"}`),
 		call(7, "echo", "{\"text\":\"\xff \\u0067"+github("v")[1:]+`"}`),

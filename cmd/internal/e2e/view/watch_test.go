@@ -58,18 +58,20 @@ func TestWatchFollowsRunningSessionsAndNewOnes(t *testing.T) {
 
 func TestWatchFilters(t *testing.T) {
 	t.Parallel()
-	box := testkit.New(t)
-	watcher := watch(box, "--name", "wanted", "--tool", "echo")
-	for _, name := range []string{"other", "wanted"} {
-		proxy := proxied(t, box, "plain", "--name", name)
-		call(proxy, "wipeplain", "another tool")
-		call(proxy, "echo", "from "+name)
-		finish(proxy)
+	for _, flag := range []string{"--server", "--name"} {
+		box := testkit.New(t)
+		watcher := watch(box, flag, "wanted", "--tool", "echo")
+		for _, name := range []string{"other", "wanted"} {
+			proxy := proxied(t, box, "plain", "--name", name)
+			call(proxy, "wipeplain", "another tool")
+			call(proxy, "echo", "from "+name)
+			finish(proxy)
+		}
+		watcher.ReceiveContaining("the session ended")
+		out := stop(t, watcher)
+		want(t, out, `7 → tools/call echo`, `8 ← result from wanted`)
+		wantNone(t, out, `other|initialize|tools/list`)
 	}
-	watcher.ReceiveContaining("the session ended")
-	out := stop(t, watcher)
-	want(t, out, `7 → tools/call echo`, `8 ← result from wanted`)
-	wantNone(t, out, `other|initialize|tools/list`)
 }
 
 func TestWatchNumbersRowsAsTheTimelineDoes(t *testing.T) {
