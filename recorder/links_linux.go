@@ -10,10 +10,10 @@ import (
 // hasName is false once an open file has been deleted. It asks for the link count alone: once
 // a file's times have been read, Linux stamps the next write afresh, which makes that twice as slow.
 func hasName(file *os.File) bool {
-	var noPath byte // unix.Statx would allocate one
+	var noPath byte // unix.Statx would allocate one, and tell the scheduler of a call that does not wait
 	var links unix.Statx_t
-	_, _, errno := unix.Syscall6(unix.SYS_STATX, file.Fd(), uintptr(unsafe.Pointer(&noPath)),
-		unix.AT_EMPTY_PATH, unix.STATX_NLINK, uintptr(unsafe.Pointer(&links)), 0)
+	_, _, errno := unix.RawSyscall6(unix.SYS_STATX, file.Fd(), uintptr(unsafe.Pointer(&noPath)),
+		unix.AT_EMPTY_PATH|unix.AT_STATX_DONT_SYNC, unix.STATX_NLINK, uintptr(unsafe.Pointer(&links)), 0)
 	if errno == 0 {
 		return links.Nlink > 0
 	}
