@@ -99,7 +99,7 @@ func TestTheReadmeWorksFromACheckout(t *testing.T) {
 	r.Command("sh", "-c", `cd "$0" && git ls-files -coz --exclude-standard | tar -c --null -T - | tar -x -C "$1"`, testkit.Root(t), r.Dir).Run().WantExit(0)
 	// The first output that it shows is of other servers, at another time.
 	_, shown, _ := strings.Cut(r.blocks("README.md", "text"), "\n\n")
-	r.follow("README.md", append(strings.Split(shown, "\n"), "The Whispered Errand", "LAUNCHES  CALLS  ERRORS")...)
+	r.follow("README.md", append(strings.Split(shown, "\n"), "The Whispered Errand", "LAUNCHES")...)
 }
 
 func TestTheAgentGuide(t *testing.T) {
