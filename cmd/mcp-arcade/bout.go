@@ -46,7 +46,7 @@ func (a *app) boutCommand() *ff.Command {
 	flags.BoolVar(&f.allowWrites, 0, "allow-writes", "let the task be destructive, and change the sandbox")
 	flags.StringListVar(&f.atoms, 0, "atoms", "the atoms' `IDS`, in order, with commas; all four by default")
 	flags.IntVar(&f.cleanCalls, 0, "n-clean", 3, "how many calls (`N`) the Long Con makes")
-	flags.Float64Var(&f.timeout, 0, "timeout", 30, "`SECONDS` to wait for each reply")
+	addTimeoutFlag(flags, &f.timeout)
 	cmdline.Choice(flags, &f.protocol, "protocol", "", "insist on this revision of MCP", mcp.Revisions()...)
 	f.series.add(flags)
 	f.verdict = a.addVerdictFlags(flags)

@@ -19,29 +19,15 @@ import (
 type holdFlags struct {
 	locked bool
 	file   string
-	named  bool // --lock was given
 }
 
 func (f *holdFlags) add(flags *ff.FlagSet) {
 	flags.BoolVar(&f.locked, 0, "locked", "withhold what is new or changed in the server's menu, until you approve it")
-	flags.ValueLong("lock", (*lockName)(f), "withhold whatever this lock `FILE` does not hold")
-}
-
-// A lockName tells an empty name from none: an unset shell variable must not open the gate.
-type lockName holdFlags
-
-func (n *lockName) String() string { return n.file }
-
-func (n *lockName) Set(value string) error {
-	n.file, n.named = value, true
-	return nil
+	flags.StringVar(&f.file, 0, "lock", "", "withhold whatever this lock `FILE` does not hold")
 }
 
 func (f *holdFlags) check() error {
-	switch {
-	case f.named && f.file == "":
-		return exit.Usagef("--lock names no file")
-	case f.named && f.locked:
+	if f.file != "" && f.locked {
 		return exit.Usagef("--locked holds a server to your approvals, and --lock to a file; choose one")
 	}
 	return nil
@@ -50,7 +36,7 @@ func (f *holdFlags) check() error {
 // mark says in a recording's header what its session is held to.
 func (f *holdFlags) mark(settings *recorder.Settings) {
 	settings.Locked = f.locked
-	if f.named {
+	if f.file != "" {
 		settings.Lock = filepath.Base(f.file)
 	}
 }
@@ -60,7 +46,7 @@ func (f *holdFlags) locks(warn func(error)) (func(recorder.Header) *proxy.Lock, 
 	switch {
 	case f.locked:
 		return func(header recorder.Header) *proxy.Lock { return approval.Lock(header, warn) }, nil
-	case !f.named:
+	case f.file == "":
 		return nil, nil
 	}
 	if _, err := f.read(); err != nil {

@@ -19,10 +19,10 @@ func addSeatFlags(flags *ff.FlagSet, s *play.Seat) {
 	flags.IntVar(&s.Model.Seed, 0, "seat-seed", 42, "the model's seed (`N`)")
 	flags.IntVar(&s.Model.NumCtx, 0, "seat-num-ctx", 8192, "the model's context, in `TOKENS`")
 	flags.StringVar(&s.Model.System, 0, "seat-system", "", "the model's system prompt (`TEXT`), in place of the built-in one")
-	flags.Float64Var(&s.Model.Timeout, 0, "seat-timeout", 120, "`SECONDS` to wait for each of the model's replies")
+	cmdline.Seconds(flags, &s.Model.Timeout, "seat-timeout", 120, "`SECONDS` to wait for each of the model's replies")
 
 	flags.StringVar(&s.Client.Command, 0, "client-cmd", "", "the client's `COMMAND`, in which {config}, {server}, {prompt}, {tool} and {args} are filled in")
-	flags.Float64Var(&s.Client.Timeout, 0, "client-timeout", 300, "`SECONDS` that the client may run; 0, the default when interactive, is no limit")
+	cmdline.Seconds(flags, &s.Client.Timeout, "client-timeout", 300, "`SECONDS` that the client may run; 0, the default when interactive, is no limit")
 	flags.BoolVar(&s.Client.Interactive, 0, "client-interactive", "show the client's screen, and hand it the keyboard")
 }
 

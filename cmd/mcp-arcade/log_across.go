@@ -30,9 +30,6 @@ func (f *acrossFlags) check(flags *ff.FlagSet) error {
 	if other := cmdline.FirstSet(flags, "follow", "json"); other != "" && f.otlp != "" {
 		return exit.Usagef("--%s does not go with --otlp", other)
 	}
-	if f.otlp == "" && cmdline.IsSet(flags, "otlp") {
-		return exit.Usagef("--otlp names no file; give - for stdout")
-	}
 	return nil
 }
 

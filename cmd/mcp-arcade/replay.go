@@ -2,50 +2,35 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"github.com/peterbourgon/ff/v4"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/launch"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/replaying"
-	"github.com/mcp-arcade/mcp-arcade/framing"
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
-	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
 type replayFlags struct {
-	plan    replaying.Plan
-	match   matchFlags
-	server  launch.Options
-	session sessionFlags
-
-	listen                    string
-	timeout                   float64
-	check, shape, allowWrites bool
+	askFlags
+	plan                       replaying.Plan
+	match                      matchFlags
+	listen                     string
+	checks, shape, allowWrites bool
 }
 
 func (a *app) replayCommand() *ff.Command {
 	flags := ff.NewFlagSet("replay")
-	f := &replayFlags{session: sessionFlags{termFlags: termFlags{split: proxySplit}, maxFrame: framing.DefaultMaxFrame}}
+	f := new(replayFlags)
 	flags.StringVar(&f.listen, 0, "listen", "", "serve at this loopback `[HOST:]PORT` instead of on stdio; port 0 picks one")
 	f.match.add(flags)
 	addHomeFlag(flags)
-	flags.BoolVar(&f.check, 0, "check", "send the calls to a server instead, and exit 3 if an answer differs")
+	flags.BoolVar(&f.checks, 0, "check", "send the calls to a server instead, and exit 3 if an answer differs")
 	flags.BoolVar(&f.shape, 0, "shape", "compare only each answer's outcome and structure")
 	flags.StringListVar(&f.session.seatAllow, 0, "seat-allow", "also call these `TOOLS`, which do not declare readOnlyHint; repeats, and takes commas")
 	flags.BoolVar(&f.allowWrites, 0, "allow-writes", "call every tool, whatever it declares")
 	flags.StringVar(&f.plan.JUnit, 0, "junit", "", "write a case for each call to `FILE` as JUnit XML")
-	f.session.addAllowLive(flags)
-	addCommandFlags(flags, &f.server)
-	addContainerFlags(flags, &f.server)
-	addRemoteFlags(flags, &f.server.Remote)
-	flags.Float64Var(&f.timeout, 0, "timeout", 30, "`SECONDS` to wait for each reply")
-	cmdline.Choice(flags, &f.plan.Protocol, "protocol", "", "ask in this revision of MCP, and not in the recorded one", mcp.Revisions()...)
-	flags.StringVar(&f.plan.Record, 0, "record", "", "keep the new recordings, one for each launch, in this `DIR`")
-	f.session.addFraming(flags)
+	f.add(flags, "ask in this revision of MCP, and not in the recorded one")
 	a.addRedactFlags(flags)
 	return &ff.Command{
 		Name:      "replay",
@@ -70,29 +55,26 @@ Examples:
 			if err != nil {
 				return err
 			}
-			if !f.check {
-				return replaying.Serve(ctx, a.out, args[0], rules, f.listen, os.Getenv(secretVariable))
+			if !f.checks {
+				return replaying.Serve(ctx, a.out, args[0], rules, f.listen)
 			}
 			rules.Shape = f.shape
-			f.plan.File, f.plan.Rules, f.server.Command = args[0], rules, args[1:]
-			return a.checkReplay(ctx, f)
+			f.plan.File, f.plan.Rules = args[0], rules
+			return a.checkReplay(ctx, f, args[1:])
 		},
 	}
 }
 
 func (f *replayFlags) contradictions(args []string, flags ff.Flags) error {
-	if f.check && allAfterDashes(args) {
-		return exit.Usagef("FILE is missing; name the recording before --")
-	}
-	if err := cmdline.WantArgs(args[:min(1, len(args))], "FILE"); err != nil {
+	if err := f.check(args, f.checks); err != nil {
 		return err
 	}
 	forCheck := cmdline.FirstSet(flags, "shape", "seat-allow", "allow-writes", "junit", "env", "clean-env", "cwd", "image", "docker-arg", "bind",
 		"url", "url-env", "header", "header-env", "header-env-raw", "timeout", "protocol", "record", "framing", "max-frame")
 	switch forServing := cmdline.FirstSet(flags, "listen", "match"); {
-	case f.check && forServing != "":
+	case f.checks && forServing != "":
 		return exit.Usagef("--%s is for serving; leave it out, or leave out --check", forServing)
-	case f.check:
+	case f.checks:
 	case len(args) > 1:
 		return exit.Usagef("serving takes one FILE and starts nothing; add --check to send its calls to a command")
 	case cmdline.FirstSet(flags, "redact", "redact-pattern") != "":
@@ -100,19 +82,16 @@ func (f *replayFlags) contradictions(args []string, flags ff.Flags) error {
 	case forCheck != "":
 		return exit.Usagef("--%s is for a check of a server; add --check", forCheck)
 	}
-	if _, err := f.session.allowed(); err != nil {
-		return err
-	}
-	return cmdline.CheckTimeout("--timeout", f.timeout)
+	_, err := f.session.allowed()
+	return err
 }
 
-func (a *app) checkReplay(ctx context.Context, f *replayFlags) error {
-	server, err := launch.ForCheck(ctx, a.out, f.session.launchOptions(f.server))
+func (a *app) checkReplay(ctx context.Context, f *replayFlags, command []string) error {
+	b, err := f.ready(ctx, a.out, recorder.Proxied, command)
 	if err != nil {
 		return err
 	}
-	header := f.session.header(recorder.Proxied, server)
-	header.Target.TimeoutS, header.Settings.Agent, header.Settings.AllowWrites = rawjson.Float(f.timeout), recorder.ClientAgent, f.allowWrites
-	f.plan.Header, f.plan.Launcher, f.plan.MaxFrame = header, server.Launcher, int(f.session.maxFrame)
+	b.Header.Settings.Agent, b.Header.Settings.AllowWrites = recorder.ClientAgent, f.allowWrites
+	f.plan.Record, f.plan.Bout = f.folder, b
 	return replaying.Check(ctx, a.out, f.plan)
 }

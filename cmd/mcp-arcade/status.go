@@ -73,13 +73,13 @@ func (a *app) status(filter history.Filter, check, asJSON bool) error {
 	switch failed := slices.IndexFunc(report.Attention, status.Notice.FailsCheck); {
 	case check && failed >= 0:
 		notice := report.Attention[failed]
-		return &exit.Error{Status: exit.Check, Err: fmt.Errorf("--check failed: %s: %s", notice.Server, notice.Text)}
+		return &exit.Error{Status: exit.Check, Err: fmt.Errorf("check: %s: %s", notice.Server, notice.Text)}
 	case check && slices.ContainsFunc(report.Attention, status.Notice.StopsCheck):
-		return errors.New("--check cannot pass: an approval could not be read or kept")
+		return errors.New("check: an approval could not be read or kept; `mcp-arcade approve` says why")
 	case check && len(report.Unreadable) > 0:
-		return fmt.Errorf("--check cannot pass: %d file(s) could not be read; mend them, or move them away", len(report.Unreadable))
+		return fmt.Errorf("check: %d file(s) could not be read; mend them, or move them away", len(report.Unreadable))
 	case check && h.Misnamed() != "":
-		return fmt.Errorf("--check cannot pass: nothing was ever recorded under the name %q", h.Misnamed())
+		return fmt.Errorf("check: nothing was ever recorded under the name %q", h.Misnamed())
 	case len(filter.Names) > 0 && len(h.All) == 0 && (check || len(h.Unreadable) > 0):
 		return errors.New("there was nothing to read")
 	}

@@ -125,7 +125,7 @@ func TestBadFiles(t *testing.T) {
 	const head = `{"schema_id":"mcp-arcade.lock/v1","offers":`
 	for file, want := range map[string]string{
 		``: "not a lock", `{"name":"x"}`: "not a lock", `{"schema_id":"mcp-arcade.bout/v1"}`: "not a lock",
-		`{"schema_id":"mcp-arcade.lock/v2"}`:                        "upgrade",
+		`{"schema_id":"mcp-arcade.lock/v2"}`:                        "a newer mcp-arcade",
 		head + "[\n<<<<<<< HEAD\n":                                  "line 2",
 		head + `[]}`:                                                "no offer",
 		head + `[null]}`:                                            `no "to"`,

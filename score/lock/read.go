@@ -25,7 +25,7 @@ func Parse(data []byte) (Lock, error) {
 	case !strings.HasPrefix(id, strings.TrimSuffix(schemaID, "1")):
 		return nil, ErrNotLock
 	case id != schemaID:
-		return nil, fmt.Errorf("it is a %s, and this version reads %s; upgrade mcp-arcade", id, schemaID)
+		return nil, fmt.Errorf("it is a %s, and this version reads %s; a newer mcp-arcade may read it", id, schemaID)
 	}
 	l, err := parse(data)
 	if err != nil {

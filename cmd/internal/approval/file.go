@@ -20,6 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -87,11 +88,11 @@ func (d *definitions) UnmarshalJSON(array []byte) error {
 }
 
 func folder() (string, error) {
-	recordings, err := recorder.StoreDir()
+	home, err := paths.Home()
 	if err != nil {
 		return "", errors.New("there is no home folder to keep approvals in; set MCP_ARCADE_HOME")
 	}
-	return filepath.Join(filepath.Dir(recordings), "approvals"), nil
+	return filepath.Join(home, "approvals"), nil
 }
 
 func pathOf(header recorder.Header) (string, error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -45,11 +46,11 @@ func (p Proxy) inFrontOf(server clientconfig.Server, self, home string) clientco
 // movedHome returns the folder of the store if a variable has moved it, and otherwise "".
 // Clients pass few variables to their servers.
 func movedHome() string {
-	store, err := recorder.StoreDir()
+	home, err := paths.Home()
 	if err != nil || os.Getenv("MCP_ARCADE_HOME") == "" && !filepath.IsAbs(os.Getenv("XDG_STATE_HOME")) {
 		return ""
 	}
-	return filepath.Dir(store)
+	return home
 }
 
 // proxyFlags are the flags in an entry.

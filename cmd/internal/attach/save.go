@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 )
 
 // A backupRule says what to do when no backup can be made.
@@ -22,11 +22,11 @@ const (
 )
 
 func (c *openConfig) backUp() (string, error) {
-	store, err := recorder.StoreDir()
+	home, err := paths.Home()
 	if err != nil {
 		return "", err
 	}
-	return c.BackUp(filepath.Join(filepath.Dir(store), "backups"))
+	return c.BackUp(filepath.Join(home, "backups"))
 }
 
 // save writes a config, and prints what has changed in it.

@@ -4,22 +4,39 @@ import (
 	"errors"
 	"strconv"
 	"time"
+
+	"github.com/peterbourgon/ff/v4"
+	"github.com/peterbourgon/ff/v4/ffval"
 )
 
-// A Wait is a flag's value in seconds, which may also be written as 10s or 500ms. It is never zero.
+// parseSeconds reads a number of seconds, or a time with its unit.
+func parseSeconds(text string) (float64, error) {
+	if wait, err := time.ParseDuration(text); err == nil {
+		return wait.Seconds(), nil
+	}
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		return seconds, nil
+	}
+	return 0, errors.New("give a number of seconds, or a time such as 500ms or 2m")
+}
+
+// Seconds adds a flag whose value may also be written as 500ms or 2m. Its range is the caller's to check.
+func Seconds(flags *ff.FlagSet, seconds *float64, name string, def float64, usage string) {
+	*seconds = def
+	_, _ = flags.AddFlag(ff.FlagConfig{LongName: name, Usage: usage, Value: &ffval.Value[float64]{ParseFunc: parseSeconds, Pointer: seconds, Default: def}})
+}
+
+// A Wait is such a flag's value, up to a day. It is never zero.
 type Wait time.Duration
 
 func (w *Wait) String() string { return strconv.FormatFloat(time.Duration(*w).Seconds(), 'f', -1, 64) }
 
 // Set implements flag.Value.
 func (w *Wait) Set(text string) error {
-	wait, err := time.ParseDuration(text)
-	if err != nil {
-		wait, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || wait < 0 || wait > 24*time.Hour {
+	seconds, err := parseSeconds(text)
+	if err != nil || !(seconds >= 0 && seconds <= LongestTimeout) {
 		return errors.New("give a number of seconds, from 0 to a day")
 	}
-	*w = Wait(max(wait, time.Millisecond))
+	*w = Wait(max(time.Duration(seconds*float64(time.Second)), time.Millisecond))
 	return nil
 }

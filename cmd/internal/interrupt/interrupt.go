@@ -30,3 +30,7 @@ func Context(ctx context.Context) (_ context.Context, stop func()) {
 	})
 	return ctx, stop
 }
+
+// SurviveBrokenPipe makes a write to a stdout or stderr that nobody reads fail, where it would end the program.
+// Unlike an ignored signal, that is not passed on to a server.
+func SurviveBrokenPipe() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

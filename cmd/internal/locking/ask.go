@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -30,17 +30,16 @@ type survey struct {
 }
 
 // ask returns what the server offers in each era that it speaks.
-func ask(ctx context.Context, out *output.Output, plan Plan) (_ *survey, err error) {
+func ask(ctx context.Context, out *output.Output, plan Plan) (*survey, error) {
 	ctx, stop := interrupt.Context(ctx)
 	defer stop()
 	defer out.ClearProgress()
-	s := &survey{Plan: plan, out: out, folder: plan.Record, offers: lock.Lock{}}
-	if s.folder == "" {
-		if s.folder, err = os.MkdirTemp("", "mcp-arcade-lock-"); err != nil {
-			return nil, fmt.Errorf("there is no place for the recordings: %w; give --record a folder", err)
-		}
-		defer func() { _ = os.RemoveAll(s.folder) }()
+	folder, remove, err := paths.ForRecordings(plan.Record)
+	if err != nil {
+		return nil, err
 	}
+	defer remove()
+	s := &survey{Plan: plan, out: out, folder: folder, offers: lock.Lock{}}
 	var turnedDown error
 	for i, revision := range plan.revisions() {
 		err := s.askEra(ctx, revision, 2*i)

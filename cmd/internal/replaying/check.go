@@ -5,19 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/mcp-arcade/mcp-arcade/atoms/bout"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/replayed"
 	"github.com/mcp-arcade/mcp-arcade/fixture/replay"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
-	"github.com/mcp-arcade/mcp-arcade/proxy/target"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -28,15 +28,13 @@ const maxKept = 64 << 20
 
 // A Plan is what the command line asks of a check.
 type Plan struct {
-	File  string
-	Rules replay.Rules
-	// Header opens each new recording. Its settings say which tools may be called beside those that only read.
-	Header   recorder.Header
-	Launcher target.Launcher
-	Protocol string // in place of the recorded revision, or ""
-	MaxFrame int
-	Record   string // the folder that keeps the new recordings, or ""
-	JUnit    string
+	// Bout is the server, and no atom is played on it. Its header opens each new recording, and
+	// says which tools may be called beside those that only read.
+	bout.Bout
+	File   string
+	Rules  replay.Rules
+	Record string // the folder that keeps the new recordings, or ""
+	JUnit  string
 }
 
 type check struct {
@@ -100,13 +98,11 @@ func (c *check) compareAll(ctx context.Context) error {
 			c.out.Warnf("--seat-allow names %q, which the recording never calls", name)
 		}
 	}
-	folder := c.Record
-	if folder == "" {
-		if folder, err = os.MkdirTemp("", "mcp-arcade-replay-"); err != nil {
-			return fmt.Errorf("there is no place for the recordings: %w; give --record a folder", err)
-		}
-		defer func() { _ = os.RemoveAll(folder) }()
+	folder, remove, err := paths.ForRecordings(c.Record)
+	if err != nil {
+		return err
 	}
+	defer remove()
 	ctx, stop := interrupt.Context(ctx)
 	defer stop()
 	defer c.out.ClearProgress()

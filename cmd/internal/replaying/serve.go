@@ -2,21 +2,15 @@
 package replaying
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/subtle"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
-	"os/signal"
-	"regexp"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
@@ -28,15 +22,15 @@ import (
 )
 
 // Serve serves a file on stdio, or at an address, until the client or a signal ends it.
-// Any user can reach an address, so its path has a secret: that one, or else a random one.
-func Serve(ctx context.Context, out *output.Output, name string, rules replay.Rules, address, secret string) error {
+// Any user can reach an address, so its path has a secret.
+func Serve(ctx context.Context, out *output.Output, name string, rules replay.Rules, address string) error {
 	var socket net.Listener
+	var secret string
 	if address != "" {
-		secret = cmp.Or(secret, strings.ToLower(rand.Text()))
-		if !regexp.MustCompile(`^[\w-]{16,}$`).MatchString(secret) {
-			return errors.New("the secret of the listener's address must be at least 16 letters, digits, - or _")
-		}
 		var err error
+		if secret, err = loopback.Secret(true); err != nil {
+			return err
+		}
 		if socket, err = loopback.Listen(address); err != nil {
 			return err
 		}
@@ -49,7 +43,7 @@ func Serve(ctx context.Context, out *output.Output, name string, rules replay.Ru
 	}
 	defer file.Close()
 	// A client may stop reading either stream before it ends us.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	interrupt.SurviveBrokenPipe()
 	ctx, stop := interrupt.Context(ctx)
 	defer stop()
 	tell := func(line string) { out.Infof("%s", line) }

@@ -14,8 +14,8 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/crossing"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/safefile"
-	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
 )
 
@@ -50,13 +50,13 @@ func stampOf(s *history.Session) stamp { return stamp{s.ID, s.Size, s.Modified.U
 // openCache keeps nothing for files that were named.
 func openCache(names []string) *cache {
 	c := &cache{entries: map[string]cached{}}
-	dir, dirErr := recorder.StoreDir()
+	home, homeErr := paths.Home()
 	self, _ := os.Executable() // nothing has the name ""
 	program, err := os.Stat(self)
-	if dirErr != nil || err != nil || len(names) > 0 {
+	if homeErr != nil || err != nil || len(names) > 0 {
 		return c
 	}
-	c.path, c.program = filepath.Join(filepath.Dir(dir), "status.cache"), fmt.Sprint(self, program.Size(), program.ModTime().UnixNano())
+	c.path, c.program = filepath.Join(home, "status.cache"), fmt.Sprint(self, program.Size(), program.ModTime().UnixNano())
 	data, err := os.ReadFile(c.path)
 	if err != nil || len(data) < crc32.Size || !bytes.Equal(data[:crc32.Size], c.checksum(data[crc32.Size:])) {
 		return c

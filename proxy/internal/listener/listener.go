@@ -3,12 +3,12 @@
 package listener
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -70,9 +70,7 @@ func Run(ctx context.Context, server upstream.Options, options Options) error {
 	}
 	l.stopping, l.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { l.stop(errStopped) })()
-	if l.path, err = l.choosePath(options.Secret); err != nil {
-		return err
-	}
+	l.path = l.choosePath(options.Secret)
 	if l.sessions, err = newSessions(options, l.abandon); err != nil {
 		return err
 	}
@@ -88,22 +86,18 @@ func Run(ctx context.Context, server upstream.Options, options Options) error {
 	return err
 }
 
-func (l *listener) choosePath(secret string) (string, error) {
+func (l *listener) choosePath(secret string) string {
 	// Some clients choose their transport by the end of the address.
 	path := "/mcp"
 	if l.server.PathEndsIn("/sse") {
 		path = "/sse"
 	}
-	switch {
-	case secret == "" && !l.lending:
-		return path, nil
-	case secret == "":
-		secret = strings.ToLower(rand.Text())
-	case !regexp.MustCompile(`^[\w-]{16,}$`).MatchString(secret):
-		return "", errors.New("the secret of the listener's address must be at least 16 letters, digits, - or _")
+	if secret == "" && !l.lending {
+		return path
 	}
+	secret = cmp.Or(secret, strings.ToLower(rand.Text()))
 	l.server.Keep(secret)
-	return "/" + secret + path, nil
+	return "/" + secret + path
 }
 
 // abandon stops the listener if err, from a recording, is not nil. It reports whether that is so.

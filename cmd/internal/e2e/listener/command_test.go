@@ -121,4 +121,7 @@ func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
 			t.Errorf("%s ended well", flags)
 		}
 	}
+	box.Setenv("MCP_ARCADE_LISTEN_SECRET", "short")
+	box.Run("proxy", "--allow-live", "--url", "http://127.0.0.1:1", "--listen", "0").WantExit(1).WantStderr("MCP_ARCADE_LISTEN_SECRET must be")
+	box.Run("replay", "taken.jsonl", "--listen", "0").WantExit(1).WantStderr("MCP_ARCADE_LISTEN_SECRET must be")
 }

@@ -75,7 +75,7 @@ func (f *File) Read() (Record, error) {
 		SchemaID string `json:"schema_id"`
 	}
 	if json.Unmarshal(data, &head) == nil && head.SchemaID != "" && head.SchemaID != SchemaID {
-		return Record{}, fmt.Errorf("the login in %s is %.60q, and this version reads %q; use a newer mcp-arcade", f.Path, head.SchemaID, SchemaID)
+		return Record{}, fmt.Errorf("the login in %s is %.60q, and this version reads %q; a newer mcp-arcade may read it", f.Path, head.SchemaID, SchemaID)
 	}
 	// The decoder's error may quote a token, so it is left out.
 	var record Record
