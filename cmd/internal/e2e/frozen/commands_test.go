@@ -1,6 +1,7 @@
 package frozen
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +23,8 @@ type releasedFlag struct {
 
 func readCommands(t *testing.T) (commands []releasedCommand) {
 	t.Helper()
-	list := testkit.New(t).Read(testkit.Root(t, "cmd", "internal", "e2e", "frozen", "testdata", "commands.txt"))
+	box, folder := testkit.New(t), testkit.Root(t, "cmd", "internal", "e2e", "frozen", "testdata")
+	list := box.Read(filepath.Join(folder, "commands.txt")) + box.Read(filepath.Join(folder, "commands-added.txt"))
 	for line := range strings.Lines(list) {
 		words := strings.Fields(line)
 		switch {
