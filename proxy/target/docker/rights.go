@@ -88,12 +88,22 @@ func (l *Launcher) examine(ctx context.Context, id string, bind mount.Mount, a a
 	var err error
 	a.entry, _, err = l.Engine.lookAt(ctx, id, bind.Target, 0)
 	switch {
+	case err == nil && bind.Target == sandboxPath:
+		return a.sandboxObstacle()
 	case err == nil:
 		return a.obstacle()
 	case bind.Target == sandboxPath:
 		return obstacle{"the engine does not show it: " + err.Error(), true}
 	}
 	return obstacle{} // such as a socket, which no archive holds
+}
+
+// sandboxObstacle also counts what cannot be ruled out, since a verdict rests on it.
+func (a access) sandboxObstacle() obstacle {
+	if found := a.obstacle(); found.why != "" || a.onHost {
+		return found
+	}
+	return obstacle{"the engine is on another machine, or in a virtual one, and does not show whether the folder is read-only there", true}
 }
 
 func (a access) obstacle() obstacle {

@@ -45,3 +45,13 @@ func TestWhatBarsAWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyThisMachineShowsThatASandboxIsNotReadOnly(t *testing.T) {
+	open := &tar.Header{Typeflag: tar.TypeDir, Mode: 0o777}
+	if got := (access{entry: open, onHost: true}).sandboxObstacle(); got.why != "" {
+		t.Errorf("on this machine: got %+v", got)
+	}
+	if got := (access{entry: open}).sandboxObstacle(); !got.unsure {
+		t.Errorf("on another: got %+v, want a doubt", got)
+	}
+}
