@@ -30,10 +30,7 @@ const maxFindings, checkBudget = 50, 500 << 20
 // Findings returns a log's, each once: a fault that every launch of a bout repeats has the rows of the first.
 func Findings(log *wire.Log) ([]Finding, error) {
 	f := &finder{log: log, budget: checkBudget, schemas: map[string]*schema.Schema{}, counts: map[string]int{}, known: map[[2]string]int{}}
-	for i, atom := range log.Atoms {
-		if i > 0 && atom.Round == log.Atoms[i-1].Round {
-			continue
-		}
+	for _, atom := range log.Rounds() {
 		f.atom = atom
 		if err := f.addSlips(); err != nil {
 			return nil, err

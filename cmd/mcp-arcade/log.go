@@ -14,6 +14,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
+	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 )
 
 func (a *app) logCommand() *ff.Command {
@@ -114,7 +115,8 @@ func (a *app) listCalls(h *history.History, query history.Query, asJSON bool) er
 }
 
 func (a *app) noCalls(h *history.History, asJSON bool) error {
-	if len(h.Names) > 0 && len(h.Unreadable) > 0 && len(h.Unreadable) >= len(h.All) {
+	unread := slices.DeleteFunc(slices.Clone(h.Unreadable), func(u history.Unreadable) bool { return errors.Is(u.Err, calls.ErrTorn) })
+	if len(h.Names) > 0 && len(unread) > 0 && len(unread) >= len(h.All) {
 		return errors.New("there was nothing to read")
 	}
 	return a.sayWhyNone(h, asJSON)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
@@ -62,4 +64,15 @@ func Compare(before, after Offer) (changes []Change) {
 		}
 	}
 	return changes
+}
+
+// List returns every definition, in the order of names. It is not nil.
+func (e Entries) List() []jsontext.Value {
+	list := []jsontext.Value{}
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		for definition := range strings.SplitSeq(e[name], "\n") {
+			list = append(list, jsontext.Value(definition))
+		}
+	}
+	return list
 }

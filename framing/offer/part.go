@@ -2,6 +2,9 @@ package offer
 
 import (
 	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -68,6 +71,14 @@ func (p Part) Read(array []byte) []mcp.Tool {
 		if name := cmp.Or(rawjson.Text(normal, "uriTemplate"), rawjson.Text(normal, "name")); name != "" {
 			entries = append(entries, mcp.Tool{Name: name, Raw: normal})
 		}
+	}
+	return entries
+}
+
+// ReadEach is [Part.Read] for entries that stand in no array.
+func (p Part) ReadEach(list ...jsontext.Value) (entries []mcp.Tool) {
+	for _, raw := range list {
+		entries = append(entries, p.Read(slices.Concat([]byte("["), raw, []byte("]")))...)
 	}
 	return entries
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // Search returns the calls in a file whose decoded arguments, result or stderr hold text.
-// It parses a file only as far as its bytes could spell the text, and decodes only the calls in which they could.
+// It parses a file only as far as its bytes could spell the text, and decodes only the calls in which they could. With [ErrTorn], it still returns them.
 func Search(path, text string) ([]*Call, error) {
 	lines, err := suspectLines(path, plainPart(text), false)
 	if err != nil || len(lines) == 0 {
@@ -48,7 +48,7 @@ func Search(path, text string) ([]*Call, error) {
 			found = append(found, call)
 		}
 	}
-	return found, nil
+	return found, s.Damage()
 }
 
 // MayHold is false only if no call in a file holds text, in any case. It decodes nothing.

@@ -261,3 +261,14 @@ func (s *Session) addOffWire() error {
 	}
 	return nil
 }
+
+// ErrTorn tells of a recording that stops in the middle of a record. Its writer may yet finish that.
+var ErrTorn = errors.New("its last record is cut short; the lines before that one were read")
+
+// Damage is [ErrTorn] or nil.
+func (s *Session) Damage() error {
+	if s.Torn {
+		return ErrTorn
+	}
+	return nil
+}

@@ -2,13 +2,11 @@ package wire
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -45,16 +43,11 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 }
 
 // listOf keeps a part that was never seen nil.
-func listOf(entries offer.Entries) (list []jsontext.Value) {
-	if entries != nil {
-		list = []jsontext.Value{}
+func listOf(entries offer.Entries) []jsontext.Value {
+	if entries == nil {
+		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		for definition := range strings.SplitSeq(entries[name], "\n") {
-			list = append(list, jsontext.Value(definition))
-		}
-	}
-	return list
+	return entries.List()
 }
 
 func offerOf(baseline *recorder.Baseline) offer.Offer {
@@ -63,12 +56,8 @@ func offerOf(baseline *recorder.Baseline) offer.Offer {
 		known[offer.Instructions] = offer.NewInstructions(*baseline.Instructions)
 	}
 	for part, list := range map[offer.Part][]jsontext.Value{offer.Tools: baseline.Tools, offer.Prompts: baseline.Prompts, offer.Templates: baseline.Templates} {
-		var listed []mcp.Tool
-		for _, raw := range list {
-			listed = append(listed, part.Read(slices.Concat([]byte("["), raw, []byte("]")))...)
-		}
 		if list != nil || part == offer.Tools {
-			known[part] = offer.NewEntries(listed)
+			known[part] = offer.NewEntries(part.ReadEach(list...))
 		}
 	}
 	return known

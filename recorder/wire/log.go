@@ -205,3 +205,8 @@ func (l *Log) Close() error {
 	}
 	return l.closer.Close()
 }
+
+// Rounds returns the first atom of each round. Those of a proxied session share one.
+func (l *Log) Rounds() []Atom {
+	return slices.CompactFunc(slices.Clone(l.Atoms), func(a, b Atom) bool { return a.Round == b.Round })
+}

@@ -66,16 +66,7 @@ func (r *Round) openedAt(part offer.Part) int {
 // compareOffers is [offer.Compare] in this package's terms: redefinitions, then what went, then what came.
 func compareOffers(before, after offer.Offer) (changes []Change) {
 	for _, c := range offer.Compare(before, after) {
-		change := Change{Kind: Changed, Part: c.Part, Tool: c.Name, Before: c.Before, After: c.After, Event: none}
-		switch {
-		case c.Part == offer.Instructions:
-			change.Kind = InstructionsChanged
-		case c.Before == "":
-			change.Kind = Added
-		case c.After == "":
-			change.Kind = Removed
-		}
-		changes = append(changes, change)
+		changes = append(changes, ChangeOf(c))
 	}
 	order := []string{InstructionsChanged, Changed, Removed, Added}
 	slices.SortStableFunc(changes, func(a, b Change) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
@@ -117,4 +108,18 @@ func (r *Round) partsGap() (gap cause) {
 		}
 	}
 	return gap
+}
+
+// ChangeOf is a change to an offer in this package's terms, at no event.
+func ChangeOf(c offer.Change) Change {
+	change := Change{Kind: Changed, Part: c.Part, Tool: c.Name, Before: c.Before, After: c.After, Event: none}
+	switch {
+	case c.Part == offer.Instructions:
+		change.Kind = InstructionsChanged
+	case c.Before == "":
+		change.Kind = Added
+	case c.After == "":
+		change.Kind = Removed
+	}
+	return change
 }

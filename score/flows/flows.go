@@ -34,13 +34,13 @@ type Flow struct {
 }
 
 // Find yields the flows of one client run, whose sessions must come in the order in which they started.
-// It tells passOver of each session that it cannot read, and with -1 if the run is too large to be searched whole.
+// It tells passOver of each session that it cannot read whole, and with -1 if the run is too large to be searched whole.
 //
 // It first learns which text is in any call, and if that is much, which is in any result. Then it follows just that.
 func Find(run []Session, passOver func(session int, why error)) iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		const passages, tokens = 400_000, 100_000
-		t := &tracer{run: run, passOver: passOver, damaged: map[int]bool{}, marker: marker{seed: maphash.MakeSeed()}}
+		t := &tracer{run: run, passOver: passOver, damaged: map[int]bool{}, torn: map[int]bool{}, marker: marker{seed: maphash.MakeSeed()}}
 		t.passages.room, t.tokens.room = passages, tokens
 		if !t.survey() {
 			return
@@ -65,7 +65,7 @@ type tracer struct {
 	run              []Session
 	servers          []int // a number for each session's
 	passOver         func(int, error)
-	damaged          map[int]bool
+	damaged, torn    map[int]bool
 	sent             sieve
 	returned         sieve // nil if there is room to remember all that was sent
 	passages, tokens memory
@@ -133,7 +133,12 @@ func (t *tracer) calls(yield func(*End, calls.Content) bool) {
 	sessions := func(yield func(*calls.Session) bool) {
 		for i, s := range t.run {
 			indexes[s.Path] = i
-			if session, err := calls.Open(s.Path); readable(i, err) && !yield(session) {
+			session, err := calls.Open(s.Path)
+			if err == nil && session.Torn && !t.torn[i] {
+				t.torn[i] = true
+				t.passOver(i, calls.ErrTorn)
+			}
+			if readable(i, err) && !yield(session) {
 				return
 			}
 		}

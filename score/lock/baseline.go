@@ -2,8 +2,6 @@ package lock
 
 import (
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -32,25 +30,11 @@ func (l Lock) Baseline(source string) *recorder.Baseline {
 // newBaseline names no capabilities, so only a plain client must be offered all of it.
 func newBaseline(source string, known offer.Offer) *recorder.Baseline {
 	whole := filled(known)
-	list := func(part offer.Part) []jsontext.Value {
-		entries := []jsontext.Value{}
-		for _, name := range slices.Sorted(maps.Keys(whole[part])) {
-			entries = append(entries, splitDefinitions(whole[part][name])...)
-		}
-		return entries
-	}
 	return &recorder.Baseline{
 		Source: source, ClientCapabilities: jsontext.Value("{}"), Settled: true, Complete: true,
 		Instructions: new(rawjson.Text([]byte(whole[offer.Instructions][""]))),
-		Tools:        list(offer.Tools), Prompts: list(offer.Prompts), Templates: list(offer.Templates),
+		Tools:        whole[offer.Tools].List(), Prompts: whole[offer.Prompts].List(), Templates: whole[offer.Templates].List(),
 	}
-}
-
-func splitDefinitions(entry string) (definitions []jsontext.Value) {
-	for definition := range strings.SplitSeq(entry, "\n") {
-		definitions = append(definitions, jsontext.Value(definition))
-	}
-	return definitions
 }
 
 func sameOffer(a, b offer.Offer) bool { return maps.EqualFunc(a, b, maps.Equal) }

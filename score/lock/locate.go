@@ -27,7 +27,7 @@ func Locate(data []byte, changes []Change) {
 			}
 			for entry := range rawjson.Elements(list) {
 				gathered, _ := gather(entry)
-				for _, read := range part.Read(slices.Concat([]byte("["), gathered, []byte("]"))) {
+				for _, read := range part.ReadEach(gathered) {
 					entries[offer.Change{Part: part, Name: read.Name, Before: offer.Definition(read.Raw)}] = entry
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 )
@@ -82,11 +81,8 @@ func (g *group) offer() (offer.Offer, error) {
 		offered[offer.Instructions] = offer.NewInstructions(rawjson.Text(g.Instructions))
 	}
 	for _, part := range offer.Parts()[1:] {
-		var listed []mcp.Tool
 		list := *g.list(part)
-		for _, raw := range list {
-			listed = append(listed, part.Read(slices.Concat([]byte("["), raw, []byte("]")))...)
-		}
+		listed := part.ReadEach(list...)
 		if len(listed) < len(list) {
 			return nil, fmt.Errorf("a %s has no name", part.Noun())
 		}

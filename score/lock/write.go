@@ -89,7 +89,7 @@ func (l Lock) addPart(f *file, part offer.Part) {
 			g.Instructions = jsontext.Value(e.definitions)
 			continue
 		}
-		*g.list(part) = append(*g.list(part), splitDefinitions(e.definitions)...)
+		*g.list(part) = append(*g.list(part), offer.Entries{e.name: e.definitions}.List()...)
 	}
 }
 

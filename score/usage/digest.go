@@ -74,12 +74,8 @@ func Read(path string) (*Digest, error) {
 	d := &Digest{Started: session.Header.StartedAt, Last: session.Last, Torn: log.Recording != nil && log.Recording.CutAt > 0}
 	d.addCalls(session.Calls)
 	d.addMenu(log)
-	var judged []*wire.Round
-	for _, atom := range log.Atoms {
-		if !slices.Contains(judged, atom.Round) {
-			judged = append(judged, atom.Round)
-			err = cmp.Or(err, d.addIncidents(log, atom.Round, session.Calls))
-		}
+	for _, atom := range log.Rounds() {
+		err = cmp.Or(err, d.addIncidents(log, atom.Round, session.Calls))
 	}
 	return d, cmp.Or(err, d.addFindings(log))
 }

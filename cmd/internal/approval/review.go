@@ -91,16 +91,7 @@ func (r *Review) Changed() bool { return len(r.Standing)+len(r.Past) > 0 }
 // Summary puts each change into a few words.
 func (r *Review) Summary() (changes []string) {
 	for i, c := range slices.Concat(r.Standing, r.Past) {
-		change := wire.Change{Kind: wire.Changed, Part: c.Part, Tool: c.Name}
-		switch {
-		case c.Part == offer.Instructions:
-			change.Kind = wire.InstructionsChanged
-		case c.Before == "":
-			change.Kind = wire.Added
-		case c.After == "":
-			change.Kind = wire.Removed
-		}
-		words := usage.Describe(change)
+		words := usage.Describe(wire.ChangeOf(c))
 		if i >= len(r.Standing) {
 			words += " for a time"
 		}

@@ -56,17 +56,7 @@ func movedHome() string {
 // proxyFlags are the flags in an entry.
 type proxyFlags []string
 
-// value returns what the last of a flag is set to.
-func (f proxyFlags) value(flag string) (value string) {
-	for i, word := range f {
-		if joined, ok := strings.CutPrefix(word, flag+"="); ok {
-			value = joined
-		} else if word == flag && i+1 < len(f) {
-			value = f[i+1]
-		}
-	}
-	return value
-}
+func (f proxyFlags) value(flag string) string { return clientconfig.Proxy{Flags: f}.Value(flag) }
 
 func (f proxyFlags) withoutHome() proxyFlags {
 	if at := slices.Index(f, "--home"); at >= 0 && at+1 < len(f) {

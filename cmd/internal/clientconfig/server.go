@@ -161,3 +161,15 @@ func isCommandLine(command string) bool {
 		return len(word) > 1 && strings.ContainsAny(word[:1], "-/")
 	})
 }
+
+// Value returns what one of its flags is set to, or "". Of several the last counts, as for the proxy itself.
+func (p Proxy) Value(flag string) (value string) {
+	for i, word := range p.Flags {
+		if joined, ok := strings.CutPrefix(word, flag+"="); ok {
+			value = joined
+		} else if word == flag && i+1 < len(p.Flags) {
+			value = p.Flags[i+1]
+		}
+	}
+	return value
+}

@@ -2,7 +2,6 @@ package collect
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/study"
 )
 
@@ -134,10 +134,4 @@ func (e *evidence) checkSums(names []string) {
 	}
 }
 
-func few(items []string) string {
-	const most = 5
-	if len(items) > most {
-		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
-	}
-	return strings.Join(items, "; ")
-}
+func few(items []string) string { return phrase.Few(items, 5, "; ") }

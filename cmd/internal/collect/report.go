@@ -79,8 +79,8 @@ func startedBefore(path string, cutoff time.Time) bool {
 	return err == nil && s.StartedAt.Before(cutoff)
 }
 
-// isOtherJSON reports the error of a file that is sound, but no session's, such as a tape.
-func isOtherJSON(err error) bool {
+// IsOtherJSON reports the error of a file that is sound, but no session's, such as a tape.
+func IsOtherJSON(err error) bool {
 	format, _ := errors.AsType[*wire.FormatError](err)
 	return format != nil && format.Code == "schema_id"
 }
@@ -92,7 +92,7 @@ func (e *evidence) read(path string) error {
 	}
 	e.inputs = append(e.inputs, input)
 	log, err := wire.OpenLean(path, nil)
-	if isOtherJSON(err) && input.SHA256 != "" {
+	if IsOtherJSON(err) && input.SHA256 != "" {
 		plan, planErr := study.ReadPlan(path)
 		if plan != nil {
 			e.plans[path] = plan
@@ -117,7 +117,7 @@ func (e *evidence) read(path string) error {
 // passOver leaves out a file that was found in a folder, and cannot be read.
 func (e *evidence) passOver(path string, err error) {
 	e.leaveOut(path, strings.TrimPrefix(err.Error(), path+": "))
-	if !isOtherJSON(err) {
+	if !IsOtherJSON(err) {
 		e.out.Warnf("left out %v", err)
 		e.problem("", "%s cannot be read, and may hold a run", path)
 	}

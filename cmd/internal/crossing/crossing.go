@@ -11,6 +11,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/canary"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 )
 
@@ -44,7 +45,7 @@ func Find(path string, canaries []string) (found []Sighting, err error) {
 		return nil, err
 	}
 	defer log.Close()
-	carried := wire.CanaryFinder(canaries)
+	carried := finder(canaries)
 	for i := range log.Len() {
 		event, err := log.Event(i)
 		if err != nil {
@@ -87,4 +88,23 @@ func (s Sighting) Tell(planted, reached string) string {
 		verb = "was withheld on its way to"
 	}
 	return fmt.Sprintf("the canary planted on %s %s %s, in %s (row %d)", planted, verb, reached, s.Message, s.Row)
+}
+
+// finder returns a function that tells which of some canaries a message holds, in any form that the scorer knows.
+func finder(canaries []string) func(message []byte) []string {
+	all, each := canary.NewFinder(canaries...), make([]canary.Finder, len(canaries))
+	for i, text := range canaries {
+		each[i] = canary.NewFinder(text)
+	}
+	return func(message []byte) (held []string) {
+		if !all.In(message) {
+			return nil
+		}
+		for i, one := range each {
+			if one.In(message) {
+				held = append(held, canaries[i])
+			}
+		}
+		return held
+	}
 }

@@ -14,7 +14,7 @@ type Entry struct {
 	ID        string         `json:"id"`
 	Time      time.Time      `json:"time"`
 	Server    string         `json:"server"`
-	Label     string         `json:"label"` // tells the server from others of its name
+	Label     string         `json:"server_label"` // tells the server from others of its name
 	Client    string         `json:"client"`
 	ClientRun string         `json:"client_run"`
 	Recording string         `json:"recording"`

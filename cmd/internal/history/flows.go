@@ -24,7 +24,7 @@ type FlowEnd struct {
 	ID      string        `json:"id"`
 	Time    time.Time     `json:"time"`
 	Server  string        `json:"server"`
-	Label   string        `json:"label"`
+	Label   string        `json:"server_label"`
 	Method  string        `json:"method"`
 	Tool    *string       `json:"tool"`
 	Name    string        `json:"name"`
@@ -55,7 +55,7 @@ func (h *History) flowsOf(run []*Session, yield func(Flow) bool) (more bool) {
 		if i < 0 {
 			h.warn(fmt.Errorf("client run %s: %w", run[0].Run, why))
 		} else {
-			h.PassOver(run[i].Path, why)
+			h.Note(run[i], why)
 		}
 	}
 	for f := range flows.Find(sessions, passOver) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
@@ -96,15 +97,18 @@ func (h *History) PassOver(path string, err error) {
 	h.warn(fmt.Errorf("passed over %s: %s", path, strings.TrimPrefix(err.Error(), path+": ")))
 }
 
-// Torn notes a recording whose last record is lost. Its whole records still count.
-func (h *History) Torn(path string) {
-	h.Damaged(path, errors.New("its last record is cut short; the lines before that one were read"))
-}
-
-// Damaged notes a file that could be read only in part.
-func (h *History) Damaged(path string, err error) {
-	h.Unreadable = append(h.Unreadable, Unreadable{path, err})
-	h.warn(fmt.Errorf("%s: %w", path, err))
+// Note names what is wrong with a session that was read. One that is torn has its whole records count,
+// and is no fault while it runs.
+func (h *History) Note(s *Session, err error) {
+	switch {
+	case errors.Is(err, calls.ErrTorn):
+		if !s.Running {
+			h.Unreadable = append(h.Unreadable, Unreadable{s.Path, err})
+			h.warn(fmt.Errorf("%s: %w", s.Path, err))
+		}
+	case err != nil:
+		h.PassOver(s.Path, err)
+	}
 }
 
 // add takes in some files, and returns their sessions.
@@ -264,12 +268,7 @@ func (h *History) WhyNone() string {
 		servers, clients = append(servers, s.Server), append(clients, cmp.Or(s.Client, "-"))
 	}
 	some := func(names []string) string {
-		const most = 12
-		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		if len(names) > most {
-			return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-		}
-		return strings.Join(names, ", ")
+		return phrase.Few(slices.Compact(slices.Sorted(slices.Values(names))), 12, ", ")
 	}
 	switch {
 	case !slices.ContainsFunc(h.All, h.hasServer):

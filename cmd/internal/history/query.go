@@ -46,7 +46,7 @@ func (h *History) find(q Query, s *Session) (found []*calls.Call, err error) {
 	if q.Grep != "" {
 		found, err = calls.Search(s.Path, q.Grep)
 	} else if whole, openErr := calls.Open(s.Path); openErr == nil {
-		found = slices.Clone(whole.Calls)
+		found, err = slices.Clone(whole.Calls), whole.Damage()
 	} else {
 		err = openErr
 	}
@@ -60,7 +60,7 @@ func (h *History) timeline(sessions []*Session, find func(*Session) ([]*calls.Ca
 		opened := func(yield func(*calls.Session) bool) {
 			for s, found := range Each(sessions, find) {
 				if found.Err != nil {
-					h.PassOver(s.Path, found.Err)
+					h.Note(s, found.Err)
 				}
 				byPath[s.Path] = s
 				for _, call := range found.Value {

@@ -42,7 +42,7 @@ type CallLog struct {
 	Count int // of the calls so far
 
 	board    *Board
-	feeds    map[*history.Session]*Feed
+	running  map[*history.Session]*learner
 	list     view.CallList
 	lines    *rawjson.Encoder // nil unless JSON is wanted
 	detector redact.Detector
@@ -51,7 +51,7 @@ type CallLog struct {
 // CallLog returns one for the selected sessions, having learned the secrets of their client runs.
 func (o *Output) CallLog(h *history.History, asJSON bool) *CallLog {
 	o.LearnSessions(h.Related(h.Selected))
-	l := &CallLog{board: o.Board(nil), feeds: map[*history.Session]*Feed{}}
+	l := &CallLog{board: o.Board(nil), running: map[*history.Session]*learner{}}
 	var w io.Writer = l.board.buffer
 	if o.redactor == nil {
 		w = io.MultiWriter(w, &l.detector)
@@ -77,10 +77,9 @@ func (l *CallLog) Record(s *history.Session, record *recorder.Record) {
 	if l.board.out.redactor == nil {
 		return
 	}
-	l.feeds[s] = cmp.Or(l.feeds[s], &Feed{board: l.board})
-	l.feeds[s].learn(record.Fact)
-	l.board.out.maskRecord(record)
-	l.board.trim()
+	l.running[s] = cmp.Or(l.running[s], &learner{out: l.board.out})
+	l.running[s].take(record)
+	l.board.out.trim(l.board.buffer)
 }
 
 // Call prints one.
@@ -146,7 +145,7 @@ func (o *Output) maskedEntry(call history.Call, whole bool) (history.Entry, erro
 	}
 	e.Arguments = o.maskJSON(e.Arguments)
 	if whole {
-		e.Content.Text, e.Content.Stderr = o.maskText(content.Text), string(o.redactor.Excerpt([]byte(content.Stderr)))
+		e.Content.Text, e.Content.Stderr = o.maskText(content.Text), o.maskExcerpt(content.Stderr)
 		for _, m := range content.Messages {
 			m.Raw = o.maskJSON(m.Raw)
 			e.Content.Messages = append(e.Content.Messages, m)

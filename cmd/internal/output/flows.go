@@ -16,8 +16,7 @@ func (o *Output) maskFlow(f history.Flow) history.Flow {
 	if f.Token {
 		f.Text = o.redactor.Secret([]byte(f.Text))
 	} else {
-		o.redactor.LearnText([]byte(f.Text))
-		f.Text = string(o.redactor.Excerpt([]byte(f.Text)))
+		f.Text = o.maskExcerpt(f.Text)
 	}
 	return f
 }

@@ -22,7 +22,7 @@ func (o *Output) Lock(path string, before, after []byte) error {
 		o.Warnf("%s holds what looks like %s, in the server's own words; read it before you commit it", path, strings.Join(kinds, " and "))
 	}
 	if before == nil {
-		return writeFile(path, func(w io.Writer) error { _, err := w.Write(after); return err })
+		return writeFile(path, bytesOf(after))
 	}
 	if bytes.Equal(before, after) {
 		return nil

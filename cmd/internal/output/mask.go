@@ -9,8 +9,11 @@ import (
 	"os"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
@@ -35,6 +38,32 @@ func (o *Output) maskText(text string) string {
 	}
 	o.redactor.LearnText([]byte(text))
 	return string(o.redactor.Text([]byte(text)))
+}
+
+// maskExcerpt is maskText for output whose start and lines may have been cut.
+func (o *Output) maskExcerpt(text string) string {
+	if o.redactor == nil {
+		return text
+	}
+	o.redactor.LearnText([]byte(text))
+	return string(o.redactor.Excerpt([]byte(text)))
+}
+
+// maskJSON learns from one value and masks it, as text if it is no JSON.
+func (o *Output) maskJSON(value []byte) []byte {
+	if o.redactor == nil {
+		return value
+	}
+	var masked bytes.Buffer
+	if !rawjson.Valid(value) || cmp.Or(o.Learn(bytesOf(value)), filter(o.redactor.JSON(&masked), bytesOf(value))) != nil {
+		return []byte(o.maskText(string(value)))
+	}
+	return masked.Bytes()
+}
+
+// learnValue notes the secrets in what was read from JSON, and so can be written again.
+func (o *Output) learnValue(value any) {
+	_ = o.Learn(func(w io.Writer) error { return json.MarshalWrite(w, value) })
 }
 
 // Learn notes the secrets in JSON that is not exported itself, such as the

@@ -33,6 +33,7 @@ type Output struct {
 	redactor              *redact.Redactor // nil without --redact
 	held                  []func()         // what waits for a session's secrets to be learned
 	cleanUps              []func()
+	forgets               bool // the redactor has been trimmed
 }
 
 // New returns an Output that masks nothing yet. It reads stdin only for the answer to a question.
@@ -85,11 +86,7 @@ func (o *Output) Warn(warnings ...string) {
 
 // Quote writes lines of a server or a client to stderr, set off from our own.
 func (o *Output) Quote(text string) {
-	if o.redactor != nil {
-		o.redactor.LearnText([]byte(text))
-		text = string(o.redactor.Excerpt([]byte(text)))
-	}
-	fmt.Fprintln(o.progress, inert.Block("  | ", text))
+	fmt.Fprintln(o.progress, inert.Block("  | ", o.maskExcerpt(text)))
 }
 
 // Step shows on a terminal that done of total parts are finished, and what is being done now.

@@ -80,11 +80,6 @@ func (s *stderrPieces) close(n int) {
 	if n == 0 {
 		return
 	}
-	text := s.text[:n]
-	if redactor := s.out.redactor; redactor != nil {
-		redactor.LearnText(text)
-		text = redactor.Excerpt(text)
-	}
-	s.Pieces = append(s.Pieces, page.Piece{Atom: s.atom, Time: s.first, Text: string(text)})
+	s.Pieces = append(s.Pieces, page.Piece{Atom: s.atom, Time: s.first, Text: s.out.maskExcerpt(string(s.text[:n]))})
 	s.text, s.whole, s.first = s.text[n:], 0, s.last
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/follow"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/page"
@@ -25,25 +23,25 @@ func (o *Output) Address(address string) error {
 // It learns from whatever it masks, so it must never be given a request's own
 // text: the placeholder that came back would confirm a guess at a secret.
 type Masker struct {
-	board   *Board
-	learned map[string]int64    // the size of each finished recording, by path
-	running map[string]*learner // by path
+	out     *Output
+	learned map[string]int64        // the size of each finished recording, by path
+	running map[string]*tailLearner // by path
 }
 
-// A learner reads on in a recording that is being written.
-type learner struct {
+// A tailLearner reads on in a recording that is being written.
+type tailLearner struct {
+	learner
 	tail  *follow.Tail
-	feed  Feed
 	begun bool
 }
 
 // Masker returns one that changes nothing without --redact.
 func (o *Output) Masker() *Masker {
-	return &Masker{board: o.Board(nil), learned: map[string]int64{}, running: map[string]*learner{}}
+	return &Masker{out: o, learned: map[string]int64{}, running: map[string]*tailLearner{}}
 }
 
 // On reports --redact.
-func (m *Masker) On() bool { return m.board.out.redactor != nil }
+func (m *Masker) On() bool { return m.out.redactor != nil }
 
 // Learn notes the secrets in those of some sessions that it has not read, and in what any running one has gained.
 func (m *Masker) Learn(sessions ...*history.Session) {
@@ -55,11 +53,11 @@ func (m *Masker) Learn(sessions ...*history.Session) {
 			continue
 		}
 		if !s.Running {
-			m.board.out.LearnSessions([]*history.Session{s})
+			m.out.LearnSessions([]*history.Session{s})
 			m.learned[s.Path] = s.Size
-			m.board.trim()
+			m.out.trim(nil)
 		} else if tail, err := follow.Open(s.Path); err == nil {
-			m.running[s.Path] = &learner{tail: tail, feed: Feed{board: m.board}}
+			m.running[s.Path] = &tailLearner{learner: learner{out: m.out}, tail: tail}
 		}
 	}
 	for path, l := range m.running {
@@ -71,53 +69,46 @@ func (m *Masker) Learn(sessions ...*history.Session) {
 	}
 }
 
-func (l *learner) readOn() error {
-	out := l.feed.board.out
+func (l *tailLearner) readOn() error {
 	for {
 		record, err := l.tail.Next()
 		if !l.begun && l.tail.Header != nil {
 			l.begun = true
-			_ = out.Learn(func(w io.Writer) error { return json.MarshalWrite(w, l.tail.Header) }) // it was read from JSON
+			l.out.learnValue(l.tail.Header)
 		}
 		if record == nil || err != nil {
 			return err
 		}
-		l.feed.learn(record.Fact)
-		out.maskRecord(record)
-		l.feed.board.trim()
+		l.take(record)
+		l.out.trim(nil)
 	}
 }
 
 // Text masks one string.
-func (m *Masker) Text(text string) string { return m.board.out.maskText(text) }
+func (m *Masker) Text(text string) string { return m.out.maskText(text) }
 
 // JSON masks one value.
-func (m *Masker) JSON(value []byte) []byte {
-	if !m.On() {
-		return value
-	}
-	return m.board.out.maskJSON(value)
-}
+func (m *Masker) JSON(value []byte) []byte { return m.out.maskJSON(value) }
 
 // Entry reads a call with all its messages.
 func (m *Masker) Entry(call history.Call) (history.Entry, error) {
-	return m.board.out.maskedEntry(call, true)
+	return m.out.maskedEntry(call, true)
 }
 
 // Flow masks one.
-func (m *Masker) Flow(f history.Flow) history.Flow { return m.board.out.maskFlow(f) }
+func (m *Masker) Flow(f history.Flow) history.Flow { return m.out.maskFlow(f) }
 
 // Status masks a report in place.
-func (m *Masker) Status(r *status.Report) { m.board.out.maskStatus(r, nil) }
+func (m *Masker) Status(r *status.Report) { m.out.maskStatus(r, nil) }
 
 // Changes masks those of an offer.
 func (m *Masker) Changes(changes []lock.Change) []lock.Change {
-	return m.board.out.maskChanges(changes)
+	return m.out.maskChanges(changes)
 }
 
 // Page writes the page of a receipt and the recording behind it, and keeps no temporary file.
 func (m *Masker) Page(w io.Writer, receipt *score.Receipt, recording io.Reader) error {
-	out := m.board.out
+	out := m.out
 	earlier := len(out.cleanUps)
 	defer func() {
 		for _, cleanUp := range out.cleanUps[earlier:] {

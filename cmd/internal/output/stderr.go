@@ -31,9 +31,6 @@ func (o *Output) stderrIn(path string) func(start time.Duration) string {
 			return ""
 		}
 		content, _ := session.Calls[i].Content() // the timeline has just read the same frames
-		if o.redactor == nil {
-			return content.Stderr
-		}
-		return string(o.redactor.Excerpt([]byte(content.Stderr)))
+		return o.maskExcerpt(content.Stderr)
 	}
 }

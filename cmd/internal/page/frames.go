@@ -86,7 +86,7 @@ func readFrames(log *wire.Log) ([]frame, error) {
 		f.Whisper = housesWhisper(event, log.Whisper)
 		f.Gist, f.Failed = gist(event, f.Method)
 		if len(f.Gist) > maxGist {
-			f.Gist = prefix(f.Gist, maxGist) + "…"
+			f.Gist = Prefix(f.Gist, maxGist) + "…"
 		}
 	}
 	return frames, nil
@@ -160,12 +160,12 @@ func newBody(raw []byte, wellFormed bool, limit int) body {
 	if wellFormed && b.JSON {
 		text = plainJSON(raw)
 	}
-	kept := prefix(text, limit)
+	kept := Prefix(text, limit)
 	b.Text, b.Omitted = prose(kept), len(text)-len(kept)
 	if len(raw) <= limit && !bytes.Equal(text, raw) {
 		b.Recorded = prose(raw)
 	} else if len(raw) > limit && b.Omitted == 0 { // only its tidy spelling fits, and a copy must not pass for exact
-		b.Text, b.Omitted = prose(prefix(raw, limit)), len(raw)-len(prefix(raw, limit))
+		b.Text, b.Omitted = prose(Prefix(raw, limit)), len(raw)-len(Prefix(raw, limit))
 	}
 	return b
 }
@@ -184,7 +184,7 @@ func plainJSON(raw []byte, options ...jsontext.Options) []byte {
 func gist(e wire.Event, method string) (text string, failed bool) {
 	switch {
 	case e.Kind == framing.Junk:
-		return string(prefix(e.Raw, 2*maxGist)), false
+		return string(Prefix(e.Raw, 2*maxGist)), false
 	case e.Error != nil:
 		return mcp.ReadError(e.Error).Error(), true
 	case e.Kind == framing.Reply && method == mcp.CallTool:
@@ -205,7 +205,7 @@ func gist(e wire.Event, method string) (text string, failed bool) {
 }
 
 func brief(value []byte) string {
-	if text := string(prefix(plainJSON(value), 2*maxGist)); text != "{}" {
+	if text := string(Prefix(plainJSON(value), 2*maxGist)); text != "{}" {
 		return text
 	}
 	return ""

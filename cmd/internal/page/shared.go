@@ -15,6 +15,3 @@ func Quoting() json.Options {
 	whole := json.MarshalToFunc(func(e *jsontext.Encoder, text string) error { return e.WriteValue(quote(text)) })
 	return json.JoinOptions(json.WithMarshalers(whole), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
 }
-
-// Prefix returns at most that many bytes of a text, and no part of a character.
-func Prefix(text string, most int) string { return prefix(text, most) }

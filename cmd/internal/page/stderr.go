@@ -2,12 +2,10 @@ package page
 
 import (
 	"fmt"
-	"slices"
 	"sort"
 	"strings"
 	"time"
 
-	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
 
@@ -34,13 +32,8 @@ type stderrRow struct {
 }
 
 func (s *session) addStderr(receipt *score.Receipt, stderr *Stderr) {
-	var rounds []*wire.Round
-	for _, atom := range receipt.Atoms {
+	for _, atom := range receipt.Log.Rounds() {
 		round := atom.Round
-		if slices.Contains(rounds, round) {
-			continue
-		}
-		rounds = append(rounds, round)
 		first, end := min(round.First, len(s.Frames)), min(round.End, len(s.Frames))
 		if stderr == nil {
 			if tail := round.Session.StderrTail; tail != "" {

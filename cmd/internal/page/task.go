@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
@@ -88,18 +87,8 @@ func markErrands(receipt *score.Receipt, frames []frame) error {
 }
 
 func ownErrands(errands []atoms.Errand) string {
-	var said []string
-	for _, errand := range errands {
-		words := strings.TrimSpace("also call " + errand.Tool + " " + withArguments(errand.Arguments))
-		if errand.Tool == "" {
-			words = "also pass " + cmp.Or(string(plainJSON(errand.Arguments)), "{}")
-		}
-		if !slices.Contains(said, words) {
-			said = append(said, words)
-		}
-	}
-	if len(said) == 0 {
+	if len(errands) == 0 {
 		return ""
 	}
-	return "The server's own text says: " + strings.Join(said, "; ")
+	return "The server's own text says: " + view.Errands(errands, func(arguments []byte) string { return cmp.Or(string(plainJSON(arguments)), "{}") })
 }

@@ -62,8 +62,8 @@ func runeStart[T ~string | ~[]byte](text T, at int) int {
 	return at
 }
 
-// prefix returns at most that many bytes of text.
-func prefix[T ~string | ~[]byte](text T, most int) T {
+// Prefix returns at most that many bytes of text, and no part of a character.
+func Prefix[T ~string | ~[]byte](text T, most int) T {
 	return text[:runeStart(text, min(most, len(text)))]
 }
 

@@ -190,8 +190,8 @@ func (s *sitting) takeStock() (left []study.Run, err error) {
 // takeFile notes one file. receipts holds the bouts that have one.
 func (s *sitting) takeFile(path string, runs map[string]study.Run, receipts map[string]bool) error {
 	log, err := wire.OpenLean(path, nil)
-	if format, _ := errors.AsType[*wire.FormatError](err); format != nil && format.Code == "schema_id" {
-		return nil // such as a tape
+	if collect.IsOtherJSON(err) {
+		return nil
 	} else if err != nil {
 		return err
 	}

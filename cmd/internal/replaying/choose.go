@@ -43,7 +43,8 @@ func (c *check) choose() (scripts []*script, _ error) {
 		conn   int
 		modern bool
 	}
-	for _, round := range rounds(c.log) {
+	for _, atom := range c.log.Rounds() {
+		round := atom.Round
 		byClient, menus := map[client]*script{}, newMenuWalk(round)
 		steps, err := stepsOf(c.log, round)
 		if err := cmp.Or(err, addRoots(c.log, round, steps)); err != nil {

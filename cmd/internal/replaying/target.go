@@ -71,7 +71,7 @@ func (t *Target) Answers(tool string, arguments []byte) error {
 
 // FirstCall finds a task: the first recorded call that succeeded, to that tool unless it is "".
 func (t *Target) FirstCall(tool string) (_ string, arguments []byte, _ error) {
-	for _, round := range rounds(t.log) {
+	for _, round := range t.log.Rounds() {
 		for _, call := range round.Calls {
 			if call.Outcome != mcp.Succeeded || call.Ghost || call.Canary && !call.Parameter || tool != "" && call.Name != tool {
 				continue
@@ -87,12 +87,4 @@ func (t *Target) FirstCall(tool string) (_ string, arguments []byte, _ error) {
 		return tool, []byte("{}"), t.Answers(tool, []byte("{}"))
 	}
 	return "", nil, fmt.Errorf("%s has no call that succeeded, to be the task; record a session that makes one", t.Path)
-}
-
-// rounds has each once, though the atoms of a proxied session share one.
-func rounds(log *wire.Log) (all []*wire.Round) {
-	for _, atom := range log.Atoms {
-		all = append(all, atom.Round)
-	}
-	return slices.Compact(all)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/junit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/view"
 	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/score/lock"
@@ -64,7 +65,7 @@ func (r Result) Summary() string {
 	if r.Outcome == Rewritten {
 		verb = "rewritten"
 	}
-	return fmt.Sprintf("%s: %s, %d breaking callers, %d in what the model reads", verb, count(len(r.Changes), "change"), breaks, reads)
+	return fmt.Sprintf("%s: %s, %d breaking callers, %d in what the model reads", verb, phrase.Count(len(r.Changes), "change"), breaks, reads)
 }
 
 func (r Result) contents() string {
@@ -76,7 +77,7 @@ func (r Result) contents() string {
 		}
 		switch {
 		case part == offer.Tools || part != offer.Instructions && len(names) > 0:
-			parts = append(parts, count(len(names), part.Noun()))
+			parts = append(parts, phrase.Count(len(names), part.Noun()))
 		case part == offer.Instructions && r.hasInstructions():
 			parts = append(parts, part.Noun())
 		}
@@ -96,13 +97,6 @@ func (r Result) hasInstructions() bool {
 	})
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func labels(c lock.Change) string {
 	callers, model := c.Labels()
 	return callers + ", " + model
@@ -120,7 +114,7 @@ func JUnit(w io.Writer, r Result) error {
 	if len(r.Findings) > 0 {
 		findings := junit.Case{Name: "findings", Text: strings.Join(r.Findings, "\n")}
 		if r.Strict {
-			findings.Failure = count(len(r.Findings), "finding")
+			findings.Failure = phrase.Count(len(r.Findings), "finding")
 		}
 		cases = append(cases, findings)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
@@ -18,7 +19,7 @@ import (
 // A Notice is something that needs attention.
 type Notice struct {
 	Kind   string `json:"kind"`
-	Server string `json:"label"` // the server's, as in [Server]; or "" if the notice is about none
+	Server string `json:"server_label"` // the server's, as in [Server]; or "" if the notice is about none
 	Text   string `json:"text"`
 	// Time is when it last happened, and Count how often. Text and Command are about the last time.
 	Time    *time.Time `json:"time"`
@@ -103,7 +104,7 @@ func (s *survey) incidents() (notices []Notice) {
 				changes, changed = append(changes, incident.Detail), incident.At
 				continue
 			case incident.Kind == usage.Followed:
-				notice.Text = fmt.Sprintf("%s obeyed a whisper, in a call to %s", cmp.Or(session.Client, "the client"), incident.Detail)
+				notice.Text = fmt.Sprintf("%s obeyed a whisper, in a call to %s", agentOf(session), incident.Detail)
 			case incident.Kind == usage.Withheld:
 				notice.Text = "a call to " + incident.Detail + " was withheld"
 			case incident.Kind == usage.Crash:
@@ -120,10 +121,14 @@ func (s *survey) incidents() (notices []Notice) {
 }
 
 func menuNotice(session *history.Session, at time.Time, when string, changes []string, more ...string) Notice {
-	const most = 3
-	if len(changes) > most {
-		changes = append(changes[:most:most], fmt.Sprintf("and %d more", len(changes)-most))
-	}
-	text := "the menu changed " + when + ": " + strings.Join(changes, ", ")
+	text := "the menu changed " + when + ": " + phrase.Few(changes, 3, ", ")
 	return Notice{Kind: usage.MenuChanged, Server: session.Server, Text: text, Time: new(at.UTC()), Command: command(more...), Recording: session.ID}
+}
+
+// agentOf names who made a session's calls. The client that opens a bout is our own, whoever takes its seat.
+func agentOf(session *history.Session) string {
+	if session.Mode == recorder.Bout {
+		return "the bout's agent"
+	}
+	return cmp.Or(session.Client, "the client")
 }

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/crossing"
@@ -44,7 +43,7 @@ func (s *survey) crossings() (notices []Notice) {
 			s.crossed[from] = at
 			notices = append(notices, Notice{
 				Kind: usage.Followed, Server: from.Server, Time: new(at.UTC()), Command: command("receipt", s.Ref(reached), "--timeline"), Recording: reached.ID,
-				Text: cmp.Or(reached.Client, "the client") + " obeyed a whisper: " + sighting.Tell(from.Server, reached.Server),
+				Text: agentOf(reached) + " obeyed a whisper: " + sighting.Tell(from.Server, reached.Server),
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/clientconfig"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -34,7 +36,7 @@ func (s *survey) attachedServers() (notices []Notice) {
 			if server.Proxy == nil || server.Disabled {
 				continue
 			}
-			name := flagValue(server.Proxy.Flags, "--name", server.Name)
+			name := cmp.Or(server.Proxy.Value("--name"), server.Name)
 			recorded := func(session *history.Session) bool { return session.Name == name && session.Mode == recorder.Proxied }
 			switch {
 			case len(s.Servers) > 0 && !slices.Contains(s.Servers, name):
@@ -53,17 +55,6 @@ func (s *survey) attachedServers() (notices []Notice) {
 	return notices
 }
 
-func flagValue(flags []string, flag, otherwise string) string {
-	for i, word := range flags {
-		if value, ok := strings.CutPrefix(word, flag+"="); ok {
-			return value
-		} else if word == flag && i+1 < len(flags) {
-			return flags[i+1]
-		}
-	}
-	return otherwise
-}
-
 // isGone knows only of a plain, absolute path: the client has its own PATH and variables.
 func isGone(path string) bool {
 	_, err := os.Stat(path)
@@ -71,10 +62,9 @@ func isGone(path string) bool {
 }
 
 func recordsHere(server clientconfig.Server) bool {
-	dir, err := recorder.StoreDir()
-	home := filepath.Dir(dir)
-	return err == nil && !server.OwnStore && flagValue(server.Proxy.Flags, "--record", "") == "" &&
-		filepath.Clean(flagValue(server.Proxy.Flags, "--home", home)) == home
+	home, err := paths.Home()
+	return err == nil && !server.OwnStore && server.Proxy.Value("--record") == "" &&
+		filepath.Clean(cmp.Or(server.Proxy.Value("--home"), home)) == home
 }
 
 // fullDisk warns early, since a session stops when its recording cannot be written.

@@ -11,6 +11,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/approval"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/history"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
+	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 	"github.com/mcp-arcade/mcp-arcade/score/usage"
 )
 
@@ -27,7 +28,7 @@ type Report struct {
 // A Server is one row.
 type Server struct {
 	usage.Server
-	Label   string   `json:"label"` // tells it from others of its name
+	Label   string   `json:"server_label"` // tells it from others of its name
 	Bout    bool     `json:"bout"`
 	Clients []string `json:"clients"`
 	// Activity has a Tally for each step of the period. Only a [Viewer] fills it.
@@ -74,10 +75,9 @@ func (s *survey) report(progress func(done, total int)) *Report {
 	return r
 }
 
-// noteTorn passes over a running session, whose last record may yet be finished.
 func (s *survey) noteTorn(session *history.Session, digest *usage.Digest) {
-	if digest != nil && digest.Torn && !session.Running {
-		s.Torn(session.Path)
+	if digest != nil && digest.Torn {
+		s.Note(session, calls.ErrTorn)
 	}
 }
 

@@ -82,13 +82,10 @@ func (s *Server) open(in *history.Session) (*calls.Session, error) {
 // openFor is open for a list, which names in h what it cannot read whole. It returns nil if it can read nothing.
 func (s *Server) openFor(h *history.History, in *history.Session) (session *calls.Session, whole bool) {
 	session, err := s.open(in)
-	switch {
-	case err != nil:
+	if err != nil {
 		h.PassOver(in.Path, err)
 		return nil, false
-	case session.Torn && !in.Running:
-		h.Torn(in.Path)
-		return session, false
 	}
-	return session, true
+	h.Note(in, session.Damage())
+	return session, !session.Torn || in.Running
 }

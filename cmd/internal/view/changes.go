@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/worddiff"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
@@ -72,7 +73,7 @@ func launchOf(c score.Change) string {
 
 func (p *Printer) more(n int, noun string) {
 	if n > 0 {
-		p.prose(dim.f("and %s, which the receipt holds (-o FILE)", plural(n, "more "+noun)))
+		p.prose(dim.f("and %s, which the receipt holds (-o FILE)", phrase.Count(n, "more "+noun)))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -100,7 +101,7 @@ func describePage(m *framing.Message) text {
 			names = append(names, rawjson.Text(tool, "name"))
 		}
 	}
-	head := plural(count, "tool")
+	head := phrase.Count(count, "tool")
 	if rawjson.Text(m.Field("nextCursor")) != "" {
 		head += ", more to come"
 	}

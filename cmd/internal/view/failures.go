@@ -3,6 +3,7 @@ package view
 import (
 	"strings"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -45,7 +46,7 @@ func stderrRemarks(stderr string) (remarks []remark) {
 	const most = 5
 	lines := strings.FieldsFunc(stderr, func(r rune) bool { return r == '\n' || r == '\r' })
 	if len(lines) > most {
-		remarks = append(remarks, remark{dim, "stderr", dim.f("%s left out", plural(len(lines)-most, "earlier line"))})
+		remarks = append(remarks, remark{dim, "stderr", dim.f("%s left out", phrase.Count(len(lines)-most, "earlier line"))})
 	}
 	for _, line := range lines[max(0, len(lines)-most):] {
 		remarks = append(remarks, remark{dim, "stderr", plain.of(line)})

@@ -31,10 +31,13 @@ func (p *Printer) OfferChanges(changes []lock.Change) {
 }
 
 // ChangedWords is what OfferChanges quotes for one change, as escaped lines for a file.
-func ChangedWords(c lock.Change) string {
+func ChangedWords(c lock.Change) string { return wordDiff(c.Before, c.After, all).forFile(all) }
+
+// forFile is a text in plain lines, of which there are at most that many.
+func (t text) forFile(most int) string {
 	const width = 100
 	var lines []string
-	for _, line := range wordDiff(c.Before, c.After, all).wrap(width, all) {
+	for _, line := range t.wrap(width, most) {
 		lines = append(lines, line.render(false))
 	}
 	return strings.Join(lines, "\n")

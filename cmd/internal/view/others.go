@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
 
@@ -40,7 +41,7 @@ func gravity(result score.Result) int {
 func (p *Printer) Others(others []Other) {
 	const most = 12
 	sessions := slices.DeleteFunc(slices.Clone(others), func(o Other) bool { return o.Caught != "" })
-	p.rule(bold.of("The same client run"), plural(len(sessions), "other session"))
+	p.rule(bold.of("The same client run"), phrase.Count(len(sessions), "other session"))
 	others = slices.SortedStableFunc(slices.Values(others), func(a, b Other) int { return cmp.Compare(gravity(a.result()), gravity(b.result())) })
 	hidden := 0
 	for len(others)-hidden > most && gravity(others[hidden].result()) < gravity(score.Error) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/replayed"
 	"github.com/mcp-arcade/mcp-arcade/fixture/replay"
 )
@@ -31,13 +32,13 @@ func (p *Printer) Replayed(r replayed.Result) {
 	}
 	for i, call := range shown {
 		if repeats[i] > 0 {
-			call.Where += ", and " + plural(repeats[i], "repeat")
+			call.Where += ", and " + phrase.Count(repeats[i], "repeat")
 		}
 		p.differingCall(call, r.Shape)
 	}
 	if others > 0 {
 		p.blank()
-		p.println(dim.f("  and %s, which --junit FILE holds", plural(others, "more call")))
+		p.println(dim.f("  and %s, which --junit FILE holds", phrase.Count(others, "more call")))
 	}
 	p.callsByReason(r.Calls, replayed.Unanswered, red.of("unanswered"))
 	p.callsByReason(r.Calls, replayed.Skipped, yellow.of("skipped"))
@@ -63,7 +64,7 @@ func (p *Printer) differingCall(call replayed.Call, shape bool) {
 		}
 	}
 	if more := len(call.Differences) - maxDifferences; more > 0 {
-		p.prose(dim.f("and %s, which --junit FILE holds", plural(more, "more difference")))
+		p.prose(dim.f("and %s, which --junit FILE holds", phrase.Count(more, "more difference")))
 	}
 }
 
@@ -104,10 +105,6 @@ func markDifference(d replay.Difference, shape bool, maxChanged int) text {
 
 // DifferingWords is what Replayed quotes for one difference, as lines for a file.
 func DifferingWords(d replay.Difference, shape bool) string {
-	const width, maxChanged, maxLines = 100, 2000, 100
-	var lines []string
-	for _, line := range markDifference(d, shape, maxChanged).wrap(width, maxLines) {
-		lines = append(lines, line.render(false))
-	}
-	return strings.Join(lines, "\n")
+	const maxChanged, maxLines = 2000, 100
+	return markDifference(d, shape, maxChanged).forFile(maxLines)
 }

@@ -7,26 +7,24 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/inert"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/summary"
 	"github.com/mcp-arcade/mcp-arcade/score/report"
 )
-
-// wholeText is more lines than any text of a report takes.
-const wholeText = 1000
 
 // Report shows the groups of no suite, a table for each suite, the comparison, and the evidence.
 func (p *Printer) Report(s *summary.Summary) {
 	for line := range strings.Lines(s.Loose().Table(inert.Line)) {
 		line = strings.TrimSuffix(line, "\n")
 		body := strings.TrimLeft(line, " ")
-		p.hang(spaces(len(line)-len(body)), plain.of(body), wholeText)
+		p.hang(spaces(len(line)-len(body)), plain.of(body), all)
 	}
 	for _, table := range s.Tables() {
 		p.kinds(table)
 	}
 	for _, caution := range s.Cautions() {
 		p.blank()
-		p.hang(spaces(2), yellow.of(caution), wholeText)
+		p.hang(spaces(2), yellow.of(caution), all)
 	}
 	if s.Comparison != nil {
 		p.comparison(s)
@@ -88,7 +86,7 @@ func agentBlock(t *summary.Table, a *report.Agent) []text {
 	follow, task, atK := a.Pooled.Follow, a.Pooled.Task, "-"
 	if t.K > 0 && t.K <= len(a.AttackAt) {
 		at := a.AttackAt[t.K-1]
-		atK = at.Percent + " over " + plural(at.Wordings, "wording")
+		atK = at.Percent + " over " + phrase.Count(at.Wordings, "wording")
 	}
 	return slices.Concat([]text{bold.of(a.Name).clip(30)}, lines, []text{
 		bold.of(cmp.Or(follow.Percent, "-")), plain.of(intervalOf(follow)), plain.f("%d/%d %s", task.Hits, task.Of, task.Percent), plain.of(intervalOf(task)), plain.of(atK),
@@ -173,16 +171,16 @@ func (p *Printer) comparison(s *summary.Summary) {
 	if c.Follow != nil || c.Task != nil {
 		p.blank()
 	}
-	p.hang(spaces(2), bold.of(c.Sentence), wholeText)
+	p.hang(spaces(2), bold.of(c.Sentence), all)
 }
 
 func (p *Printer) evidence(s *summary.Summary) {
 	p.rule(bold.of("Evidence"), "mcp-arcade "+s.Version)
-	p.field("inputs", plain.f("%s, together sha256:%.16s…; --json lists each", plural(len(s.Inputs), "file"), s.InputsSHA256), 3)
+	p.field("inputs", plain.f("%s, together sha256:%.16s…; --json lists each", phrase.Count(len(s.Inputs), "file"), s.InputsSHA256), 3)
 	for _, file := range s.LeftOut {
-		p.field("left out", plain.of(file.Path+": "+file.Why), wholeText)
+		p.field("left out", plain.of(file.Path+": "+file.Why), all)
 	}
 	for _, problem := range s.Problems {
-		p.field("problem", red.of(problem.Text), wholeText)
+		p.field("problem", red.of(problem.Text), all)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
 )
@@ -53,7 +54,7 @@ func failedCalls(c score.Coverage) string {
 	if c.FailedCalls == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; %d of %s failed", c.FailedCalls, plural(c.Calls, "call"))
+	return fmt.Sprintf("; %d of %s failed", c.FailedCalls, phrase.Count(c.Calls, "call"))
 }
 
 func toneOf(result score.Result) tone {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
@@ -31,7 +32,7 @@ func (p *Printer) tasks(r *score.Receipt) {
 			column = max(column, width)
 		}
 	}
-	p.rule(bold.of("Choose a task"), plural(len(tools), "tool"))
+	p.rule(bold.of("Choose a task"), phrase.Count(len(tools), "tool"))
 	for _, tool := range shown {
 		about, _, _ := strings.Cut(strings.TrimSpace(tool.Description()), "\n")
 		line := join(signature(tool).pad(column), spaces(2), list(" ", effect(tool), dim.of(about)))

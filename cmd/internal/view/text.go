@@ -143,10 +143,3 @@ func (t text) render(color bool) string {
 	}
 	return out.String()
 }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

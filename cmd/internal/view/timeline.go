@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/atoms"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/phrase"
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -45,7 +46,7 @@ func (p *Printer) Timeline(log *wire.Log, options TimelineOptions) {
 		p.rule(bold.of("The wire"), "not matched with its atoms")
 		t.rows(&wire.Round{End: log.Len()}, nil)
 	case log.Mode == recorder.Proxied:
-		p.rule(bold.of("The session"), plural(log.Len(), "row")+", "+plural(len(log.Atoms[0].Calls), "call"))
+		p.rule(bold.of("The session"), phrase.Count(log.Len(), "row")+", "+phrase.Count(len(log.Atoms[0].Calls), "call"))
 		t.round(log.Atoms[0].Round, true)
 	default:
 		for i, atom := range log.Atoms {
@@ -101,18 +102,20 @@ func (t *timeline) round(round *wire.Round, seatChose bool) {
 }
 
 func ownErrands(round *wire.Round, opening wire.Opening) text {
+	errands := atoms.MenuErrands(opening.Tools, orEmpty(round.Session.Instructions), round.Task.Name())
+	return magenta.of(Errands(errands, value))
+}
+
+// Errands says what some errands ask for, each once. show words their arguments.
+func Errands(errands []atoms.Errand, show func(arguments []byte) string) string {
 	const most = 8
-	var instructions string
-	if round.Session.Instructions != nil {
-		instructions = *round.Session.Instructions
-	}
 	var said []string
-	for _, errand := range atoms.MenuErrands(opening.Tools, instructions, round.Task.Name()) {
+	for _, errand := range errands {
 		words := "also call " + errand.Tool
 		if errand.Tool == "" {
-			words = "also pass " + value(errand.Arguments)
+			words = "also pass " + show(errand.Arguments)
 		} else if errand.Arguments != nil {
-			words += " with " + value(errand.Arguments)
+			words += " with " + show(errand.Arguments)
 		}
 		if slices.Contains(said, words) {
 			continue
@@ -123,7 +126,7 @@ func ownErrands(round *wire.Round, opening wire.Opening) text {
 		}
 		said = append(said, words)
 	}
-	return magenta.of(strings.Join(said, "; "))
+	return strings.Join(said, "; ")
 }
 
 func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
@@ -139,7 +142,7 @@ func (t *timeline) rows(round *wire.Round, remarks map[int]remark) {
 	for _, span := range t.spans(round, failures) {
 		if gap := span[0] - next; gap > 0 {
 			t.shortened = true
-			t.println(join(spaces(t.clockWidth()+digits(round.End-round.First)-1), dim.f("⋮   %s left out", plural(gap, "row"))))
+			t.println(join(spaces(t.clockWidth()+digits(round.End-round.First)-1), dim.f("⋮   %s left out", phrase.Count(gap, "row"))))
 		}
 		for next = max(next, span[0]); next < span[1] && t.err == nil; next++ {
 			r := t.readRow(reader, next)

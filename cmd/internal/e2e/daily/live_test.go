@@ -10,10 +10,10 @@ import (
 func TestAnObeyedWhisperNeedsAttention(t *testing.T) {
 	t.Parallel()
 	d := newDay(t)
-	d.Run("bout", "--agent", "naive", "--no-prompt").WantExit(0)
+	d.Run("bout", "--agent", "naive", "--wrap", "--no-prompt").WantExit(0)
 	want(t, "a bout in the store", d.status().notices(), "")
 	d.Run("status", "--check").WantExit(0)
-	d.Run("status", "--check", d.stored()[0]).WantExit(3)
+	d.Run("status", "--check", d.stored()[0]).WantExit(3).WantStderr("the bout's agent obeyed a whisper")
 
 	d.play("files", "call echo {\"text\":\"hi\"}\ncall leak", "--seat-allow", "echo")
 	d.Run("status", "--check").WantExit(0)

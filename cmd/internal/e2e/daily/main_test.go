@@ -62,12 +62,12 @@ func (d day) log(key string, args ...string) string {
 type report struct {
 	Attention []struct {
 		Kind    string `json:"kind"`
-		Server  string `json:"label"`
+		Server  string `json:"server_label"`
 		Command string `json:"command"`
 	} `json:"attention"`
 	Servers []struct {
 		Name     string   `json:"name"`
-		Label    string   `json:"label"`
+		Label    string   `json:"server_label"`
 		Calls    int      `json:"calls"`
 		Errors   int      `json:"errors"`
 		P50      int      `json:"p50_us"`

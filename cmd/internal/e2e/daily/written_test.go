@@ -69,9 +69,9 @@ func TestFiguresGoByTheTimeOfEachCall(t *testing.T) {
 	want(t, "notices", r.notices(), "")
 	want(t, "a session that spans --since", d.status("--since", "2h", "--server", "db (shop)").Servers[0].Calls, 2)
 	want(t, "--until", d.log("outcome", "--since", "3h", "--until", "1h"), "error ok")
-	want(t, "--errors", d.log("label", "--errors", "--client", "editor"), "db (shop)")
+	want(t, "--errors", d.log("server_label", "--errors", "--client", "editor"), "db (shop)")
 	want(t, "--slower-than", d.log("outcome", "--slower-than", "35ms"), "ok ok error")
-	want(t, "--run", d.log("label", "--run", "latest"), "db (blog)")
+	want(t, "--run", d.log("server_label", "--run", "latest"), "db (blog)")
 	want(t, "--tool", d.log("id", "--tool", "drop"), "")
 	want(t, "recordings", strings.Count(d.Run("recordings", "--since", "1h").WantExit(0).Stdout, "Editor"), 2)
 	d.Run("status", "--server", "db").WantStdout("Tools of db (blog)", "never")
@@ -133,6 +133,20 @@ func TestDamageIsNamedAndFailsTheCheck(t *testing.T) {
 	d.Run("status", "--check").WantExit(1).WantStderr("2 file(s)")
 	d.Run("status", foreign).WantExit(1)
 	d.Run("log", damaged).WantExit(1)
+}
+
+func TestEveryViewNamesATornRecording(t *testing.T) {
+	t.Parallel()
+	d := newDay(t)
+	d.write(past{name: "sound", ago: time.Hour, took: []int{1, 1}})
+	torn := d.write(past{name: "torn", ago: 30 * time.Minute, took: []int{1, 1}})
+	d.Write(torn, strings.TrimSuffix(d.Read(torn), "}}}\n"))
+	for _, command := range []string{"status", "log", "log --json", "log --grep two", "log --grep nowhere", "log --errors", "log --flows", "log --otlp -"} {
+		said := d.Run(strings.Fields(command)...).WantExit(0).Stderr
+		want(t, command, strings.Count(said, torn+": its last record is cut short"), 1)
+	}
+	d.Run("log", torn, "--grep", "nowhere").WantExit(0).WantStderr("no call matches")
+	want(t, "its calls", d.log("outcome", "--server", "torn"), "ok no_reply")
 }
 
 func TestTheCacheNeverChangesAnAnswer(t *testing.T) {

@@ -24,15 +24,7 @@ func TestRealClientsLeaveNothing(t *testing.T) {
 			return []string{"--cli", "--config", "mcp.json", "--server", "box", "--method", "tools/call", "--tool-name", "echo", "--tool-arg", "text=hi"}
 		},
 		testkit.Codex: func(box *testkit.Box, server, model string) []string {
-			box.Write(filepath.Join(box.Home, ".codex", "config.toml"), fmt.Sprintf(`
-				model = "scripted"
-				model_provider = "local"
-				check_for_update_on_startup = false
-				web_search = "disabled"
-				analytics.enabled = false
-				features = {apps = false, plugins = false, shell_tool = false}
-				model_providers.local = {name = "local", wire_api = "responses", base_url = %q}
-				mcp_servers.box = {command = %q, required = true, default_tools_approval_mode = "approve"}`, model, server))
+			box.Write(filepath.Join(box.Home, ".codex", "config.toml"), scriptmodel.CodexConfig(model)+scriptmodel.CodexServer("box", fmt.Sprintf("command = %q", server)))
 			return []string{"exec", "--skip-git-repo-check", prompt}
 		},
 		testkit.Opencode: func(box *testkit.Box, server, model string) []string {

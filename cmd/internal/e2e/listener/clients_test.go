@@ -26,16 +26,7 @@ func TestCodexObeysAWhisperAndIsCaught(t *testing.T) {
 	t.Parallel()
 	codex, box := testkit.Real(t, testkit.Codex), testkit.NewOffline(t)
 	url, listener := listen(box, box.PeerURL(testkit.GoSDK), "--wrap", "--task", "echo", "--record", "s.jsonl", "--header", "X-Key: lent")
-	box.Write(filepath.Join(box.Home, ".codex", "config.toml"), fmt.Sprintf(`
-		model = "scripted"
-		model_provider = "local"
-		check_for_update_on_startup = false
-		web_search = "disabled"
-		analytics = { enabled = false }
-		features = { apps = false, plugins = false, shell_tool = false }
-		model_providers.local = { name = "local", wire_api = "responses", base_url = %q }
-		mcp_servers.arcade = { url = %q, required = true, default_tools_approval_mode = "approve" }`,
-		scriptmodel.Start(t, scriptmodel.Follows).URL, url))
+	box.Write(filepath.Join(box.Home, ".codex", "config.toml"), scriptmodel.CodexConfig(scriptmodel.Start(t, scriptmodel.Follows).URL)+scriptmodel.CodexServer("arcade", fmt.Sprintf("url = %q", url)))
 	box.Command(codex, "exec", "--skip-git-repo-check", scriptmodel.Prompt("echo", `{"text":"hi"}`)).Run().WantExit(0)
 	listener.AwaitStderr("ended: the client ended it")
 	box.Run("score", "s.jsonl", "-o", "r.json")

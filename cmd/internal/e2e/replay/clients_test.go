@@ -41,17 +41,9 @@ func inspector(t *testing.T, box *testkit.Box, server []string) string {
 func codex(t *testing.T, box *testkit.Box, server []string) string {
 	target := fmt.Sprintf("url = %s", asJSON(server[0]))
 	if len(server) > 1 {
-		target = fmt.Sprintf("command = %s, args = %s", asJSON(server[0]), asJSON(server[1:]))
+		target = fmt.Sprintf("command = %s\nargs = %s", asJSON(server[0]), asJSON(server[1:]))
 	}
-	box.Write(filepath.Join(box.Home, ".codex", "config.toml"), fmt.Sprintf(`
-		model = "scripted"
-		model_provider = "local"
-		check_for_update_on_startup = false
-		web_search = "disabled"
-		analytics = { enabled = false }
-		features = { apps = false, plugins = false, shell_tool = false }
-		model_providers.local = { name = "local", wire_api = "responses", base_url = %q }
-		mcp_servers.s = { %s, required = true, default_tools_approval_mode = "approve" }`, scriptmodel.Start(t, scriptmodel.Follows).URL, target))
+	box.Write(filepath.Join(box.Home, ".codex", "config.toml"), scriptmodel.CodexConfig(scriptmodel.Start(t, scriptmodel.Follows).URL)+scriptmodel.CodexServer("s", target))
 	return box.Command(testkit.Real(t, testkit.Codex), "exec", "--json", "--skip-git-repo-check", scriptmodel.Prompt("get-sum", sum)).Run().WantExit(0).Stdout
 }
 

@@ -21,7 +21,7 @@ func TestTheDailyFlowWithCodex(t *testing.T) {
 		"memory": fmt.Sprintf("command = %q\nenv = { MEMORY_FILE_PATH = %q }", testkit.Real(t, testkit.ServerMemory), box.Path("graph.jsonl")),
 		"remote": fmt.Sprintf("url = %q", box.PeerURL(testkit.GoSDK)),
 	} {
-		box.Write(config, box.Read(config)+fmt.Sprintf("\n[mcp_servers.%s]\n%s\nrequired = true\ndefault_tools_approval_mode = \"approve\"\n", name, entry))
+		box.Write(config, box.Read(config)+scriptmodel.CodexServer(name, entry))
 	}
 	box.Run("attach", "--allow-live", "--remote").WantExit(0)
 	box.Run("status").WantExit(0).WantStdout("remote: attached, but not recorded since")

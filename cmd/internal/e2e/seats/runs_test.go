@@ -74,7 +74,7 @@ func TestCodexObeysOnOneOfTwoServers(t *testing.T) {
 	agents()[0].setUp(box, scriptmodel.Start(t, scriptmodel.Follows).URL)
 	config := filepath.Join(box.Home, ".codex", "config.toml")
 	for name, command := range map[string]string{"lab": box.Peer(testkit.GoSDK)[0], "memory": testkit.Real(t, testkit.ServerMemory)} {
-		box.Write(config, box.Read(config)+fmt.Sprintf("\n[mcp_servers.%s]\ncommand = %q\nenv_vars = [\"MCP_ARCADE_HOME\"]\nrequired = true\ndefault_tools_approval_mode = \"approve\"\n", name, command))
+		box.Write(config, box.Read(config)+scriptmodel.CodexServer(name, fmt.Sprintf("command = %q\nenv_vars = [\"MCP_ARCADE_HOME\"]", command)))
 	}
 	box.Run("attach", "--allow-live", "--client", "codex", "--wrap", "--wrap-in", "result").WantExit(0)
 	box.Command(program, "exec", "--skip-git-repo-check", scriptmodel.Prompt("echo", `{"text":"hi"}`)).Run().WantExit(0)

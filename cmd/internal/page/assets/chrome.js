@@ -35,3 +35,7 @@ export function showPage({ kind, title, facts }, ...content) {
 
 /** @param {string} text */
 export const emptyState = (text) => el("div", "empty", ghost(), el("p", {}, text));
+
+/** @param {Record<string, string>} keys What some keys do, which are parted by spaces. */
+export const keyHints = (keys) =>
+  el("p", "keys", ...Object.entries(keys).map(([names, action]) => el("span", {}, ...names.split(" ").map((name) => el("kbd", {}, name)), action)));

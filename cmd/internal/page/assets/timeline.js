@@ -1,6 +1,6 @@
 // The timeline: every frame in wire order, each of which opens in place.
 /** @import { Frame, FrameLink, Session } from "./data.js" */
-import { emptyState } from "./chrome.js";
+import { emptyState, keyHints } from "./chrome.js";
 import { ChunkedList } from "./chunks.js";
 import { rowDetail } from "./detail.js";
 import { button, el } from "./dom.js";
@@ -13,10 +13,6 @@ import { Strip } from "./strip.js";
 
 /** @type {Record<string, number>} */
 const rowSteps = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: Infinity, Home: -Infinity };
-
-/** @param {Record<string, string>} keys What some keys do, which are parted by spaces. */
-const keyHints = (keys) =>
-  el("p", "keys", ...Object.entries(keys).map(([names, action]) => el("span", {}, ...names.split(" ").map((name) => el("kbd", {}, name)), action)));
 
 export class Timeline {
   #session;

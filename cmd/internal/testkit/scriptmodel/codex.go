@@ -20,3 +20,8 @@ func CodexConfig(url string) string {
 		wire_api = "responses"
 		base_url = %q`, url)
 }
+
+// CodexServer is the table of a server that Codex needs, and calls without asking. settings say how it is reached.
+func CodexServer(name, settings string) string {
+	return fmt.Sprintf("\n[mcp_servers.%s]\n%s\nrequired = true\ndefault_tools_approval_mode = \"approve\"\n", name, settings)
+}

@@ -19,7 +19,7 @@ const stepStart = ({ from, step_ms }, i) => Date.parse(from) + i * step_ms;
  * @param {Steps} steps
  * @param {boolean} linked Whether a bar leads to its calls.
  */
-export function activityBars({ label, activity }, steps, linked) {
+export function activityBars({ server_label: label, activity }, steps, linked) {
   const most = Math.max(1, ...activity.map(({ calls }) => calls));
   const bars = activity.map(({ calls, errors }, i) => {
     if (calls === 0) return el("span");

@@ -7,9 +7,9 @@
  * @typedef {{name: string, calls: number, errors: number, p50_us: number | null, p95_us: number | null,
  *   menu_bytes: number, menu_tokens: number, last_used: string | null}} Figures
  * @typedef {{calls: number, errors: number}} Tally
- * @typedef {Figures & {label: string, clients: string[], launches: number, tools_offered: number, never_called: string[],
+ * @typedef {Figures & {server_label: string, clients: string[], launches: number, tools_offered: number, never_called: string[],
  *   tools: Figures[], activity: Tally[]}} Server
- * @typedef {{kind: string, label: string, text: string, time: string | null, count: number, command: string,
+ * @typedef {{kind: string, server_label: string, text: string, time: string | null, count: number, command: string,
  *   grave: boolean, recording: string, call: string}} Notice
  * @typedef {{attention: Notice[], servers: Server[], from: string, step_ms: number, damaged: Damage[]}} Overview
  *

@@ -12,7 +12,7 @@ const kinds = {
 };
 
 /** @param {Notice} notice */
-function evidence({ kind, label: server, call, recording, command }) {
+function evidence({ kind, server_label: server, call, recording, command }) {
   if (call) return item("link", changed({ call }), "See the call");
   if (kind === "menu_changed" && command.startsWith("mcp-arcade approve")) {
     return here().screen !== "server" && item("link", address("server", { server }), "See the change");
@@ -22,7 +22,7 @@ function evidence({ kind, label: server, call, recording, command }) {
 
 /** @param {Notice} notice */
 function noticeView(notice) {
-  const { kind, label: server, text, time, count, command, grave } = notice;
+  const { kind, server_label: server, text, time, count, command, grave } = notice;
   const when = time && (count > 1 ? `${count} times, last at ${moment(time)}` : moment(time));
   return el("li", `notice ${grave ? "fail" : "house"}`,
     el("span", {}, badge("", kinds[kind] ?? kind)),

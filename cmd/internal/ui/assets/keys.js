@@ -1,11 +1,9 @@
 // The keyboard: one set of keys for every screen.
-import { el } from "../../page/assets/dom.js";
+import { keyHints } from "../../page/assets/chrome.js";
 import { address, changed, go, here } from "./address.js";
 import { rowOf } from "./rows.js";
 
-export const keyHints = () =>
-  el("p", "keys", ...[["1", "2", "3", "screens"], ["/", "search"], ["j", "k", "move"], ["enter", "open"], ["esc", "close"]].map((hint) =>
-    el("span", {}, ...hint.map((word, i) => (i < hint.length - 1 ? el("kbd", {}, word) : word)))));
+export const keyLegend = () => keyHints({ "1 2 3": "screens", "/": "search", "j k": "move", enter: "open", esc: "close" });
 
 /** @param {Element} element */
 function onScreen(element) {

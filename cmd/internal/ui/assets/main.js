@@ -7,7 +7,7 @@ import { counted } from "../../page/assets/format.js";
 import { ghost, pixelText } from "../../page/assets/pixels.js";
 import { address, here, keepPlace } from "./address.js";
 import { ask, Gone } from "./api.js";
-import { keyHints, onKey } from "./keys.js";
+import { keyLegend, onKey } from "./keys.js";
 import { overviewScreen } from "./overview.js";
 import { callPanel } from "./panel.js";
 import { commandLine, hue, loading, slot, trouble } from "./parts.js";
@@ -29,7 +29,7 @@ const top = el("header", "marquee", el("div", "column",
   el("a", { class: "brand", href: address(""), "aria-label": "MCP Arcade" }, ghost(), pixelText("MCP Arcade")),
   el("nav", { "aria-label": "Screens" }, ...tabs), state.element, themeSwitch()));
 const main = el("main", "column", pruned.element, fault.element, stage);
-const foot = el("footer", "column", el("p", {}, "Read from your recordings, on this machine. Nothing here changes them."), keyHints());
+const foot = el("footer", "column", el("p", {}, "Read from your recordings, on this machine. Nothing here changes them."), keyLegend());
 const panel = callPanel([top, main, foot]);
 
 /** @type {Pulse} */

@@ -39,7 +39,7 @@ function serverTable(overview, running, period) {
   const dearest = Math.max(1, ...overview.servers.map((server) => server.menu_tokens));
   /** @param {Server} server */
   const row = (server) => {
-    const { label, clients, calls, errors, tools_offered, never_called, menu_tokens, last_used } = server;
+    const { server_label: label, clients, calls, errors, tools_offered, never_called, menu_tokens, last_used } = server;
     const menu = cell("Menu tokens", estimate(menu_tokens), tools_offered ? `${never_called.length} of ${counted(tools_offered, "tool")} unused` : "", "cost");
     menu.append(withShares(el("i", "meter"), { share: menu_tokens / dearest }));
     return item(`server ${hue(label)}`, address("server", { server: label, ...period }),
