@@ -1,4 +1,4 @@
-//go:build unix && !linux
+//go:build unix
 
 package recorder
 
@@ -9,6 +9,9 @@ import (
 
 // hasName is false once an open file has been deleted.
 func hasName(file *os.File) bool {
+	if links, ok := countLinks(file); ok {
+		return links > 0
+	}
 	var stat syscall.Stat_t
 	return syscall.Fstat(int(file.Fd()), &stat) != nil || stat.Nlink > 0
 }
