@@ -36,6 +36,28 @@ type Command struct {
 	Sandbox string // the folder to take snapshots of, or ""
 	// Grace is how long those that the process started have after a signal, if a moment is not enough.
 	Grace time.Duration
+
+	prepared chan *processTree // it yields one tree, and is then closed
+}
+
+// Prepared returns the command with its first launch begun in the background, as far as that runs
+// nothing of the program. If no launch follows, what was begun ends with this process.
+func (c Command) Prepared() Command {
+	c.prepared = make(chan *processTree, 1)
+	go func() {
+		c.prepared <- newTree()
+		close(c.prepared)
+	}()
+	return c
+}
+
+func (c Command) nextTree() *processTree {
+	if c.prepared != nil {
+		if tree, ok := <-c.prepared; ok {
+			return tree
+		}
+	}
+	return newTree()
 }
 
 // A Lab launches the fixture, and points its leak at the sandbox.
@@ -60,7 +82,7 @@ func (c Command) Launch(_ context.Context, spec Spec) (Target, error) {
 	cmd.Dir = c.Dir
 	cmd.Env = append([]string{}, slices.Concat(c.Inherit, spec.Env, c.Env)...)
 	p := &process{program: c.Argv[0], sandbox: c.Sandbox, afterSignal: max(afterSignal, c.Grace), ended: make(chan struct{})}
-	if err := p.start(cmd); err != nil {
+	if err := p.start(cmd, c.nextTree); err != nil {
 		p.closePipes()
 		return nil, startError(c.Argv[0], err)
 	}
@@ -100,7 +122,7 @@ type process struct {
 }
 
 // start makes the pipes itself: those of os/exec close when the process ends, unread output and all.
-func (p *process) start(cmd *exec.Cmd) error {
+func (p *process) start(cmd *exec.Cmd, nextTree func() *processTree) error {
 	var childEnds [3]*os.File
 	var errs [3]error
 	childEnds[0], p.stdin, errs[0] = os.Pipe()
@@ -112,7 +134,8 @@ func (p *process) start(cmd *exec.Cmd) error {
 	err := errors.Join(errs[:]...)
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = childEnds[0], childEnds[1], childEnds[2]
-		p.tree, err = startTree(cmd)
+		p.tree = nextTree()
+		err = p.tree.start(cmd)
 	}
 	return err
 }

@@ -28,11 +28,8 @@ type processTree struct {
 	watchdogStdin io.WriteCloser
 }
 
-func startTree(cmd *exec.Cmd) (*processTree, error) {
-	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
-		findWithoutPath(cmd)
-	}
-	QuoteForScript(cmd)
+// newTree returns a tree that holds only its watchdog.
+func newTree() *processTree {
 	t := new(processTree)
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
 	watchdog.Env, watchdog.Dir = []string{}, "/"
@@ -40,14 +37,23 @@ func startTree(cmd *exec.Cmd) (*processTree, error) {
 	if stdin, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
 		t.group, t.watchdog, t.watchdogStdin = watchdog.Process.Pid, watchdog, stdin
 	}
+	return t
+}
+
+// start releases the tree if it fails.
+func (t *processTree) start(cmd *exec.Cmd) error {
+	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
+		findWithoutPath(cmd)
+	}
+	QuoteForScript(cmd)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: t.group}
 	if err := cmd.Start(); err != nil {
 		t.release()
-		return nil, err
+		return err
 	}
 	t.own = cmd.Process.Pid
 	t.tellWatchdog(strconv.Itoa(t.own))
-	return t, nil
+	return nil
 }
 
 // findWithoutPath looks where a client's own exec would, when the client has passed on no PATH.

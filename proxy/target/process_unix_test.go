@@ -45,3 +45,28 @@ func TestAScriptWithNoInterpreterLineRunsInTheShell(t *testing.T) {
 		_, _ = server.Close()
 	}
 }
+
+func TestEachLaunchOfAPreparedCommandHasItsOwnWatchdog(t *testing.T) {
+	command := Command{Argv: []string{"cat"}}.Prepared()
+	var servers [2]Target
+	for i := range servers {
+		server, err := command.Launch(t.Context(), Spec{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer server.Close()
+		servers[i] = server
+	}
+	for i, server := range servers {
+		if _, err := io.WriteString(server, "x"); err != nil {
+			t.Fatalf("launch %d ended with another: %v", i, err)
+		}
+		if _, err := io.ReadFull(server, make([]byte, 1)); err != nil {
+			t.Fatalf("launch %d ended with another: %v", i, err)
+		}
+		_ = server.(*process).tree.watchdogStdin.Close() // as the end of this process would
+		if exit := server.Wait(); exit.Signal != "killed" {
+			t.Errorf("launch %d ended as %+v, want it killed by its watchdog", i, exit)
+		}
+	}
+}

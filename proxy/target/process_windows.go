@@ -14,13 +14,16 @@ import (
 // our handle to it closes, however we end.
 type processTree struct{ job windows.Handle }
 
-func startTree(cmd *exec.Cmd) (*processTree, error) {
+func newTree() *processTree { return new(processTree) }
+
+// start releases the tree if it fails.
+func (t *processTree) start(cmd *exec.Cmd) error {
 	QuoteForScript(cmd)
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	t := &processTree{job}
+	t.job = job
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
@@ -39,9 +42,8 @@ func startTree(cmd *exec.Cmd) (*processTree, error) {
 	}
 	if err != nil {
 		t.release()
-		return nil, err
 	}
-	return t, nil
+	return err
 }
 
 // adopt puts a suspended process into the job and lets it run.

@@ -83,11 +83,14 @@ func ForProxy(ctx context.Context, out *output.Output, o Options, client io.Read
 		return Server{}, needAllowLive(o.Command[0])
 	}
 	sandbox, err := PrepareSandbox(o.Sandbox, o.Record)
+	if err != nil {
+		return Server{}, err
+	}
 	return Server{
 		Target:   recorder.Target{Kind: recorder.Stdio, Command: o.Command},
-		Launcher: target.Command{Argv: o.Command, Inherit: os.Environ(), Sandbox: sandbox, Grace: o.Grace},
+		Launcher: target.Command{Argv: o.Command, Inherit: os.Environ(), Sandbox: sandbox, Grace: o.Grace}.Prepared(),
 		Live:     true, HasSandbox: sandbox != "",
-	}, err
+	}, nil
 }
 
 // ForBout readies the server of a bout, whose command may be one quoted string.
