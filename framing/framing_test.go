@@ -110,6 +110,37 @@ func TestRepliesFindTheirRequests(t *testing.T) {
 	}
 }
 
+func TestAnAnsweredRequestLeavesItsPlaceToTheNext(t *testing.T) {
+	var pending framing.Pending[string]
+	waiting, next := framing.ID("1"), framing.ID("2")
+	pending.Add(waiting, "waiting")
+	allocs := testing.AllocsPerRun(20, func() {
+		for _, want := range [...]string{"first", "second"} {
+			pending.Add(next, want)
+			if got, _ := pending.Take(next); got != want {
+				t.Errorf("took %q, want %q", got, want)
+			}
+		}
+	})
+	if got, _ := pending.Get(waiting); allocs != 0 || got != "waiting" || pending.Len() != 1 {
+		t.Errorf("%v allocations, and %d in flight, of which the first is %q", allocs, pending.Len(), got)
+	}
+}
+
+func TestALargeFrameNeedsOnlyOneMoreBuffer(t *testing.T) {
+	allocsFor := func(size int) float64 {
+		line := strings.Repeat("x", size) + "\n"
+		return testing.AllocsPerRun(3, func() {
+			if _, raw, err := framing.NewReader(strings.NewReader(line), framing.NDJSON, 0).Read(); string(raw) != line {
+				t.Errorf("read %d bytes of %d: %v", len(raw), len(line), err)
+			}
+		})
+	}
+	if small, large := allocsFor(100), allocsFor(1<<20); large > small+1 {
+		t.Errorf("%v allocations for 1 MiB, and %v for 100 bytes", large, small)
+	}
+}
+
 func TestStrictGivesUpOnABottomlessValue(t *testing.T) {
 	const depth = 1 << 20
 	if got, same := rawjson.Strict([]byte(strings.Repeat("[", depth) + strings.Repeat("]", depth))); string(got) != "null" || same {

@@ -34,37 +34,53 @@ func (id ID) key() (key idKey) {
 // Pending holds the requests that one side has sent and had no answer to. The
 // zero value is empty.
 type Pending[T any] struct {
-	short map[uint64]T // by code alone, which is much the quicker
-	long  map[idKey]T
+	// The maps hold pointers, so that they fit the processor's cache with thousands in flight.
+	short map[uint64]*T // by code alone, which is much the quicker
+	long  map[idKey]*T
+	spare *[]*T // the places of answered requests, for the next ones; a copy shares them, as it does the maps
 }
 
 // Add files a request. It reports false, and changes nothing, if the id is in flight.
 func (p *Pending[T]) Add(id ID, request T) bool {
 	key := id.key()
-	if _, taken := p.get(key); taken {
+	if p.find(key) != nil {
 		return false
 	}
 	if p.short == nil {
-		p.short, p.long = map[uint64]T{}, map[idKey]T{}
+		p.short, p.long, p.spare = map[uint64]*T{}, map[idKey]*T{}, new([]*T)
 	}
+	place := p.newPlace()
+	*place = request
 	if key.text == "" {
-		p.short[key.code] = request
+		p.short[key.code] = place
 	} else {
-		p.long[key] = request
+		p.long[key] = place
 	}
 	return true
 }
 
-// Get returns the request with exactly that id.
-func (p *Pending[T]) Get(id ID) (T, bool) { return p.get(id.key()) }
-
-func (p *Pending[T]) get(key idKey) (request T, ok bool) {
-	if key.text == "" {
-		request, ok = p.short[key.code]
-	} else {
-		request, ok = p.long[key]
+func (p *Pending[T]) newPlace() *T {
+	spare := *p.spare
+	if len(spare) == 0 {
+		return new(T)
 	}
-	return request, ok
+	*p.spare = spare[:len(spare)-1]
+	return spare[len(spare)-1]
+}
+
+// Get returns the request with exactly that id.
+func (p *Pending[T]) Get(id ID) (request T, ok bool) {
+	if place := p.find(id.key()); place != nil {
+		return *place, true
+	}
+	return request, false
+}
+
+func (p *Pending[T]) find(key idKey) *T {
+	if key.text == "" {
+		return p.short[key.code]
+	}
+	return p.long[key]
 }
 
 // Take removes and returns the request that a reply answers: the one with an id
@@ -75,19 +91,26 @@ func (p *Pending[T]) Take(reply ID) (request T, ok bool) {
 		return request, false
 	}
 	key := reply.key()
-	if request, ok = p.get(key); !ok {
+	place := p.find(key)
+	if place == nil {
 		key.code ^= 1
-		if request, ok = p.get(key); !ok {
-			key = p.rounded(reply)
-			request, ok = p.get(key)
-		}
+		place = p.find(key)
+	}
+	if place == nil {
+		key = p.rounded(reply)
+		place = p.find(key)
+	}
+	if place == nil {
+		return request, false
 	}
 	if key.text == "" {
 		delete(p.short, key.code)
 	} else {
 		delete(p.long, key)
 	}
-	return request, ok
+	request, *place = *place, request // a spare place keeps nothing alive
+	*p.spare = append(*p.spare, place)
+	return request, true
 }
 
 // rounded finds an integer id that a peer has passed through a float64, which
@@ -117,12 +140,12 @@ func (p *Pending[T]) Len() int { return len(p.short) + len(p.long) }
 func (p *Pending[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for _, request := range p.short {
-			if !yield(request) {
+			if !yield(*request) {
 				return
 			}
 		}
 		for _, request := range p.long {
-			if !yield(request) {
+			if !yield(*request) {
 				return
 			}
 		}

@@ -10,7 +10,10 @@ import (
 
 const (
 	readSize = 64 << 10
-	maxBatch = 512
+	// firstGrowth is the buffer for a frame that outgrows one read. Its pages cost nothing until they
+	// are filled, whereas each smaller step on the way would be filled, copied and left as garbage.
+	firstGrowth = 2 << 20
+	maxBatch    = 512
 	// maxIdleBuffer is the largest buffer that a reader keeps once it is empty.
 	maxIdleBuffer = 4 << 20
 )
@@ -80,7 +83,7 @@ func (r *Reader) fill() {
 	case r.buf == nil || cap(r.buf) > maxIdleBuffer && r.start > 0 && len(rest) < readSize:
 		r.buf = append(make([]byte, 0, readSize), rest...)
 	case len(rest) == cap(r.buf):
-		size := 2 * len(rest)
+		size := max(2*len(rest), firstGrowth)
 		if size >= r.limit {
 			size = r.limit + 2*maxHead // the last step, so that the largest buffer is made only once
 		}

@@ -34,10 +34,11 @@ func (s *session) pump(from recorder.Side) {
 			s.widened.Do(s.widenPipes)
 		}
 		s.unrecorded[from].Store(int64(len(raw)))
+		if len(frames) > len(messages) {
+			// Growing these by append would leave several times their size as garbage.
+			messages, records = make([]framing.Message, 2*len(frames)), make([]recorder.Frame, 0, 2*len(frames))
+		}
 		for i, frame := range frames {
-			if i == len(messages) {
-				messages = append(messages, framing.Message{})
-			}
 			messages[i].Parse(frame.Body)
 		}
 		records, err = s.judgeAndRecord(records[:0], from, frames, messages)

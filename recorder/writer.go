@@ -26,6 +26,8 @@ const (
 	inlineDepth = 120
 	// directSize is the size from which a message is written from where it lies, without a copy.
 	directSize = 64 << 10
+	// smallRecord is about the size of a short call's record.
+	smallRecord = 256
 	// maxIdleBuffer is the largest buffer that a writer keeps once it is empty.
 	maxIdleBuffer = 1 << 20
 )
@@ -130,6 +132,10 @@ func (w *Writer) Frames(frames ...Frame) error {
 	w.replaceIfDeleted()
 	if err := w.checkLimit(); err != nil {
 		return err
+	}
+	if cap(w.buf) < len(frames)*smallRecord {
+		// Growing it by append would leave several times its size as garbage.
+		w.buf = make([]byte, 0, 2*len(frames)*smallRecord)
 	}
 	now := time.Since(w.start)
 	for i := range frames {
