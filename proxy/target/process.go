@@ -40,9 +40,9 @@ type Command struct {
 	prepared chan *processTree // it yields one tree, and is then closed
 }
 
-// Prepared returns the command with its first launch begun in the background, as far as that runs
+// Prepare returns the command with its first launch begun in the background, as far as that runs
 // nothing of the program. If no launch follows, what was begun ends with this process.
-func (c Command) Prepared() Command {
+func Prepare(c Command) Command {
 	c.prepared = make(chan *processTree, 1)
 	go func() {
 		c.prepared <- newTree()

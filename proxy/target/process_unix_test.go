@@ -47,7 +47,7 @@ func TestAScriptWithNoInterpreterLineRunsInTheShell(t *testing.T) {
 }
 
 func TestEachLaunchOfAPreparedCommandHasItsOwnWatchdog(t *testing.T) {
-	command := Command{Argv: []string{"cat"}}.Prepared()
+	command := Prepare(Command{Argv: []string{"cat"}})
 	var servers [2]Target
 	for i := range servers {
 		server, err := command.Launch(t.Context(), Spec{})

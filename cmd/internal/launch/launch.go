@@ -88,7 +88,7 @@ func ForProxy(ctx context.Context, out *output.Output, o Options, client io.Read
 	}
 	return Server{
 		Target:   recorder.Target{Kind: recorder.Stdio, Command: o.Command},
-		Launcher: target.Command{Argv: o.Command, Inherit: os.Environ(), Sandbox: sandbox, Grace: o.Grace}.Prepared(),
+		Launcher: target.Prepare(target.Command{Argv: o.Command, Inherit: os.Environ(), Sandbox: sandbox, Grace: o.Grace}),
 		Live:     true, HasSandbox: sandbox != "",
 	}, nil
 }
