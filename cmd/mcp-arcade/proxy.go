@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/peterbourgon/ff/v4"
@@ -109,8 +108,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, interrupt.Signals()...)
-	// A client that has gone must be a failed write, not our sudden death.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	interrupt.SurviveBrokenPipe() // a client may go at any time
 	launching, stop := interrupt.Context(ctx)
 	defer stop()
 	end, err := session.Relay(launching, client, session.Options{

@@ -22,6 +22,8 @@ import (
 // FixtureSandbox is the fixture's sandbox, unless one is given.
 const FixtureSandbox = ".arcade-sandbox"
 
+var errURLAsCommand = exit.Usagef("a URL is no command; give it with --url")
+
 // Options are what a command line says of the server.
 type Options struct {
 	Command []string
@@ -78,7 +80,7 @@ func ForProxy(ctx context.Context, out *output.Output, o Options, client io.Read
 	case len(o.Command) == 0:
 		return Server{}, exit.Usagef("the server's command is missing; put it after --, or give --url")
 	case startsWithURL(o.Command):
-		return Server{}, exit.Usagef("a URL is no command; give it with --url")
+		return Server{}, errURLAsCommand
 	case !o.AllowLive:
 		return Server{}, needAllowLive(o.Command[0])
 	}
@@ -138,6 +140,8 @@ func ForCheck(ctx context.Context, out *output.Output, o Options) (Server, error
 		return Server{}, exit.Usagef("--docker-arg and --bind need --image")
 	case len(o.Command) == 0:
 		return Server{}, exit.Usagef("the server's command is missing; put it after --, or give --url or --image")
+	case startsWithURL(o.Command):
+		return Server{}, errURLAsCommand
 	default:
 		o.Kind = recorder.Stdio
 	}

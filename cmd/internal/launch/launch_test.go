@@ -67,3 +67,14 @@ func TestTheRecordingStaysOutOfTheSandbox(t *testing.T) {
 		t.Errorf("got %q, %v", dir, err)
 	}
 }
+
+func TestAURLGivenAsACommandNamesTheFlagsOfThatCommand(t *testing.T) {
+	out, _ := outputtest.New(t)
+	o := Options{Kind: recorder.Stdio, Command: []string{"https://example.com/mcp"}, AllowLive: true}
+	if _, err := ForBout(t.Context(), out, o); err == nil || !strings.HasSuffix(err.Error(), "with --target http --url") {
+		t.Errorf("a bout: got %v", err)
+	}
+	if _, err := ForCheck(t.Context(), out, o); err == nil || !strings.HasSuffix(err.Error(), "with --url") {
+		t.Errorf("a check, which has no --target: got %v", err)
+	}
+}
