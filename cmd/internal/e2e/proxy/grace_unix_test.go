@@ -3,11 +3,13 @@
 package proxy_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -153,6 +155,36 @@ func TestASessionOutlivesItsStore(t *testing.T) {
 	paths, _ := filepath.Glob(box.Path("store/recordings/*"))
 	if len(paths) != 1 || readTranscript(t, paths[0]).frames != 2 {
 		t.Fatalf("the store holds %q, want one recording of the second call", paths)
+	}
+	box.Run("score", "latest", "--check").WantExit(3).WantStderr("was deleted")
+}
+
+func TestABurstOutlivesItsStore(t *testing.T) {
+	t.Parallel()
+	const calls = 300
+	box := testkit.New(t)
+	box.Setenv("MCP_ARCADE_HOME", box.Path("store"))
+	p := box.Arcade("proxy", "--allow-live", "--", testkit.Binary(t), "fixture").Start()
+	for id := 1; id <= 2*calls; id++ {
+		p.Send(call(id, "echo"))
+		p.Receive()
+		if id == calls {
+			must(t, os.Rename(box.Path("store"), box.Path("old"))) // the proxy may refill it while it is removed
+			must(t, os.RemoveAll(box.Path("old")))
+		}
+	}
+	p.CloseStdin()
+	p.Wait().WantExit(0)
+	paths, _ := filepath.Glob(box.Path("store/recordings/*"))
+	if len(paths) != 1 {
+		t.Fatalf("the store holds %q, want one recording", paths)
+	}
+	text, err := os.ReadFile(paths[0])
+	must(t, err)
+	for id := calls + 1; id <= 2*calls; id++ {
+		if n := strings.Count(string(text), fmt.Sprintf(`"id":%d,`, id)); n != 2 {
+			t.Fatalf("call %d has %d frames, want its request and its reply", id, n)
+		}
 	}
 	box.Run("score", "latest", "--check").WantExit(3).WantStderr("was deleted")
 }
