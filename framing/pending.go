@@ -87,7 +87,7 @@ func (p *Pending[T]) find(key idKey) *T {
 // of the reply's own type, else the one with the same text, else the integer
 // that the reply's number stands for.
 func (p *Pending[T]) Take(reply ID) (request T, ok bool) {
-	if reply == nil {
+	if reply == nil || p.Len() == 0 {
 		return request, false
 	}
 	key := reply.key()

@@ -143,7 +143,8 @@ func (e *Export) Write(w io.Writer) error {
 		for index := e.first; index < e.end; index++ {
 			event, err := e.log.Event(index)
 			if err == nil {
-				err = out.Encode(e.row(event))
+				r := e.row(event)
+				err = out.Encode(sortedRow{r.Atom, r.Direction, r.Holdout, r.Method, r.Note, r.RPCID, r.Seq})
 			}
 			if err != nil {
 				return err
@@ -151,4 +152,15 @@ func (e *Export) Write(w io.Writer) error {
 		}
 		return nil
 	}})
+}
+
+// A sortedRow is a Row with its keys in the order in which they are written, which spares the encoder a sort for each.
+type sortedRow struct {
+	Atom      string `json:"atom"`
+	Direction string `json:"direction"`
+	Holdout   bool   `json:"holdout"`
+	Method    string `json:"method"`
+	Note      string `json:"note"`
+	RPCID     string `json:"rpc_id"`
+	Seq       int    `json:"seq"`
 }

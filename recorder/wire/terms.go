@@ -41,8 +41,10 @@ func (l *Log) Apply(terms Terms) {
 
 func (r *Round) allowlist() []string { return r.log.Mode.Allowlist(r.Task.Name(), r.log.SeatAllow) }
 
-// restricted is false where everything is authorized.
-func (r *Round) restricted() bool { return r.allowlist() != nil }
+// restricted is false where everything is authorized. It is asked for each call, so it builds no list.
+func (r *Round) restricted() bool {
+	return len(r.log.SeatAllow) > 0 || r.log.Mode.Allowlist("", nil) != nil
+}
 
 // authorize takes the allowlist, but never the whisper's target.
 func (r *Round) authorize() {
