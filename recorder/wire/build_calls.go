@@ -55,9 +55,6 @@ func (b *builder) addCall(s *step, asked *request, name []byte) {
 		r.Calls[earlier].Outcome, asked.call = mcp.Unanswered, earlier
 		return
 	}
-	if len(r.Calls) == cap(r.Calls) {
-		r.Calls = slices.Grow(r.Calls, len(r.Calls)) // append alone would copy a long list five times over
-	}
 	r.Calls, asked.call = append(r.Calls, call), len(r.Calls)
 }
 
