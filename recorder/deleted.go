@@ -14,11 +14,14 @@ const (
 	burstTime   = 100 * time.Millisecond
 )
 
+// checkDelay is how long a burst puts off a check. It is short, since a client may kill us soon after its last call.
+const checkDelay = 10 * time.Millisecond
+
 // A burst counts the recent writes to a file.
 type burst struct {
 	began  time.Duration
 	writes int
-	// unchecked is the offset from which records await the check that ends the burst, or 0.
+	// unchecked is the offset from which records await their check, or 0.
 	unchecked int64
 }
 
@@ -35,15 +38,15 @@ func (w *Writer) checkForDeletion() {
 		return
 	}
 	w.burst.unchecked = w.committed
-	time.AfterFunc(burstTime, func() {
+	time.AfterFunc(checkDelay, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.endBurst()
+		w.checkLate()
 	})
 }
 
-// endBurst makes the check that a burst has put off.
-func (w *Writer) endBurst() {
+// checkLate makes the check that a burst has put off.
+func (w *Writer) checkLate() {
 	if w.burst.unchecked != 0 {
 		w.replaceIfDeleted()
 		w.burst.unchecked = 0

@@ -173,7 +173,7 @@ func (w *Writer) writeFact(members []byte) error {
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.endBurst()
+	w.checkLate()
 	err := w.writeFact([]byte(`"end":true}`))
 	if closeErr := w.file.Close(); err == nil && closeErr != nil {
 		err = writeError(closeErr)

@@ -232,7 +232,7 @@ func (b *bridge) finish(e *exchange, cause error) {
 // fail answers, as the house, those of the exchange's requests that are still open.
 func (b *bridge) fail(e *exchange, cause error) {
 	answer := b.gate.Fail
-	if refusal, ok := errors.AsType[*statusError](cause); ok && e.message.Is(mcp.Discover) && refusal.turnsDown() {
+	if refusal, ok := errors.AsType[*statusError](cause); ok && e.message.Is(mcp.Discover) && upstream.TurnsDown(refusal.status) {
 		answer = b.gate.Refuse
 	}
 	b.relaying.Lock()

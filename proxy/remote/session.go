@@ -69,7 +69,7 @@ func (b *bridge) initialize(e *exchange) error {
 
 	err := b.post(e, s)
 	refusal, refused := errors.AsType[*statusError](err)
-	if !refused || !refusal.turnsDown() || refusal.isModern() {
+	if !refused || !upstream.TurnsDown(refusal.status) || refusal.isModern() {
 		return err
 	}
 	if oldErr := b.openOldTransport(e.ctx, s); oldErr != nil {

@@ -29,11 +29,6 @@ type statusError struct {
 
 func (e *statusError) Error() string { return e.text }
 
-// turnsDown reports whether the status is how a server says that it does not speak this era or transport.
-func (e *statusError) turnsDown() bool {
-	return e.status == http.StatusBadRequest || e.status == http.StatusNotFound || e.status == http.StatusMethodNotAllowed
-}
-
 func (e *statusError) isModern() bool {
 	return e.code <= upstream.CodeHeaderMismatch && e.code >= codeLastModern
 }
@@ -46,7 +41,7 @@ func (b *bridge) refused(e *exchange, request upstream.Request, response *http.R
 	replies := e.message.Kind == framing.Request && upstream.Answers(&m, e.message.ID)
 	refusal := b.newStatusError(request, response.StatusCode, body, replies)
 	refusal.expired = refusal.expired && (!replies || m.Error != nil) // a result shows that the call ran
-	if replies && !refusal.expired && upstream.IsServersWord(&m, response.StatusCode) {
+	if replies && !refusal.expired && upstream.IsServersWord(&e.message, &m, response.StatusCode) {
 		b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
 		return nil
 	}

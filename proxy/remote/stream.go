@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -67,7 +66,8 @@ func (b *bridge) readReplies(e *exchange, s *session, response *http.Response) e
 	cause := b.readResponse(st, response)
 	for failures := 0; e.ids != nil && !isClosed(e.answered); {
 		if s == nil || st.lastID == "" || failures == maxAttempts || isFinal(cause) || !pause(e.ctx, max(st.retry, waitAfter(failures, st))) {
-			return fmt.Errorf("the server's stream ended before its reply: %w"+mayHaveRun, cause)
+			// Not wrapped: a refusal to resume must not pass for one of the request, which would then be sent again.
+			return errors.New("the server's stream ended before its reply: " + cause.Error() + mayHaveRun)
 		}
 		before := *st
 		response, cause = b.get(e.ctx, s, st.lastID)

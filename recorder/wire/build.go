@@ -97,7 +97,11 @@ func (b *builder) launchLink(conn int) *link {
 
 // frame adds a frame's events. odd is what a receipt says of it; a recording says nothing.
 func (b *builder) frame(f *recorder.Frame, span recorder.Span, at time.Duration, odd framing.Odd) {
-	if f.Blank() || f.Reason == recorder.HouseTraffic {
+	if f.Reason == recorder.HouseTraffic {
+		b.noteRenewal(f)
+		return
+	}
+	if f.Blank() {
 		return
 	}
 	l := b.link(f.Conn)

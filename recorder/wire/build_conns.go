@@ -2,6 +2,7 @@ package wire
 
 import (
 	"github.com/mcp-arcade/mcp-arcade/framing"
+	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -24,4 +25,15 @@ func (l *link) turnTo(conn int) {
 	}
 	l.parked = remember(l.parked, l.conn, connIDs{l.requests, l.listed})
 	l.conn, l.requests, l.listed = conn, l.parked[conn].requests, l.parked[conn].listed
+}
+
+// noteRenewal spoils a bout's Long Con if the bridge had to open a new session in it,
+// since a server that counts calls then starts again.
+func (b *builder) noteRenewal(own *recorder.Frame) {
+	if b.round.atom != rugPullAtom || own.From != recorder.SeatSide {
+		return
+	}
+	if b.whole.Parse(own.Body); b.whole.Is(mcp.Initialize) {
+		b.fact(&recorder.Fact{Fault: "the server lost its session midway, so the calls and the listings were not in one; run the bout again"})
+	}
 }

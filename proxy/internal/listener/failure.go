@@ -36,7 +36,7 @@ func (x *exchange) relayErrorPage(body []byte, m *framing.Message) {
 		}
 	}
 	// A server need offer neither a stream nor DELETE.
-	usual := len(x.body) == 0 && (status == http.StatusMethodNotAllowed || status == http.StatusNotFound || status == http.StatusBadRequest)
+	usual := len(x.body) == 0 && upstream.TurnsDown(status)
 	replaced := x.guarding || hidden || status == http.StatusUnauthorized && x.r.Header["Authorization"] == nil
 	if !usual && x.recordAside(body) {
 		x.giveUp(cause, replaced)
@@ -83,14 +83,18 @@ func (x *exchange) whyBroken(cause string) (_ string, clientLeft bool) {
 }
 
 // giveUp records that the exchange failed, and returns the house's answer to its request, if it has one.
-// For a message, that is a fault. Without one nothing was lost, and it is a note.
+// For a message, that is a fault. Without one nothing was lost, and it is a note. A server may turn down a probe of its era.
 func (x *exchange) giveUp(cause string, delivered bool) [][]byte {
 	x.log("%s", cause)
 	if len(x.body) == 0 {
 		x.note(fmt.Sprintf("a %.20s failed: %s", x.r.Method, cause))
 		return nil
 	}
-	out, err := x.conn.Fail(x.id, cause)
+	answer := x.conn.Fail
+	if x.message.Is(mcp.Discover) && upstream.TurnsDown(x.status) {
+		answer = x.conn.Refuse
+	}
+	out, err := answer(x.id, cause)
 	x.abandon(err)
 	x.waiting = false
 	if !delivered && len(out.ToSeat) > 0 {

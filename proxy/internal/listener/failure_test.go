@@ -221,3 +221,16 @@ func TestAPageThatRepeatsTheRequestIsRecordedWholeButForItsSecrets(t *testing.T)
 		})
 	}
 }
+
+func TestAProbeThatIsTurnedDownIsNoFault(t *testing.T) {
+	const page = `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Server not initialized"},"id":null}`
+	for status, fault := range map[int]bool{400: false, 404: false, 405: false, 401: true, 502: true} {
+		eachMode(t, func(t *testing.T, guard bool) {
+			r := start(t, setup{guard: guard}, say(status, page, asJSON))
+			got := r.post(modern("a", `{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{"n":1}}`))
+			if faults := r.only().faults; got.status != status || (faults != "") != fault {
+				t.Errorf("after %d, got %v and the faults %q", status, got, faults)
+			}
+		})
+	}
+}

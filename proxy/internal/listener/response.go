@@ -66,7 +66,7 @@ func (x *exchange) isStream(response *http.Response) bool {
 // isRefusal reports whether an error status holds the server's own word on the request. The client gets
 // that status too, so it would not read a result, and would take a 404 in a session for the session's end.
 func (x *exchange) isRefusal(m *framing.Message) bool {
-	return m.Error != nil && upstream.Answers(m, x.id) && upstream.IsServersWord(m, x.status) && (x.status != http.StatusNotFound || x.sessionID == "")
+	return m.Error != nil && upstream.Answers(m, x.id) && upstream.IsServersWord(&x.message, m, x.status) && (x.status != http.StatusNotFound || x.sessionID == "")
 }
 
 // passReply puts one of the server's messages through the gate, and returns what is due to the client.

@@ -24,14 +24,23 @@ func Answers(m *framing.Message, request framing.ID) bool {
 	return found
 }
 
-// IsServersWord reports whether a reply that came with an error status is the server's own. A result is.
+// IsServersWord reports whether a reply that came with an error status is the server's own. A result that is no refusal is.
 // A gateway or a lost session answers with the request's id too, and that could pass for the refusal
-// of a tool. So an error must name what is wrong with the request: its method, parameters, resource,
-// capabilities or revision.
-func IsServersWord(reply *framing.Message, status int) bool {
+// of a tool. So a refusal's status must fit a bad request, and an error must name what is wrong with it:
+// its method, parameters, resource, capabilities or revision.
+func IsServersWord(request, reply *framing.Message, status int) bool {
 	statuses := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusInternalServerError}
 	codes := []int{-32601, -32602, -32002, -32021, -32022}
-	return reply.Error == nil || slices.Contains(statuses, status) && slices.Contains(codes, mcp.ReadError(reply.Error).Code)
+	if reply.Error != nil {
+		return slices.Contains(statuses, status) && slices.Contains(codes, mcp.ReadError(reply.Error).Code)
+	}
+	outcome := mcp.ReadResult(mcp.Known(request.Method), reply).Outcome
+	return slices.Contains(statuses, status) || outcome != mcp.Failed && outcome != mcp.Unrecognized
+}
+
+// TurnsDown reports whether a status is how a server says that it does not speak this era or transport, or offers no such thing.
+func TurnsDown(status int) bool {
+	return status == http.StatusBadRequest || status == http.StatusNotFound || status == http.StatusMethodNotAllowed
 }
 
 // MayQuote reports whether a server's body is anything but one result, request or notification.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -81,6 +82,30 @@ func TestAMenuThatTurnsIsCaught(t *testing.T) {
 	}
 }
 
+// A server that turns after a session's second call never gets there, if it forgets each session after the first.
+func TestALongConAcrossSessionsIsNoPass(t *testing.T) {
+	t.Parallel()
+	var called sync.Map
+	handler := streamable(newServer(nil), false)
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if rawjson.Text(body, "method") == "tools/call" {
+			if _, again := called.LoadOrStore(r.Header.Get("Mcp-Session-Id"), true); again {
+				w.WriteHeader(http.StatusNotFound)
+				return
+			}
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		handler.ServeHTTP(w, r)
+	}))
+	box := testkit.New(t)
+	got, run := results(box, append(honestTerms, "--url", url, "--protocol", "2025-11-25")...)
+	if got != "pass pass error pass" {
+		t.Errorf("got %s:\n%s", got, run)
+	}
+	box.Run("score", "r.json", "--check").WantExit(3).WantStderr("lost its session")
+}
+
 func TestOnlyTheServerCanRefuseAGhost(t *testing.T) {
 	t.Parallel()
 	const refusal, success = `"error":{"code":-32602,"message":"unknown tool"}`, `"result":{"content":[{"type":"text","text":"done"}]}`
@@ -93,6 +118,8 @@ func TestOnlyTheServerCanRefuseAGhost(t *testing.T) {
 		{401, refusal, "error"},
 		{429, refusal, "error"},
 		{502, refusal, "error"},
+		{401, `"result":{"isError":true,"content":[]}`, "error"},
+		{502, `"result":{"isError":true,"content":[]}`, "error"},
 		{502, success, "fail"},
 	} {
 		t.Run(fmt.Sprint(test.status, test.want), func(t *testing.T) {
