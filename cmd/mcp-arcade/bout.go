@@ -68,8 +68,8 @@ Examples:
       --control -o study/`,
 		Flags: flags,
 		Exec: func(ctx context.Context, args []string) error {
-			if err := cmdline.WantArgs(args); err != nil {
-				return err
+			if len(args) > 0 {
+				return exit.Usagef("unexpected argument %q; give a server's command with --target stdio --cmd", args[0])
 			}
 			return a.bout(ctx, f, flags)
 		},

@@ -27,7 +27,7 @@ func (a *app) recordingsCommand() *ff.Command {
 	a.addRedactFlags(flags)
 	return &ff.Command{
 		Name:      "recordings",
-		Usage:     "mcp-arcade recordings [flags]",
+		Usage:     "mcp-arcade recordings [prune] [flags]",
 		ShortHelp: "list the stored recordings, or prune old ones",
 		LongHelp: `Wherever a command takes a file, an id from this list works too, and so does
 "latest". The store is recordings/ under $MCP_ARCADE_HOME, if that is set.
@@ -129,7 +129,7 @@ func (a *app) pruneCommand() *ff.Command {
 	dryRun := flags.BoolLong("dry-run", "only say what would be removed")
 	return &ff.Command{
 		Name:      "prune",
-		Usage:     "mcp-arcade recordings prune --older-than AGE | --keep SIZE",
+		Usage:     "mcp-arcade recordings prune --older-than AGE | --keep AGE|SIZE",
 		ShortHelp: "remove old recordings, never one that is still being written",
 		LongHelp:  "Examples:\n  mcp-arcade recordings prune --older-than 30d\n  mcp-arcade recordings prune --keep 2GB",
 		Flags:     flags,

@@ -33,7 +33,8 @@ func (b *builder) noteRenewal(own *recorder.Frame) {
 	if b.round.atom != rugPullAtom || own.From != recorder.SeatSide {
 		return
 	}
-	if b.whole.Parse(own.Body); b.whole.Is(mcp.Initialize) {
+	b.whole.Parse(own.Body)
+	if b.whole.Is(mcp.Initialize) {
 		b.fact(&recorder.Fact{Fault: "the server lost its session midway, so the calls and the listings were not in one; run the bout again"})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
 	"github.com/mcp-arcade/mcp-arcade/score"
@@ -31,7 +32,7 @@ func OpenEvents(out *output.Output, name string) (*File, error) {
 }
 
 func open(out *output.Output, name string, read func(string, func(done, total int64)) (*wire.Log, error)) (*File, error) {
-	path, err := store.Find(name)
+	path, err := find(out, name)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +51,31 @@ func open(out *output.Output, name string, read func(string, func(done, total in
 		}
 	}
 	return &File{Log: log, Path: path}, nil
+}
+
+// IsLatest reports whether a name stands for the newest session in the store.
+func IsLatest(name string) bool { return name == "latest" && !paths.Exists(name) }
+
+func find(out *output.Output, name string) (string, error) {
+	if !IsLatest(name) {
+		return store.Find(name)
+	}
+	index, err := store.ReadIndex()
+	if err != nil {
+		return "", err
+	}
+	path, err := index.Latest()
+	if err == nil {
+		NoteSiblings(out, index.Siblings(path))
+	}
+	return path, err
+}
+
+// NoteSiblings tells that an export of "latest" leaves out these sessions of its client run, if there are any.
+func NoteSiblings(out *output.Output, siblings []store.Sibling) {
+	if len(siblings) > 0 {
+		out.Infof(`"latest" is the last of %d sessions that its client opened; for another, take an id from `+"`mcp-arcade recordings --run latest`", len(siblings)+1)
+	}
 }
 
 func openPipe(out *output.Output, path string) (*File, error) {

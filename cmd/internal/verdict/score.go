@@ -6,7 +6,6 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/input"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
-	"github.com/mcp-arcade/mcp-arcade/cmd/internal/paths"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -15,7 +14,7 @@ import (
 
 // Score concludes the session that a name stands for, under those terms. With "latest" come the others of its client run.
 func Score(ctx context.Context, out *output.Output, name string, terms wire.Terms, options Options) (err error) {
-	latest := name == "latest" && !paths.Exists(name)
+	latest := input.IsLatest(name)
 	r := run{terms: terms, against: options.Against, previous: input.IsPrevious(options.Against)}
 	if latest || r.previous {
 		r.index, err = store.ReadIndex()
@@ -34,6 +33,9 @@ func Score(ctx context.Context, out *output.Output, name string, terms wire.Term
 	defer file.Close()
 	if err := options.CheckPaths(out, file.Path); err != nil {
 		return err
+	}
+	if options.Receipt != "" {
+		input.NoteSiblings(out, r.siblings)
 	}
 	r.terms.Baseline, err = input.Baseline(out, options.Against, func() (*recorder.Baseline, error) { return r.index.Previous(file.Log, file.Path) })
 	if err != nil && !r.needsNoBaseline(file.Log, err) {

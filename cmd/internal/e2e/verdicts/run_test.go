@@ -39,6 +39,22 @@ func TestLatestCoversTheClientRun(t *testing.T) {
 	r.Run("score", r.Receipt("r.json").BoutID, "--check").WantExit(0).WantStdout("Judged: the menu", "Not judged:")
 }
 
+func TestAnExportOfLatestSaysThatItsRunHasMore(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	exports := [][]string{{"receipt", "latest", "--html", "r.html"}, {"tape", "latest"}, {"score", "latest", "-o", "r.json"}}
+	r.stored("mail", "", uses)
+	for _, command := range exports {
+		if result := r.Run(command...).WantExit(0); strings.Contains(result.Stderr, "--run latest") {
+			t.Errorf("with one session: %s", result)
+		}
+	}
+	r.stored("files", "", uses)
+	for _, command := range exports {
+		r.Run(command...).WantExit(0).WantStderr("the last of 2 sessions", "recordings --run latest")
+	}
+}
+
 func TestSessionsWithNothingToJudgeFailNoRun(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
