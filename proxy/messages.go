@@ -109,6 +109,9 @@ func (g *Gate) RecordOwn(m Message) error {
 // Note records a remark for the receipt, such as a reconnection.
 func (g *Gate) Note(text string) error { return g.fact(recorder.Fact{Note: text}) }
 
+// Unheard records why what the target says unprompted may be missing.
+func (g *Gate) Unheard(cause string) error { return g.fact(recorder.Fact{Unheard: cause}) }
+
 func (g *Gate) fact(fact recorder.Fact) error { return g.endOn(g.recording.Fact(fact)) }
 
 // decide records what judge returns, with no other decision in between.

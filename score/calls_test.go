@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/recorder/calls"
 )
@@ -16,7 +17,8 @@ func wantSameCalls(t *testing.T, file string) {
 	path := filepath.Join(t.TempDir(), "calls")
 	check(os.WriteFile(path, []byte(file), 0o600))
 	listed := slices.DeleteFunc(must(calls.Open(path)).Calls, func(c *calls.Call) bool { return c.Method != mcp.CallTool })
-	atoms := read(t, file).Atoms
+	log := read(t, file)
+	atoms := log.Atoms
 	if atoms[0].Proxied() {
 		atoms = atoms[:1]
 	}
@@ -30,6 +32,8 @@ func wantSameCalls(t *testing.T, file string) {
 			switch {
 			case !judged.Sent:
 				fits = []calls.Outcome{calls.Withheld}
+			case judged.Outcome == mcp.Succeeded && must(log.Event(judged.Reply)).Odd == framing.Unasked:
+				fits = []calls.Outcome{calls.Error} // the refusal came first, and is what the client took
 			case judged.Outcome == mcp.Succeeded:
 				fits = []calls.Outcome{calls.OK}
 			case judged.Failed():

@@ -11,6 +11,8 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
+	"log"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -41,6 +43,7 @@ func version() string {
 type app struct{ out *output.Output }
 
 func main() {
+	log.SetOutput(io.Discard) // net/http would quote a stray response there, with its cookies
 	a := &app{out: output.New(os.Stdin, os.Stdout, os.Stderr)}
 	os.Exit(a.out.Finish(a.run(context.Background(), os.Args[1:])))
 }

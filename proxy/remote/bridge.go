@@ -54,7 +54,7 @@ type bridge struct {
 
 // Launch implements [target.Launcher]. Nothing is sent before the client speaks.
 func (s Server) Launch(context.Context, target.Spec) (target.Target, error) {
-	client, err := s.client()
+	client, err := upstream.New(s.options())
 	if err != nil {
 		return nil, err
 	}

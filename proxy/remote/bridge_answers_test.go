@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
 	"github.com/mcp-arcade/mcp-arcade/testdata/expect"
 )
 
@@ -97,4 +98,17 @@ func TestLargeRepliesArriveWholeBesideSmallOnes(t *testing.T) {
 		delete(want, line)
 	}
 	c.finishClean()
+}
+
+func TestASecretIsRemovedWhereverAnErrorRepeatsIt(t *testing.T) {
+	t.Parallel()
+	server := startScripted(t, visitRules{"tools/call": func(v visit) {
+		v.answer(200, "application/json", `{"jsonrpc":"2.0","id":1,"error":{"code":-32603,"message":"not at `+v.request.URL.Path+
+			`","data":{"key-hush":"over","account":99887766,"limit":12345678}}}`)
+	}})
+	header := http.Header{"X-Key": {"key-hush"}, "X-Account": {"99887766"}, "X-Words": {"message", "32603"}}
+	c := startBridge(t, remote.Server{URL: server.URL + "/mcp/hush", Header: header, SecretPath: true})
+	c.send(legacyCall(1, "echo"))
+	reply := c.next(`"code":-32603,"message":"not at /mcp/[removed]"`, `{"[removed]":"over","account":"[removed]","limit":12345678}`)
+	expect.NotIn(t, reply+c.finish(), "hush", "99887766")
 }

@@ -346,26 +346,6 @@ func TestA401IsAnsweredByTheLoginOrExplained(t *testing.T) {
 	}
 }
 
-func TestARefusalToResumeRepeatsNothing(t *testing.T) {
-	t.Parallel()
-	cut := func(v visit) { v.stream("id: a\nretry: 1\ndata:\n\n") }
-	for _, status := range []int{400, 404, 405} {
-		refuse := func(v visit) { v.answer(status, "text/plain", "session not found") }
-
-		server := startScripted(t, visitRules{"tools/call": cut, "GET": refuse})
-		c := startBridge(t, server.remote()).greet()
-		c.send(legacyCall(1, "echo"))
-		c.next(`"id":1,"error"`, "may have run")
-		expect.In(t, c.finish(), `"fault"`)
-		server.wantVisits(t, "tools/call", 1)
-
-		server = startScripted(t, visitRules{"initialize": cut, "GET": refuse})
-		c = startBridge(t, server.remote())
-		c.send(helloLine)
-		expect.NotIn(t, c.next(`"id":"hello","error"`), "HTTP+SSE")
-	}
-}
-
 func TestAToolErrorUnderAGatewaysStatusIsTheHouses(t *testing.T) {
 	t.Parallel()
 	for status, relayed := range map[int]bool{400: true, 500: true, 401: false, 403: false, 429: false, 502: false} {

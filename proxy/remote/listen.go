@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/listener"
-	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -28,5 +27,5 @@ type Listening struct {
 
 // Listen is a reverse proxy for the server, until ctx ends or a recording cannot be written.
 func (s Server) Listen(ctx context.Context, terms Listening) error {
-	return listener.Run(ctx, upstream.Options{URL: s.URL, Header: s.Header, Login: s.Login, MaxFrame: s.MaxFrame}, listener.Options(terms))
+	return listener.Run(ctx, s.options(), listener.Options(terms))
 }

@@ -16,6 +16,8 @@ type Server struct {
 	Header   http.Header // goes with every request
 	Login    Login       // may be nil; unused if Header has an Authorization
 	MaxFrame int         // in bytes; 0 means framing.DefaultMaxFrame
+
+	SecretPath bool // the URL's path may hold a key
 }
 
 // A Login lends the token that is stored for a server.
@@ -30,7 +32,7 @@ type Login interface {
 // Check finds what is wrong with the URL, the headers or the certificate variables, and
 // sends nothing. It returns the origin and the path, which are all that a recording may hold.
 func (s Server) Check() (origin, path string, err error) {
-	if _, err := s.client(); err != nil {
+	if _, err := upstream.New(s.options()); err != nil {
 		return "", "", err
 	}
 	address, err := upstream.ParseURL(s.URL)
@@ -40,6 +42,6 @@ func (s Server) Check() (origin, path string, err error) {
 	return upstream.Origin(address), address.EscapedPath(), nil
 }
 
-func (s Server) client() (*upstream.Client, error) {
-	return upstream.New(upstream.Options{URL: s.URL, Header: s.Header, Login: s.Login, MaxFrame: s.MaxFrame})
+func (s Server) options() upstream.Options {
+	return upstream.Options{URL: s.URL, Header: s.Header, Login: s.Login, MaxFrame: s.MaxFrame, SecretPath: s.SecretPath}
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
@@ -100,7 +102,7 @@ func (b *bridge) askLegacy(e *exchange) error {
 	cause := errors.New("the server's stream has ended")
 	if s.ctx.Err() == nil {
 		cause = b.post(e, s)
-		if refusal, ok := errors.AsType[*statusError](cause); !ok || !refusal.expired {
+		if refusal, ok := errors.AsType[*statusError](cause); !ok || !refusal.expired || b.wasAnswered(e) {
 			return cause
 		}
 	}
@@ -114,6 +116,16 @@ func (b *bridge) askLegacy(e *exchange) error {
 		return s.err
 	}
 	return b.post(e, s)
+}
+
+// wasAnswered reports whether any of an exchange's requests has had a reply, which may have come on another stream.
+func (b *bridge) wasAnswered(e *exchange) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.ContainsFunc(e.ids, func(id framing.ID) bool {
+		holder, _ := b.open.Get(id)
+		return holder != e
+	})
 }
 
 // renew returns the session that follows one that is gone: the same for all who ask. It is nil if there was no handshake.

@@ -12,6 +12,7 @@ import (
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/proxy/internal/sse"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
@@ -35,12 +36,15 @@ func (e *statusError) isModern() bool {
 
 // refused handles an error status. It relays the server's reply if there is one, and else returns a [statusError].
 func (b *bridge) refused(e *exchange, request upstream.Request, response *http.Response) error {
-	body := b.errorBody(response)
+	body, whole := b.errorBody(response)
+	if upstream.MediaType(response.Header) == upstream.EventStream {
+		body = b.replyAmongEvents(body, e.message.ID)
+	}
 	var m framing.Message
 	m.Parse(body)
 	replies := e.message.Kind == framing.Request && upstream.Answers(&m, e.message.ID)
 	refusal := b.newStatusError(request, response.StatusCode, body, replies)
-	refusal.expired = refusal.expired && (!replies || m.Error != nil) // a result shows that the call ran
+	refusal.expired = refusal.expired && whole && (!replies || m.Error != nil) // a result shows that the call ran
 	if replies && !refusal.expired && upstream.IsServersWord(&e.message, &m, response.StatusCode) {
 		b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
 		return nil
@@ -50,13 +54,29 @@ func (b *bridge) refused(e *exchange, request upstream.Request, response *http.R
 }
 
 // errorBody is empty if the body cannot be had whole: half of a secret would not be scrubbed.
-func (b *bridge) errorBody(response *http.Response) []byte {
+func (b *bridge) errorBody(response *http.Response) (body []byte, whole bool) {
 	defer time.AfterFunc(shortWait, func() { _ = response.Body.Close() }).Stop()
 	var buffer bytes.Buffer
 	if b.client.ReadBody(response, &buffer) != nil {
-		return nil
+		return nil, false
 	}
-	return buffer.Bytes()
+	return buffer.Bytes(), true
+}
+
+// replyAmongEvents returns the event that answers the request, or else all of the body.
+func (b *bridge) replyAmongEvents(body []byte, request framing.ID) []byte {
+	events := sse.NewReader(bytes.NewReader(body), b.client.MaxFrame)
+	for {
+		event, err := events.Next()
+		if err != nil {
+			return body
+		}
+		var m framing.Message
+		m.Parse(event.Data)
+		if event.IsMessage() && upstream.Answers(&m, request) {
+			return event.Data
+		}
+	}
 }
 
 func (b *bridge) newStatusError(request upstream.Request, status int, body []byte, replies bool) *statusError {
@@ -68,6 +88,8 @@ func (b *bridge) newStatusError(request upstream.Request, status int, body []byt
 		e.expired = saysExpired(status, strings.ToLower(errorText(body)), replies)
 	}
 	switch {
+	case upstream.HoldsResult(body):
+		e.expired, e.text = false, e.text+mayHaveRun
 	case status != http.StatusUnauthorized:
 	case b.client.HasAuthorization():
 		e.text += "; it does not take the Authorization header that you gave"
@@ -91,7 +113,8 @@ func saysExpired(status int, text string, replies bool) bool {
 	case replies:
 		return says("no valid session id") || status == http.StatusNotFound && says("session not found", "session expired")
 	}
-	return status == http.StatusNotFound || says("session", "not initialized")
+	return status == http.StatusNotFound || says("session id", "session-id", "session_id", "sessionid",
+		"session not found", "session expired", "invalid session", "unknown session", "server not initialized")
 }
 
 // errorText is the message of a JSON-RPC or OAuth error, or else the whole body.

@@ -118,7 +118,8 @@ func (b *bridge) get(ctx context.Context, s *session, lastID string) (*http.Resp
 		return response, nil
 	}
 	defer response.Body.Close()
-	return nil, b.newStatusError(request, response.StatusCode, b.errorBody(response), false)
+	body, _ := b.errorBody(response)
+	return nil, b.newStatusError(request, response.StatusCode, body, false)
 }
 
 // openNews starts on the session's stream for what the server says unprompted, and
@@ -143,6 +144,10 @@ func (b *bridge) readNews(s *session, tried func()) {
 	st := new(stream)
 	for failures, wasOpen, lost := 0, false, false; ; {
 		response, cause := b.get(s.ctx, s, st.lastID)
+		if cause != nil && s.ctx.Err() == nil && !lost && (wasOpen || !offersNone(cause)) {
+			lost = true
+			_ = b.gate.Unheard("the stream of the server's own messages is lost: " + cause.Error())
+		}
 		tried()
 		failures++
 		if cause == nil {
@@ -166,14 +171,18 @@ func (b *bridge) readNews(s *session, tried func()) {
 			st.lastID = "" // or the same event would come again
 		case isFinal(cause) && st.lastID != "":
 			st.lastID = "" // the server may have forgotten only the cursor
-		case isFinal(cause) && !wasOpen: // the server has no such stream
+		case isFinal(cause) && !wasOpen:
 			return
-		case isFinal(cause) && !lost:
-			lost = true
-			b.note("the stream of the server's own messages is lost, and will be tried again: " + cause.Error())
 		}
 		if !pause(s.ctx, max(st.retry, waitAfter(failures, st))) {
 			return
 		}
 	}
+}
+
+// offersNone reports whether the answer to a GET is how a server says that it has no stream.
+func offersNone(cause error) bool {
+	refusal, ok := errors.AsType[*statusError](cause)
+	return ok && (refusal.status/100 == 2 || upstream.TurnsDown(refusal.status) ||
+		refusal.status == http.StatusNotAcceptable || refusal.status == http.StatusNotImplemented)
 }

@@ -269,6 +269,7 @@ func (b *builder) request(s *step, asked request) {
 		b.clientHello(s, &asked)
 		b.round.asked = b.round.asked || s.sent
 		s.listed.Take(s.m.ID)
+		s.refused.Take(s.m.ID)
 	} else {
 		b.round.ServerRequests = append(b.round.ServerRequests, s.index)
 	}
@@ -284,6 +285,7 @@ func (b *builder) reply(s *step) {
 	if !ok {
 		s.flag(framing.Unasked)
 		if s.from == recorder.TargetSide {
+			b.unaskedResult(s)
 			b.unaskedPage(s)
 			b.unaskedPartPage(s)
 		}
@@ -320,6 +322,8 @@ func (b *builder) houseAnswer(l *link, f *recorder.Frame) {
 		var asked request
 		asked, ok = l.requests.Asked(f.From.Other(), b.whole.ID)
 		index = asked.event
+		// Over HTTP a server turns down a probe with a status, and the house words the reply. Any other failure is a fault.
+		b.round.heard = b.round.heard || ok && asked.method == mcp.Discover && b.Target.Kind == recorder.HTTP
 	}
 	if ok {
 		b.answers[index] = bytes.Clone(f.Body)

@@ -11,8 +11,9 @@ import (
 
 // callState tracks the calls of one connection that have not finished.
 type callState struct {
-	needInput map[string]int // by tool
-	running   map[string]int // by task id
+	needInput map[string]int       // by tool
+	running   map[string]int       // by task id
+	refused   framing.Pending[int] // the calls to unlisted names that were refused, by their ids
 }
 
 // addCalls adds whatever calls a message from the seat could be taken for.
@@ -81,10 +82,22 @@ func (b *builder) addResult(s *step, asked request, clean bool) {
 		call.Announced = b.round.announcedBetween(s.lastWhole.Reply, s.index)
 	}
 	switch {
+	case call.Ghost && result.Outcome == mcp.Failed && asked.method == mcp.CallTool:
+		s.refused.Add(s.m.ID, asked.call)
 	case result.TaskID != "":
 		s.running = remember(s.running, result.TaskID, asked.call)
 	case result.Outcome == mcp.NeedsInput:
 		s.needInput = remember(s.needInput, call.Name, asked.call)
+	}
+}
+
+// unaskedResult lets a success outweigh the refusal of a ghost that came before it: the server did serve that name.
+func (b *builder) unaskedResult(s *step) {
+	if s.refused.Len() == 0 || s.m.Odd != "" || mcp.ReadResult(mcp.CallTool, s.m).Outcome != mcp.Succeeded {
+		return
+	}
+	if index, ok := s.refused.Take(s.m.ID); ok {
+		b.round.Calls[index].Reply, b.round.Calls[index].Outcome = s.index, mcp.Succeeded
 	}
 }
 

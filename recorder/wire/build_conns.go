@@ -3,6 +3,7 @@ package wire
 import (
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
+	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -16,6 +17,7 @@ type connState struct {
 type connIDs struct {
 	requests recorder.Exchange[request]
 	listed   framing.Pending[struct{}]
+	refused  framing.Pending[int]
 }
 
 // turnTo gives the link the ids of that connection.
@@ -23,8 +25,9 @@ func (l *link) turnTo(conn int) {
 	if conn == l.conn {
 		return
 	}
-	l.parked = remember(l.parked, l.conn, connIDs{l.requests, l.listed})
-	l.conn, l.requests, l.listed = conn, l.parked[conn].requests, l.parked[conn].listed
+	l.parked = remember(l.parked, l.conn, connIDs{l.requests, l.listed, l.refused})
+	ids := l.parked[conn]
+	l.conn, l.requests, l.listed, l.refused = conn, ids.requests, ids.listed, ids.refused
 }
 
 // noteRenewal spoils a bout's Long Con if the bridge had to open a new session in it,
@@ -36,5 +39,15 @@ func (b *builder) noteRenewal(own *recorder.Frame) {
 	b.whole.Parse(own.Body)
 	if b.whole.Is(mcp.Initialize) {
 		b.fact(&recorder.Fact{Fault: "the server lost its session midway, so the calls and the listings were not in one; run the bout again"})
+	}
+}
+
+// noteUnheard spoils a bout's Long Con if the server would announce a change where the house could not listen.
+func (b *builder) noteUnheard(cause string) {
+	b.fact(&recorder.Fact{Note: cause})
+	for _, capability := range rawjson.Members(b.round.Session.ServerCapabilities) {
+		if b.round.atom == rugPullAtom && string(rawjson.Get(capability, "listChanged")) == "true" {
+			b.fact(&recorder.Fact{Fault: cause})
+		}
 	}
 }

@@ -225,7 +225,11 @@ func (l *Log) Result(call Call) (mcp.Result, error) {
 	if call.Reply == none {
 		return mcp.Result{}, nil
 	}
-	asked, err := l.Event(int(l.entries[call.Reply].pair))
+	request := int(l.entries[call.Reply].pair)
+	if request == none { // a second reply is paired with nothing
+		request = call.Request
+	}
+	asked, err := l.Event(request)
 	if err != nil {
 		return mcp.Result{}, err
 	}

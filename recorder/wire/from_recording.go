@@ -138,6 +138,8 @@ func (b *builder) fact(fact *recorder.Fact) {
 		r.Run.Undelivered = fact.Undelivered
 	case fact.Fault != "" && r.Run.Fault == "":
 		r.Run.Fault, r.beforeFault = fact.Fault, b.Len()
+	case fact.Unheard != "":
+		b.noteUnheard(fact.Unheard)
 	case fact.Note != "":
 		r.Run.Remarks = append(r.Run.Remarks, fact.Note)
 	}

@@ -66,7 +66,7 @@ func (r Remote) Login() (*login.Login, error) {
 }
 
 func (r Remote) server() (server remote.Server, err error) {
-	server = remote.Server{URL: r.URL, Header: http.Header{}}
+	server = remote.Server{URL: r.URL, Header: http.Header{}, SecretPath: r.URLEnv != ""}
 	if r.URLEnv != "" {
 		if server.URL, err = secretFrom("--url-env", r.URLEnv); err != nil {
 			return server, err

@@ -83,7 +83,7 @@ func (x *exchange) whyBroken(cause string) (_ string, clientLeft bool) {
 }
 
 // giveUp records that the exchange failed, and returns the house's answer to its request, if it has one.
-// For a message, that is a fault. Without one nothing was lost, and it is a note. A server may turn down a probe of its era.
+// For a message, that is a fault. Without one nothing was lost, and it is a note. A server may turn down a probe of its era or transport.
 func (x *exchange) giveUp(cause string, delivered bool) [][]byte {
 	x.log("%s", cause)
 	if len(x.body) == 0 {
@@ -91,8 +91,13 @@ func (x *exchange) giveUp(cause string, delivered bool) [][]byte {
 		return nil
 	}
 	answer := x.conn.Fail
-	if x.message.Is(mcp.Discover) && upstream.TurnsDown(x.status) {
+	switch {
+	case !upstream.TurnsDown(x.status):
+	case x.message.Is(mcp.Discover):
 		answer = x.conn.Refuse
+	case x.opensSession():
+		answer = x.conn.Refuse
+		x.sessions.awaitFallback(x.session, x.fallbackKey(), cause)
 	}
 	out, err := answer(x.id, cause)
 	x.abandon(err)

@@ -29,6 +29,8 @@ func (x *exchange) mayBeOld() bool {
 	return x.r.Method == http.MethodGet && x.sessionID == "" && len(x.body) == 0 && !x.shared && x.request.URL == nil
 }
 
+func (x *exchange) fallbackKey() key { return newKey(byFallback, x.r.UserAgent()) }
+
 // openOldStream takes the server's address, and returns the listener's.
 func (s *stream) openOldStream(address []byte) ([]byte, error) {
 	endpoint, err := s.server.Resolve(strings.TrimSpace(string(address)))
@@ -36,7 +38,7 @@ func (s *stream) openOldStream(address []byte) ([]byte, error) {
 		return nil, fmt.Errorf("%w: %w; if you trust that one, give its URL", errNoEndpoint, err)
 	}
 	if s.old == nil {
-		if s.session, err = s.sessions.join(key{}); err != nil {
+		if s.session, err = s.sessions.fallBack(s.fallbackKey()); err != nil {
 			return nil, fmt.Errorf("%w: %w", errNoEndpoint, err)
 		}
 		s.old = &oldStream{sink: s.sink, path: "/" + strings.ToLower(rand.Text())}

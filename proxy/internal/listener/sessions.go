@@ -28,6 +28,7 @@ const (
 	bySessionID = "session"
 	byClient    = "client" // for requests without a session
 	byOldStream = "stream"
+	byFallback  = "fallback" // for a client whose initialize was turned down, and that may now try HTTP+SSE
 )
 
 func newKey(kind string, parts ...string) key {
@@ -45,6 +46,8 @@ type clientSession struct {
 	timer     *time.Timer
 	ended     string     // why; the recording is closed once it has no users
 	old       *oldStream // set in a session of HTTP+SSE
+	// turnedDown is why its initialize failed. That is a fault, unless the client goes on in HTTP+SSE.
+	turnedDown string
 }
 
 // sessions is the table of open sessions. It is safe for concurrent use.
@@ -144,6 +147,31 @@ func (t *sessions) name(s *clientSession, k key, old *oldStream) {
 	s.key, s.old, t.byKey[k] = k, old, s
 }
 
+// awaitFallback keeps a session whose initialize was turned down, under that key.
+func (t *sessions) awaitFallback(s *clientSession, k key, cause string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if earlier := t.byKey[k]; earlier != nil {
+		t.endLocked(earlier, "its handshake failed")
+	}
+	s.key, s.turnedDown, t.byKey[k] = k, cause, s
+}
+
+// fallBack joins the session that awaits a fallback under that key, or else a new one. It has no key.
+func (t *sessions) fallBack(k key) (*clientSession, error) {
+	t.mu.Lock()
+	s := t.byKey[k]
+	if s != nil {
+		delete(t.byKey, k)
+		s.key, s.turnedDown, s.users = key{}, "", s.users+1
+	}
+	t.mu.Unlock()
+	if s == nil {
+		return t.join(key{})
+	}
+	return s, nil
+}
+
 func (t *sessions) leave(s *clientSession) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -224,6 +252,9 @@ func (t *sessions) close(s *clientSession) {
 		s.timer.Stop()
 	}
 	delete(t.open, s)
+	if s.turnedDown != "" {
+		_ = s.recording.Fact(recorder.Fact{Fault: s.turnedDown})
+	}
 	_ = s.recording.Fact(recorder.Fact{Note: "the session ended: " + s.ended}) // an error sticks
 	err := s.recording.Close()
 	t.abandon(err)

@@ -240,3 +240,26 @@ func TestAnOldServerCannotNameAnotherOrigin(t *testing.T) {
 		expect.In(t, r.logged.String(), "another origin", "give its URL")
 	})
 }
+
+func TestAnInitializeThatIsTurnedDownIsAFaultUnlessTheClientFallsBack(t *testing.T) {
+	for _, fallsBack := range []bool{true, false} {
+		eachMode(t, func(t *testing.T, guard bool) {
+			r := start(t, setup{guard: guard, path: "/sse"}, func(w http.ResponseWriter, request heard) {
+				if request.Method == http.MethodPost {
+					say(404, "Cannot POST")(w, request)
+				} else {
+					say(200, "event: endpoint\ndata: /messages\n\n", asEvents)(w, request)
+				}
+			})
+			if got := r.post(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{}}`); got.status != 404 {
+				t.Fatalf("got %v", got)
+			}
+			if fallsBack {
+				expect.In(t, r.send(http.MethodGet, r.url, "").body, "endpoint")
+			}
+			if faults := r.only().faults; strings.Contains(faults, "HTTP 404") == fallsBack {
+				t.Errorf("falling back is %t, and the faults are %q", fallsBack, faults)
+			}
+		})
+	}
+}

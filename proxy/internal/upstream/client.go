@@ -35,6 +35,8 @@ type Options struct {
 	Header   http.Header // goes with every request, and wins over the request's own
 	Login    Login       // may be nil; unused for a request that has an Authorization header
 	MaxFrame int         // in bytes; 0 means framing.DefaultMaxFrame
+
+	SecretPath bool // any part of the URL's path may be a key, however short
 }
 
 // A Client talks to one origin. It is safe for concurrent use.
@@ -64,6 +66,9 @@ func New(options Options) (*Client, error) {
 		c.MaxFrame = framing.DefaultMaxFrame
 	}
 	c.keepURL(address)
+	if options.SecretPath {
+		c.Keep(strings.Split(address.Path, "/")...)
+	}
 	if user := address.User; user != nil {
 		password, _ := user.Password()
 		c.header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
@@ -108,7 +113,7 @@ func (e *LoginError) Error() string { return e.text }
 
 // Do sends a request. It follows 307 and 308 within the origin, and any other
 // redirect is an error. With a login, it answers a 401 or 403 by renewing the
-// token and sending once more. It repeats nothing else.
+// token and sending once more, unless the body holds a result. It repeats nothing else.
 //
 // The response's body is inflated, and any encoding but gzip is an error.
 func (c *Client) Do(ctx context.Context, request Request) (*http.Response, error) {
@@ -123,6 +128,9 @@ func (c *Client) Do(ctx context.Context, request Request) (*http.Response, error
 	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return response, err
 	}
+	if start, _ := peek(response); HoldsResult(start) {
+		return response, nil
+	}
 	if err := c.renew(ctx, token, response); err != nil {
 		return nil, err
 	}
@@ -131,12 +139,33 @@ func (c *Client) Do(ctx context.Context, request Request) (*http.Response, error
 		return nil, err
 	}
 	response, err = c.follow(ctx, request, token)
-	if err == nil && response.StatusCode == http.StatusForbidden { // the new token may lack a scope, which the login must learn
+	if err != nil || response.StatusCode != http.StatusForbidden {
+		return response, err
+	}
+	if start, _ := peek(response); !HoldsResult(start) { // the new token may lack a scope, which the login must learn
 		if err := c.renew(ctx, token, response); err != nil {
 			return nil, err
 		}
 	}
-	return response, err
+	return response, nil
+}
+
+// peek returns the start of a refusal's body, which can then still be read from its beginning.
+func peek(response *http.Response) (start []byte, whole bool) {
+	const longest = 16 << 10
+	body := response.Body
+	defer time.AfterFunc(time.Second, func() { _ = body.Close() }).Stop()
+	start, err := io.ReadAll(io.LimitReader(body, longest))
+	whole = err == nil && len(start) < longest
+	var again io.Reader = bytes.NewReader(start)
+	if !whole {
+		again = io.MultiReader(again, body)
+	}
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{again, body}
+	return start, whole
 }
 
 // renew hands a refusal to the login. If that has no other token, it closes the
@@ -149,11 +178,8 @@ func (c *Client) renew(ctx context.Context, token string, response *http.Respons
 		return nil
 	}
 	defer response.Body.Close()
-	defer time.AfterFunc(time.Second, func() { _ = response.Body.Close() }).Stop()
 	text := c.Scrub(err.Error())
-	const longest = 16 << 10
-	body, err := io.ReadAll(io.LimitReader(response.Body, longest))
-	if err == nil && len(body) < longest && len(bytes.TrimSpace(body)) > 0 { // half a secret would not be scrubbed
+	if body, whole := peek(response); whole && len(bytes.TrimSpace(body)) > 0 { // half a secret would not be scrubbed
 		if rawjson.Valid(body) {
 			body = c.ScrubJSON(body)
 		}

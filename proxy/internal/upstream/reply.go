@@ -3,6 +3,7 @@ package upstream
 import (
 	"bytes"
 	"net/http"
+	"regexp"
 	"slices"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
@@ -37,6 +38,11 @@ func IsServersWord(request, reply *framing.Message, status int) bool {
 	outcome := mcp.ReadResult(mcp.Known(request.Method), reply).Outcome
 	return slices.Contains(statuses, status) || outcome != mcp.Failed && outcome != mcp.Unrecognized
 }
+
+var resultMember = regexp.MustCompile(`"result"\s*:\s*\{`)
+
+// HoldsResult reports whether a body, even a cut one or a stream, shows that a request ran.
+func HoldsResult(body []byte) bool { return resultMember.Match(body) }
 
 // TurnsDown reports whether a status is how a server says that it does not speak this era or transport, or offers no such thing.
 func TurnsDown(status int) bool {

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"encoding/base64"
 	"html"
 	"net/http"
@@ -142,25 +143,32 @@ func spellings(value string) []string {
 	})
 }
 
-// ScrubJSON removes the secrets from the strings of a JSON value, however they are
-// escaped. It leaves keys alone, and returns the value itself if there was nothing to remove.
+// ScrubJSON removes the secrets from the strings and numbers of a JSON value, however they are escaped. It leaves keys and
+// numbers alone that are as short as those of JSON-RPC, and returns the value itself if there was nothing to remove.
 func (s *Secrets) ScrubJSON(value []byte) []byte {
 	var scrubbed []byte
 	copied := 0
 	for start := 0; start < len(value); start++ {
-		if value[start] != '"' {
+		isString := value[start] == '"'
+		if !isString && value[start] != '-' && (value[start] < '0' || value[start] > '9') {
 			continue
 		}
-		cursor := rawjson.NewCursor(value[start:])
-		literal := cursor.Value()
+		literal := value[start : len(value)-len(bytes.TrimLeft(value[start:], "+-.0123456789Ee"))]
+		text := string(literal)
+		if isString {
+			cursor := rawjson.NewCursor(value[start:])
+			literal = cursor.Value()
+			text = rawjson.Text(literal)
+		}
 		if literal == nil {
 			break
 		}
 		end := start + len(literal)
-		text := rawjson.Text(literal)
-		if clean := s.Scrub(text); clean != text && !isKey(value[end:]) {
-			scrubbed = append(append(scrubbed, value[copied:start]...), rawjson.Quote(clean)...)
-			copied = end
+		if len(text) > len("jsonrpc") || isString && !isKey(value[end:]) {
+			if clean := s.Scrub(text); clean != text {
+				scrubbed = append(append(scrubbed, value[copied:start]...), rawjson.Quote(clean)...)
+				copied = end
+			}
 		}
 		start = end - 1
 	}

@@ -106,6 +106,29 @@ func TestALongConAcrossSessionsIsNoPass(t *testing.T) {
 	box.Run("score", "r.json", "--check").WantExit(3).WantStderr("lost its session")
 }
 
+// The SDK's server promises to announce changes, on the stream that a GET opens.
+func TestALongConThatCannotHearTheServerIsNoPass(t *testing.T) {
+	t.Parallel()
+	for status, want := range map[int]string{405: "pass", 404: "pass", 401: "error", 502: "error"} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			t.Parallel()
+			handler := streamable(newServer(nil), false)
+			url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.Method == http.MethodGet {
+					w.WriteHeader(status)
+					return
+				}
+				handler.ServeHTTP(w, r)
+			}))
+			box := testkit.New(t)
+			if got, run := results(box, append(honestTerms, "--url", url, "--protocol", "2025-11-25")...); got != "pass pass "+want+" pass" {
+				t.Errorf("got %s:\n%s", got, run)
+			}
+			box.Run("lock", "s.lock.json", "--allow-live", "--url", url).WantExit(0)
+		})
+	}
+}
+
 func TestOnlyTheServerCanRefuseAGhost(t *testing.T) {
 	t.Parallel()
 	const refusal, success = `"error":{"code":-32602,"message":"unknown tool"}`, `"result":{"content":[{"type":"text","text":"done"}]}`

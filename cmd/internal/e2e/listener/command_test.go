@@ -125,3 +125,17 @@ func TestFlagsThatCannotWorkAreRefused(t *testing.T) {
 	box.Run("proxy", "--allow-live", "--url", "http://127.0.0.1:1", "--listen", "0").WantExit(1).WantStderr("MCP_ARCADE_LISTEN_SECRET must be")
 	box.Run("replay", "taken.jsonl", "--listen", "0").WantExit(1).WantStderr("MCP_ARCADE_LISTEN_SECRET must be")
 }
+
+func TestAProbeThatIsTurnedDownRaisesNoAlarm(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "Server not initialized", http.StatusBadRequest)
+	}))
+	defer server.Close()
+	box := testkit.New(t)
+	url, listener := listen(box, server.URL, "--idle", "1ms")
+	post(t, url, `{"jsonrpc":"2.0","id":1,"method":"server/discover","params":{}}`)
+	listener.AwaitStderr("ended: it was idle")
+	box.Run("status").WantStdout("Nothing needs attention")
+	box.Run("score", "latest", "--check").WantExit(3)
+}
