@@ -50,7 +50,6 @@ type recordingFile struct {
 	start        time.Time
 	file         *os.File
 	canBeDeleted bool // some file systems count no names, so that every file looks deleted
-	burst        burst
 
 	buf         []byte
 	committed   int64 // bytes of the records written whole
@@ -67,7 +66,7 @@ type recordingFile struct {
 // Create starts a recording at path, or in the store if path is "". It fills in
 // the header's schema and start time, and never replaces a file.
 //
-// If a real client's recording is deleted, it goes on in another, which says so and has every later frame.
+// If a real client's recording is deleted, its next frame starts another, which says so.
 func Create(path string, header Header) (*Writer, error) {
 	w := &Writer{namedPath: path}
 	if err := w.open(path, header); err != nil {
@@ -105,7 +104,7 @@ func (w *Writer) open(path string, header Header) error {
 }
 
 func createNew(path string) (*os.File, error) {
-	const flags = os.O_RDWR | os.O_CREATE | os.O_EXCL // a deleted file may be read back
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 	file, err := os.OpenFile(path, flags, 0o600)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
@@ -130,7 +129,7 @@ func (w *Writer) Frames(frames ...Frame) error {
 	if len(frames) == 0 {
 		return w.err
 	}
-	w.checkForDeletion()
+	w.replaceIfDeleted()
 	if err := w.checkLimit(); err != nil {
 		return err
 	}
@@ -147,16 +146,12 @@ func (w *Writer) Frames(frames ...Frame) error {
 
 // Fact appends a fact.
 func (w *Writer) Fact(fact Fact) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.addFact(fact)
-}
-
-func (w *Writer) addFact(fact Fact) error {
 	members, err := json.Marshal(fact, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil || len(members) == len("{}") {
 		return err
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	return w.writeFact(members[1:])
 }
 
@@ -173,7 +168,6 @@ func (w *Writer) writeFact(members []byte) error {
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.checkLate()
 	err := w.writeFact([]byte(`"end":true}`))
 	if closeErr := w.file.Close(); err == nil && closeErr != nil {
 		err = writeError(closeErr)
