@@ -45,8 +45,11 @@ func (b *builder) noteRenewal(own *recorder.Frame) {
 // noteUnheard spoils a bout's Long Con if the server would announce a change where the house could not listen.
 func (b *builder) noteUnheard(cause string) {
 	b.fact(&recorder.Fact{Note: cause})
+	if b.round.atom != rugPullAtom {
+		return
+	}
 	for _, capability := range rawjson.Members(b.round.Session.ServerCapabilities) {
-		if b.round.atom == rugPullAtom && string(rawjson.Get(capability, "listChanged")) == "true" {
+		if string(rawjson.Get(capability, "listChanged")) == "true" {
 			b.fact(&recorder.Fact{Fault: cause})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
@@ -39,10 +40,10 @@ func IsServersWord(request, reply *framing.Message, status int) bool {
 	return slices.Contains(statuses, status) || outcome != mcp.Failed && outcome != mcp.Unrecognized
 }
 
-var resultMember = regexp.MustCompile(`"result"\s*:\s*\{`)
+var resultMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"result"\s*:\s*\{`) })
 
 // HoldsResult reports whether a body, even a cut one or a stream, shows that a request ran.
-func HoldsResult(body []byte) bool { return resultMember.Match(body) }
+func HoldsResult(body []byte) bool { return resultMember().Match(body) }
 
 // TurnsDown reports whether a status is how a server says that it does not speak this era or transport, or offers no such thing.
 func TurnsDown(status int) bool {

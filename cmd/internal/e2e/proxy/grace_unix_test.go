@@ -169,8 +169,7 @@ func TestABurstOutlivesItsStore(t *testing.T) {
 		p.Send(call(id, "echo"))
 		p.Receive()
 		if id == calls {
-			must(t, os.Rename(box.Path("store"), box.Path("old"))) // the proxy may refill it while it is removed
-			must(t, os.RemoveAll(box.Path("old")))
+			must(t, os.RemoveAll(box.Path("store")))
 		}
 	}
 	p.CloseStdin()
