@@ -99,6 +99,8 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	}
 	if server.Target.Kind == recorder.HTTP {
 		client.UseOneThread()
+	} else {
+		stdio.KeepThreadSpare()
 	}
 	header := newHeader()
 	var held *proxy.Lock

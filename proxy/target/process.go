@@ -126,8 +126,8 @@ func (p *process) start(cmd *exec.Cmd, nextTree func() *processTree) error {
 	var childEnds [3]*os.File
 	var errs [3]error
 	childEnds[0], p.stdin, errs[0] = os.Pipe()
-	p.stdout.File, childEnds[1], errs[1] = os.Pipe()
-	p.stderr.File, childEnds[2], errs[2] = os.Pipe()
+	childEnds[1], errs[1] = p.stdout.open()
+	childEnds[2], errs[2] = p.stderr.open()
 	for _, file := range childEnds {
 		defer file.Close()
 	}
@@ -159,9 +159,8 @@ func (p *process) wait(cmd *exec.Cmd) {
 }
 
 func (p *process) endOutput() {
-	deadline := time.Now().Add(p.outputGrace)
-	p.stdout.endAt(deadline)
-	p.stderr.endAt(deadline)
+	p.stdout.endAfter(p.outputGrace)
+	p.stderr.endAfter(p.outputGrace)
 }
 
 func (p *process) Read(b []byte) (int, error)  { return p.stdout.Read(b) }
@@ -170,7 +169,7 @@ func (p *process) CloseWrite() error           { return p.stdin.Close() }
 func (p *process) Stderr() io.Reader           { return &p.stderr }
 
 // Files names the pipes that carry frames, so that the proxy can enlarge them under bulk traffic.
-func (p *process) Files() []*os.File { return []*os.File{p.stdin, p.stdout.File} }
+func (p *process) Files() []*os.File { return []*os.File{p.stdin, p.stdout.file} }
 
 func (p *process) Signal(signal os.Signal) {
 	p.mu.Lock()
@@ -211,7 +210,7 @@ func (p *process) Close() (*recorder.Container, error) {
 }
 
 func (p *process) closePipes() {
-	for _, file := range []*os.File{p.stdin, p.stdout.File, p.stderr.File} {
+	for _, file := range []io.Closer{p.stdin, &p.stdout, &p.stderr} {
 		_ = file.Close()
 	}
 }

@@ -3,14 +3,12 @@
 package target
 
 import (
-	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"syscall"
-	"time"
 )
 
 // watchdogScript waits for its stdin to close, which happens however we end,
@@ -95,31 +93,4 @@ func (t *processTree) release() {
 		_ = t.watchdog.Wait()
 	}
 	*t = processTree{}
-}
-
-// pipeCapacity is the most that a pipe can have held when its writer ended.
-const pipeCapacity = 1 << 20
-
-// An output is a pipe from a process. A child that outlives it may hold its other end open for good.
-type output struct {
-	*os.File
-	drained int
-}
-
-// endAt makes reads stop waiting at that time. What is in the pipe then is still read.
-func (o *output) endAt(deadline time.Time) { _ = o.SetReadDeadline(deadline) }
-
-func (o *output) Read(b []byte) (int, error) {
-	n, err := o.File.Read(b)
-	if !errors.Is(err, os.ErrDeadlineExceeded) {
-		return n, err
-	}
-	if conn, err := o.SyscallConn(); err == nil && o.drained < pipeCapacity {
-		_ = conn.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), b) })
-	}
-	if n <= 0 {
-		return 0, io.EOF
-	}
-	o.drained += n
-	return n, nil
 }

@@ -79,7 +79,16 @@ func (t *processTree) release() {
 }
 
 // An output is a pipe from a process.
-type output struct{ *os.File }
+type output struct{ file *os.File }
 
-// endAt has nothing to do: no writer outlives the job.
-func (*output) endAt(time.Time) {}
+// open makes the pipe, and returns the end for the process.
+func (o *output) open() (childEnd *os.File, err error) {
+	o.file, childEnd, err = os.Pipe()
+	return childEnd, err
+}
+
+func (o *output) Read(b []byte) (int, error) { return o.file.Read(b) }
+func (o *output) Close() error               { return o.file.Close() }
+
+// endAfter has nothing to do: no writer outlives the job.
+func (*output) endAfter(time.Duration) {}

@@ -24,6 +24,14 @@ func (s *Stream) UseOneThread() {
 	}
 }
 
+// KeepThreadSpare suits the proxy of a local server, which waits for each side in a system call.
+// Without a third thread to spare, Go takes those two away and hands them back all the time.
+func KeepThreadSpare() {
+	if runtime.GOMAXPROCS(0) < 3 {
+		runtime.GOMAXPROCS(3)
+	}
+}
+
 func (s *Stream) Read(b []byte) (int, error) {
 	if s.await != nil {
 		s.await()
