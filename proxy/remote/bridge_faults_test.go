@@ -20,6 +20,7 @@ func TestAnExpiredSessionRecovers(t *testing.T) {
 		"400 with no id": func(v visit) {
 			v.answer(400, "application/json", `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`)
 		},
+		"400 in other words": func(v visit) { v.answer(400, "text/plain", "Invalid session ID") },
 		"404 with the id": func(v visit) {
 			v.answer(404, "application/json", `{"jsonrpc":"2.0","id":`+v.id+`,"error":{"code":-32001,"message":"Session not found"}}`)
 		},
@@ -28,7 +29,7 @@ func TestAnExpiredSessionRecovers(t *testing.T) {
 			const calls = 8
 			var arrived sync.WaitGroup
 			arrived.Add(calls)
-			server := startScripted(t, visitRules{"tools/call": func(v visit) {
+			server := startScripted(t, visitRules{"ping": refuse, "tools/call": func(v visit) {
 				if v.session() != "visit-no-1" {
 					v.answer(200, "application/json", v.result(`{"content":[]}`))
 					return

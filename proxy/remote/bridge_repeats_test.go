@@ -43,6 +43,7 @@ func TestARefusalThatShowsACallRanRepeatsNothing(t *testing.T) {
 			v.answer(404, "application/json", "{")
 		}, "HTTP 404"},
 		"another sort of session": {func(v visit) { v.answer(400, "text/plain", "mail sent; the database session was rolled back") }, "HTTP 400"},
+		"a tool's own session id": {func(v visit) { v.answer(400, "text/plain", "paid, but the checkout's session_id is invalid") }, "HTTP 400"},
 		"a success under 401":     {func(v visit) { v.answer(401, "application/json", v.result(success)) }, `"result"`},
 		"a tool error under 403":  {func(v visit) { v.answer(403, "application/json", v.result(failure)) }, "may have run"},
 	} {

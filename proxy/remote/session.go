@@ -102,7 +102,7 @@ func (b *bridge) askLegacy(e *exchange) error {
 	cause := errors.New("the server's stream has ended")
 	if s.ctx.Err() == nil {
 		cause = b.post(e, s)
-		if refusal, ok := errors.AsType[*statusError](cause); !ok || !refusal.expired || b.wasAnswered(e) {
+		if !b.isGone(e.ctx, s, expiryOf(cause)) || b.wasAnswered(e) {
 			return cause
 		}
 	}
@@ -116,6 +116,16 @@ func (b *bridge) askLegacy(e *exchange) error {
 		return s.err
 	}
 	return b.post(e, s)
+}
+
+// isGone settles a doubt with a ping: a refusal may speak of a session of the tool's own, after the tool has run.
+func (b *bridge) isGone(ctx context.Context, s *session, said expiry) bool {
+	if said != perhapsExpired {
+		return said == expired
+	}
+	ping := rawjson.Set([]byte(`{"jsonrpc":"2.0","method":"ping"}`), ownID(), "id")
+	_, err := b.own(ctx, ping, func(e *exchange) error { return b.post(e, s) })
+	return expiryOf(err) != notExpired
 }
 
 // wasAnswered reports whether any of an exchange's requests has had a reply, which may have come on another stream.

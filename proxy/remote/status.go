@@ -3,6 +3,7 @@ package remote
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -22,11 +23,20 @@ const codeLastModern = -32022
 
 // A statusError is a response with an error status, and nothing in it to relay.
 type statusError struct {
-	status  int
-	code    int  // of the JSON-RPC error in its body, or 0
-	expired bool // the request named a session that is gone, and so did not run
-	text    string
+	status int
+	code   int // of the JSON-RPC error in its body, or 0
+	expiry expiry
+	text   string
 }
+
+// An expiry is what a refusal says of the request's session. If that is gone, the request did not run.
+type expiry int
+
+const (
+	notExpired expiry = iota
+	perhapsExpired
+	expired
+)
 
 func (e *statusError) Error() string { return e.text }
 
@@ -43,9 +53,12 @@ func (b *bridge) refused(e *exchange, request upstream.Request, response *http.R
 	var m framing.Message
 	m.Parse(body)
 	replies := e.message.Kind == framing.Request && upstream.Answers(&m, e.message.ID)
-	refusal := b.newStatusError(request, response.StatusCode, body, replies)
-	refusal.expired = refusal.expired && whole && (!replies || m.Error != nil) // a result shows that the call ran
-	if replies && !refusal.expired && upstream.IsServersWord(&e.message, &m, response.StatusCode) {
+	refusal := b.newStatusError(request, response.StatusCode, body)
+	inSession := request.Header[upstream.SessionHeader] != nil || request.URL != nil
+	if ran := upstream.HoldsResult(body) || replies && m.Error == nil; inSession && whole && !ran {
+		refusal.expiry = readExpiry(response.StatusCode, strings.ToLower(errorText(body)), replies)
+	}
+	if replies && refusal.expiry == notExpired && upstream.IsServersWord(&e.message, &m, response.StatusCode) {
 		b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
 		return nil
 	}
@@ -79,17 +92,14 @@ func (b *bridge) replyAmongEvents(body []byte, request framing.ID) []byte {
 	}
 }
 
-func (b *bridge) newStatusError(request upstream.Request, status int, body []byte, replies bool) *statusError {
+func (b *bridge) newStatusError(request upstream.Request, status int, body []byte) *statusError {
 	e := &statusError{status: status, text: "the server answered " + upstream.Status(status) + b.afterColon(body)}
 	if member := rawjson.Get(body, "error"); rawjson.IsObject(member) {
 		e.code = mcp.ReadError(member).Code
 	}
-	if request.Header[upstream.SessionHeader] != nil || request.URL != nil {
-		e.expired = saysExpired(status, strings.ToLower(errorText(body)), replies)
-	}
 	switch {
 	case upstream.HoldsResult(body):
-		e.expired, e.text = false, e.text+mayHaveRun
+		e.text += mayHaveRun
 	case status != http.StatusUnauthorized:
 	case b.client.HasAuthorization():
 		e.text += "; it does not take the Authorization header that you gave"
@@ -101,20 +111,29 @@ func (b *bridge) newStatusError(request upstream.Request, status int, body []byt
 	return e
 }
 
-// saysExpired knows the rule, which is 404, and the 400 that many servers give instead.
+// readExpiry knows the rule, which is 404, and the 400 that many servers give instead.
 // An error that answers the request itself may come from a tool that ran, so it must say so plainly.
-func saysExpired(status int, text string, replies bool) bool {
+func readExpiry(status int, text string, replies bool) expiry {
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 	}
 	switch {
 	case status != http.StatusNotFound && status != http.StatusBadRequest:
-		return false
-	case replies:
-		return says("no valid session id") || status == http.StatusNotFound && says("session not found", "session expired")
+	case says("no valid session id"), status == http.StatusNotFound && (!replies || says("session not found", "session expired")):
+		return expired
+	case !replies && says("session id", "session-id", "session_id", "sessionid",
+		"session not found", "session expired", "invalid session", "unknown session", "server not initialized"):
+		return perhapsExpired
 	}
-	return status == http.StatusNotFound || says("session id", "session-id", "session_id", "sessionid",
-		"session not found", "session expired", "invalid session", "unknown session", "server not initialized")
+	return notExpired
+}
+
+// expiryOf is notExpired for an error that is no refusal.
+func expiryOf(err error) expiry {
+	if refusal, ok := errors.AsType[*statusError](err); ok {
+		return refusal.expiry
+	}
+	return notExpired
 }
 
 // errorText is the message of a JSON-RPC or OAuth error, or else the whole body.

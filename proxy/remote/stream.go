@@ -119,7 +119,7 @@ func (b *bridge) get(ctx context.Context, s *session, lastID string) (*http.Resp
 	}
 	defer response.Body.Close()
 	body, _ := b.errorBody(response)
-	return nil, b.newStatusError(request, response.StatusCode, body, false)
+	return nil, b.newStatusError(request, response.StatusCode, body)
 }
 
 // openNews starts on the session's stream for what the server says unprompted, and
