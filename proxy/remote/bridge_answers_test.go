@@ -104,11 +104,11 @@ func TestASecretIsRemovedWhereverAnErrorRepeatsIt(t *testing.T) {
 	t.Parallel()
 	server := startScripted(t, visitRules{"tools/call": func(v visit) {
 		v.answer(200, "application/json", `{"jsonrpc":"2.0","id":1,"error":{"code":-32603,"message":"not at `+v.request.URL.Path+
-			`","data":{"key-hush":"over","account":99887766,"limit":12345678}}}`)
+			`","data":{"key-hush":"over","account":99887766,"limit":12345678,"s3cr3t":4711}}}`)
 	}})
-	header := http.Header{"X-Key": {"key-hush"}, "X-Account": {"99887766"}, "X-Words": {"message", "32603"}}
+	header := http.Header{"X-Key": {"key-hush"}, "X-Account": {"99887766"}, "X-Words": {"message", "32603", "s3cr3t", "4711"}}
 	c := startBridge(t, remote.Server{URL: server.URL + "/mcp/hush", Header: header, SecretPath: true})
 	c.send(legacyCall(1, "echo"))
-	reply := c.next(`"code":-32603,"message":"not at /mcp/[removed]"`, `{"[removed]":"over","account":"[removed]","limit":12345678}`)
+	reply := c.next(`"code":-32603,"message":"not at /mcp/[removed]"`, `{"[removed]":"over","account":"[removed]","limit":12345678,"[removed]":"[removed]"}`)
 	expect.NotIn(t, reply+c.finish(), "hush", "99887766")
 }

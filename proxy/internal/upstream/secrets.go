@@ -143,10 +143,11 @@ func spellings(value string) []string {
 	})
 }
 
-// ScrubJSON removes the secrets from the strings and numbers of a JSON value, however they are escaped. It leaves keys and
-// numbers alone that are as short as those of JSON-RPC, and returns the value itself if there was nothing to remove.
+// ScrubJSON removes the secrets from the strings and numbers of a JSON value, however they are escaped. It leaves JSON-RPC's
+// keys and error codes alone, and returns the value itself if there was nothing to remove.
 func (s *Secrets) ScrubJSON(value []byte) []byte {
 	var scrubbed []byte
+	var before string // the literal before this one
 	copied := 0
 	for start := 0; start < len(value); start++ {
 		isString := value[start] == '"'
@@ -164,19 +165,22 @@ func (s *Secrets) ScrubJSON(value []byte) []byte {
 			break
 		}
 		end := start + len(literal)
-		if len(text) > len("jsonrpc") || isString && !isKey(value[end:]) {
+		isCode := !isString && before == "code" && len(text) <= len("-32000")
+		if !isCode && (!isKey(value[end:]) || !slices.Contains(rpcKeys, text)) {
 			if clean := s.Scrub(text); clean != text {
 				scrubbed = append(append(scrubbed, value[copied:start]...), rawjson.Quote(clean)...)
 				copied = end
 			}
 		}
-		start = end - 1
+		start, before = end-1, text
 	}
 	if scrubbed == nil {
 		return value
 	}
 	return append(scrubbed, value[copied:]...)
 }
+
+var rpcKeys = []string{"jsonrpc", "id", "method", "params", "result", "error", "code", "message", "data"}
 
 func isKey(after []byte) bool {
 	for _, c := range after {

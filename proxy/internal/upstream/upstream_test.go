@@ -31,7 +31,7 @@ func TestSecretsAreScrubbedInEverySpelling(t *testing.T) {
 			t.Errorf("%s became %s, want %s", text, got, want)
 		}
 	}
-	const echo, want = `{"crumb" : ["a \u0063rumb", 1.0, "\u0061"]}`, `{"crumb" : ["a [removed]", 1.0, "\u0061"]}`
+	const echo, want = `{"crumb" : ["a \u0063rumb", 1.0, "\u0061"]}`, `{"[removed]" : ["a [removed]", 1.0, "\u0061"]}`
 	if got := client.ScrubJSON([]byte(echo)); string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
