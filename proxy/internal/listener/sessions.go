@@ -141,20 +141,24 @@ func (t *sessions) nextFile() string {
 func (t *sessions) name(s *clientSession, k key, old *oldStream) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.takeKey(s, k, "its client began another")
+	s.old = old
+}
+
+// takeKey ends the session that holds the key, for that reason.
+func (t *sessions) takeKey(s *clientSession, k key, why string) {
 	if earlier := t.byKey[k]; earlier != nil {
-		t.endLocked(earlier, "its client began another")
+		t.endLocked(earlier, why)
 	}
-	s.key, s.old, t.byKey[k] = k, old, s
+	s.key, t.byKey[k] = k, s
 }
 
 // awaitFallback keeps a session whose initialize was turned down, under that key.
 func (t *sessions) awaitFallback(s *clientSession, k key, cause string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if earlier := t.byKey[k]; earlier != nil {
-		t.endLocked(earlier, "its handshake failed")
-	}
-	s.key, s.turnedDown, t.byKey[k] = k, cause, s
+	t.takeKey(s, k, "its handshake failed")
+	s.turnedDown = cause
 }
 
 // fallBack joins the session that awaits a fallback under that key, or else a new one. It has no key.
