@@ -124,12 +124,16 @@ func printComparison(routes []*route, relay *route) {
 			return fmt.Sprintf("%v (%.2f×)", roundDuration(took), float64(took)/float64(median(relay.samples[i])))
 		})...)
 	}
-	printRow(row("Peak memory", func(c *route) string {
-		if c.prefix == nil {
-			return "-"
-		}
-		return peakMemory(c.session.cmd.Process.Pid).String()
-	})...)
+	memoryRow := func(title string, read func(pid int) memory) []string {
+		return row(title, func(c *route) string {
+			if c.prefix == nil {
+				return "-"
+			}
+			return read(c.session.cmd.Process.Pid).String()
+		})
+	}
+	printRow(memoryRow("Peak memory", peakMemory)...)
+	printRow(memoryRow("Own memory, at the end", ownMemory)...)
 }
 
 // A memory is a resident size in KiB, or 0 where the system does not tell.
@@ -144,9 +148,14 @@ func (m memory) String() string {
 
 // peakMemory asks Linux about a running process. The figure that comes with its
 // exit status would include what the parent held when it forked.
-func peakMemory(pid int) memory {
+func peakMemory(pid int) memory { return readMemory(pid, "VmHWM") }
+
+// ownMemory leaves out the pages of the binary, which all its processes share.
+func ownMemory(pid int) memory { return readMemory(pid, "RssAnon") }
+
+func readMemory(pid int, field string) memory {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
+	match := regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)
 	if match == nil {
 		return 0
 	}
