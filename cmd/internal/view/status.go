@@ -92,15 +92,20 @@ func figures(f usage.Figures) []text {
 	if f.Errors > 0 {
 		errors = red.of(rounded(f.Errors))
 	}
-	switch {
-	case f.MenuBytes >= 9950:
-		size, tokens = plain.f("%.0f kB", float64(f.MenuBytes)/1000), plain.of("~"+rounded(f.MenuTokens))
-	case f.MenuBytes >= 1000:
-		size, tokens = plain.f("%.1f kB", float64(f.MenuBytes)/1000), plain.of("~"+rounded(f.MenuTokens))
-	case f.MenuBytes > 0:
-		size, tokens = plain.f("%d B", f.MenuBytes), plain.of("~"+rounded(f.MenuTokens))
+	if f.MenuBytes > 0 {
+		size, tokens = menuSize(f.MenuBytes), plain.of("~"+rounded(f.MenuTokens))
 	}
 	return []text{count(f.Calls), errors, took(f.P50), took(f.P95), size, tokens}
+}
+
+func menuSize(bytes int) text {
+	switch size := float64(bytes) / 1024; {
+	case size >= 9.95:
+		return plain.f("%.0f KiB", size)
+	case size >= 1:
+		return plain.f("%.1f KiB", size)
+	}
+	return plain.f("%d B", bytes)
 }
 
 func count(n int) text { return plain.of(rounded(n)) }
