@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/redact"
 )
 
 // Config is a client's config file, with any edits that are not saved yet.
@@ -167,8 +169,11 @@ func (c *Config) edit(edits []edit) error {
 // Changed reports whether Save has anything to write.
 func (c *Config) Changed() bool { return !bytes.Equal(c.saved, c.text) }
 
-// Diff shows the unsaved edits as a unified diff.
+// Diff shows the unsaved edits as a unified diff, with the credentials masked that a config often holds.
 func (c *Config) Diff() string {
 	_, hunks, _ := bytes.Cut(diff.Diff(c.path, c.saved, c.path, c.text), []byte("\n"))
-	return string(hunks)
+	redactor := redact.New()
+	redactor.LearnText(c.saved) // a secret's name may lie outside its hunk
+	redactor.LearnText(c.text)
+	return redact.Unnumbered(string(redactor.Text(hunks)))
 }

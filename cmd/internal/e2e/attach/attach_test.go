@@ -150,6 +150,25 @@ func TestDryRun(t *testing.T) {
 	equal(t, "config", attached, box.Read("c.json"))
 }
 
+func TestDryRunMasksCredentials(t *testing.T) {
+	t.Parallel()
+	box := testkit.New(t)
+	box.Write("c.json", `{"mcpServers": {
+  "db": {"command": "db-server", "args": ["--token", "k3Jd8sLq0Zx7"], "env": {"DB_PASSWORD": "Vb72mQpw9Ytr"}},
+  "web": {"url": "https://example.com/mcp?key=Hn48sKe1Lo5c", "headers": {"Authorization": "Bearer Rt61zUa3Wd9f"}}
+}}`)
+	check := func(args ...string) {
+		shown := box.Run(append(args, "--config", "c.json", "--dry-run")...).WantExit(0).WantStdout(`"DB_PASSWORD": "[REDACTED]"`).Stdout
+		for _, secret := range []string{"k3Jd8sLq0Zx7", "Vb72mQpw9Ytr", "Hn48sKe1Lo5c", "Rt61zUa3Wd9f"} {
+			equal(t, args[0]+" shows "+secret, false, strings.Contains(shown, secret))
+		}
+	}
+	check("attach", "--remote")
+	box.Run("attach", "--remote", "--config", "c.json", "--allow-live").WantExit(0)
+	equal(t, "the config has a mask", false, strings.Contains(box.Read("c.json"), "REDACTED"))
+	check("detach")
+}
+
 func TestRefusalsWriteNothing(t *testing.T) {
 	t.Parallel()
 	for _, tc := range []struct {
