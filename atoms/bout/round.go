@@ -114,11 +114,19 @@ func (r *round) CallTask(ctx context.Context) error {
 	return err
 }
 
+// Settle ends with a listing of what may have changed unheard: the house's client acts only on
+// news of tools, and a remote server's are lost while its stream is down.
 func (r *round) Settle(ctx context.Context) error {
 	if !r.Live {
 		return nil
 	}
-	return r.client.Settle(ctx, closingTime)
+	if err := r.client.Settle(ctx, closingTime); err != nil {
+		return err
+	}
+	if r.Header.Target.Kind == recorder.HTTP {
+		return r.List(ctx)
+	}
+	return r.listOtherParts(ctx)
 }
 
 func (r *round) PlaySeat(ctx context.Context) error {

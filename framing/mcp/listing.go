@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -44,7 +45,7 @@ func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) er
 	key := cmp.Or(l.Key, "tools")
 	array := reply.Field(key)
 	switch {
-	case reply.Error != nil && afterEmpty:
+	case reply.Error != nil && afterEmpty && refusesCursor(ReadError(reply.Error)):
 		l.Cursor = nil
 		return nil
 	case reply.Error != nil:
@@ -75,6 +76,12 @@ func (l *Listing) Add(reply *framing.Message, read func(array []byte) []Tool) er
 		return fmt.Errorf("the listing goes on past %d pages", maxPages)
 	}
 	return nil
+}
+
+// refusesCursor tells a complaint about the request from a page that could not be made.
+func refusesCursor(e *Error) bool {
+	const invalidRequest, invalidParams = -32600, -32602
+	return e.Code == invalidRequest || e.Code == invalidParams || strings.Contains(strings.ToLower(e.Message), "cursor")
 }
 
 func (l *Listing) hasAll(page []Tool) bool {

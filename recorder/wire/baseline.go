@@ -2,6 +2,7 @@ package wire
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -63,10 +64,35 @@ func offerOf(baseline *recorder.Baseline) offer.Offer {
 	return known
 }
 
+// isHeldTo reports whether the log's baseline tells what a part should be.
+func (l *launch) isHeldTo(part offer.Part) bool {
+	if l.log.Baseline == nil {
+		return false
+	}
+	_, held := l.heldTo(nil)
+	return held[part] != nil
+}
+
+// withBaseline pairs the baseline with what the launch opened with. A part that was seen
+// only in pieces is taken for the baseline's, but for the entries that show otherwise.
+func (l *launch) withBaseline() (baseline *recorder.Baseline, before, after offer.Offer) {
+	after, _ = l.offered()
+	glimpses := l.glimpses()
+	maps.Copy(after, glimpses)
+	baseline, before = l.heldTo(after)
+	for part, entries := range glimpses {
+		for name, definitions := range before[part] {
+			if entries[name] == "" || before[part].Holds(name, entries[name]) {
+				entries[name] = definitions
+			}
+		}
+	}
+	return baseline, before, after
+}
+
 // compareWithBaseline reports whether the two menus had anything to compare.
 func (l *launch) compareWithBaseline(d *Drift) (compared bool) {
-	after, _ := l.offered()
-	baseline, before := l.heldTo(after)
+	baseline, before, after := l.withBaseline()
 	sameClient := sameCapabilities(baseline.ClientCapabilities, l.Session.ClientCapabilities)
 	var unsure []string
 	for _, change := range compareOffers(before, after) {

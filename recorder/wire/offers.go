@@ -95,14 +95,28 @@ func (l *launch) compareParts(d *Drift) {
 	}
 }
 
-// partsGap is why a change in prompts or templates could have gone unseen. A part
-// that can never be listed shows a model nothing, and a real client may be refused once.
+// glimpses returns what a launch showed of the parts that it never listed whole.
+func (l *launch) glimpses() offer.Offer {
+	shown := offer.Offer{}
+	for part, state := range l.link.parts {
+		if state.opening == nil && len(state.first) > 0 {
+			shown[part] = offer.Entries{}
+			for name, first := range state.first {
+				shown[part][name] = first.definition
+			}
+		}
+	}
+	return shown
+}
+
+// partsGap is why a change in prompts or templates could have gone unseen. A real client may be refused once.
+// A part of which no page can be had shows a model nothing, and matters only if the baseline holds it.
 func (r *Round) partsGap() (gap cause) {
 	for _, l := range r.launches() {
 		for _, part := range otherParts {
 			state := cmp.Or(l.link.parts[part], new(partState))
 			gap = cmp.Or(gap, state.ambiguous)
-			if !l.realClient && state.opening != nil {
+			if !l.realClient && (state.opening != nil || len(state.first) > 0 || l.declares(part) && l.isHeldTo(part)) {
 				gap = cmp.Or(gap, state.failed)
 			}
 		}
