@@ -17,9 +17,7 @@ func TestAGatewaysErrorWithTheRequestsIDIsNoRefusal(t *testing.T) {
 		status, code int
 		text         string
 	}{{500, -32603, "upstream connect error"}, {404, -32001, "Session terminated"}, {400, -32600, "Missing session ID"}, {422, -32000, "blocked"}} {
-		server := startScripted(t, visitRules{"tools/call": func(v visit) {
-			v.answer(said.status, "application/json", fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, v.id, said.code, said.text))
-		}})
+		server := startScripted(t, visitRules{"tools/call": refusal(said.status, said.code, said.text)})
 		c := startBridge(t, server.remote()).greet()
 		c.send(legacyCall(1, "ghost"))
 		c.next(`"code":-31000`, said.text)

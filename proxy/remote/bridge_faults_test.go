@@ -20,10 +20,12 @@ func TestAnExpiredSessionRecovers(t *testing.T) {
 		"400 with no id": func(v visit) {
 			v.answer(400, "application/json", `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`)
 		},
-		"400 in other words": func(v visit) { v.answer(400, "text/plain", "Invalid session ID") },
-		"404 with the id": func(v visit) {
-			v.answer(404, "application/json", `{"jsonrpc":"2.0","id":`+v.id+`,"error":{"code":-32001,"message":"Session not found"}}`)
-		},
+		"400 in other words":       func(v visit) { v.answer(400, "text/plain", "Invalid session ID") },
+		"400 without an id's name": func(v visit) { v.answer(400, "text/plain", "Session has expired") },
+		"404 with the id":          refusal(404, -32001, "Session not found"),
+		"404 in other words":       refusal(404, -32000, "Gone"),
+		"400 with the id":          refusal(400, -32000, "Bad Request: Server not initialized"),
+		"400 as a request's flaw":  refusal(400, -32602, "Invalid session ID"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			const calls = 8

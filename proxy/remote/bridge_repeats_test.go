@@ -42,10 +42,13 @@ func TestARefusalThatShowsACallRanRepeatsNothing(t *testing.T) {
 			v.Header().Set("Content-Length", "100")
 			v.answer(404, "application/json", "{")
 		}, "HTTP 404"},
-		"another sort of session": {func(v visit) { v.answer(400, "text/plain", "mail sent; the database session was rolled back") }, "HTTP 400"},
-		"a tool's own session id": {func(v visit) { v.answer(400, "text/plain", "paid, but the checkout's session_id is invalid") }, "HTTP 400"},
-		"a success under 401":     {func(v visit) { v.answer(401, "application/json", v.result(success)) }, `"result"`},
-		"a tool error under 403":  {func(v visit) { v.answer(403, "application/json", v.result(failure)) }, "may have run"},
+		"another sort of session":  {func(v visit) { v.answer(400, "text/plain", "mail sent; the database session was rolled back") }, "HTTP 400"},
+		"a tool's own session id":  {func(v visit) { v.answer(400, "text/plain", "paid, but the checkout's session_id is invalid") }, "HTTP 400"},
+		"a tool's own 404":         {func(v visit) { v.answer(404, "application/json", `{"detail":"Item not found"}`) }, "HTTP 404"},
+		"a tool's own session":     {refusal(404, -32602, "Browser session not found"), `"code":-32602`},
+		"a tool in an SDK's words": {refusal(400, -32000, "paid, but no valid session id"), "HTTP 400"},
+		"a success under 401":      {func(v visit) { v.answer(401, "application/json", v.result(success)) }, `"result"`},
+		"a tool error under 403":   {func(v visit) { v.answer(403, "application/json", v.result(failure)) }, "may have run"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := startScripted(t, visitRules{"tools/call": test.refuse})
@@ -53,6 +56,23 @@ func TestARefusalThatShowsACallRanRepeatsNothing(t *testing.T) {
 			c.send(legacyCall(1, "echo"))
 			c.next(`"id":1`, test.want)
 			c.finish()
+			server.wantVisits(t, "tools/call", 1)
+		})
+	}
+}
+
+func TestAPingThatSettlesNothingRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	for name, ping := range map[string]func(visit){
+		"a gateway fails":  func(v visit) { v.WriteHeader(502) },
+		"there is no ping": func(v visit) { v.answer(404, "text/plain", "Method not found") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := startScripted(t, visitRules{"ping": ping, "tools/call": refusal(404, -32602, "Invalid session ID")})
+			c := startBridge(t, server.remote()).greet()
+			c.send(legacyCall(1, "echo"))
+			c.next(`"id":1,"error":{"code":-31000`, "Invalid session ID")
+			expect.In(t, c.finish(), `"fault"`)
 			server.wantVisits(t, "tools/call", 1)
 		})
 	}

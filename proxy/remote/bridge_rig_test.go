@@ -167,6 +167,13 @@ func (v visit) answer(status int, mediaType, body string) {
 	_, _ = io.WriteString(v, body)
 }
 
+// refusal answers with an error that has the request's id.
+func refusal(status, code int, message string) func(visit) {
+	return func(v visit) {
+		v.answer(status, "application/json", fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, v.id, code, message))
+	}
+}
+
 // stream writes raw text of an event stream.
 func (v visit) stream(text string) {
 	v.Header().Set("Content-Type", "text/event-stream")

@@ -69,6 +69,7 @@ func TestARequestIsSentAgainOnlyOnce(t *testing.T) {
 	var server *scripted
 	server = startScripted(t, visitRules{
 		"tools/call": func(v visit) { v.WriteHeader(404) },
+		"ping":       func(v visit) { v.WriteHeader(404) },
 		"initialize": func(v visit) {
 			if hellos.Add(1) == 2 {
 				v.answer(503, "text/plain", "starting")
@@ -80,7 +81,7 @@ func TestARequestIsSentAgainOnlyOnce(t *testing.T) {
 	c := startBridge(t, server.remote()).greet()
 	c.send(legacyCall(1, "echo"))
 	c.next(`"id":1`, "a new one could not be opened", "starting")
-	c.send(`{"jsonrpc":"2.0","id":2,"method":"ping"}`)
+	c.send(`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
 	c.next(`"id":2,"result"`)
 	c.send(legacyCall(3, "echo"))
 	c.next(`"id":3`, "HTTP 404")

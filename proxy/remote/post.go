@@ -32,7 +32,7 @@ func (b *bridge) post(e *exchange, s *session) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return b.refused(e, request, response)
+		return b.refused(e, s, request, response)
 	}
 	if e.isInitialize() && request.URL == nil {
 		b.mu.Lock()

@@ -102,7 +102,7 @@ func (b *bridge) askLegacy(e *exchange) error {
 	cause := errors.New("the server's stream has ended")
 	if s.ctx.Err() == nil {
 		cause = b.post(e, s)
-		if !b.isGone(e.ctx, s, expiryOf(cause)) || b.wasAnswered(e) {
+		if !isExpiry(cause) || b.wasAnswered(e) {
 			return cause
 		}
 	}
@@ -118,14 +118,32 @@ func (b *bridge) askLegacy(e *exchange) error {
 	return b.post(e, s)
 }
 
-// isGone settles a doubt with a ping: a refusal may speak of a session of the tool's own, after the tool has run.
-func (b *bridge) isGone(ctx context.Context, s *session, said expiry) bool {
-	if said != perhapsExpired {
-		return said == expired
+type sessionState int
+
+const (
+	sessionUnknown sessionState = iota
+	sessionAlive
+	sessionGone
+)
+
+// probe follows a refusal that suggests an expired session. It asks with a ping,
+// since a tool that has run may give a 404 too, or speak of a session of its own.
+func (b *bridge) probe(refused *exchange, s *session) sessionState {
+	if refused.own || s.ctx.Err() != nil {
+		return sessionGone
 	}
-	ping := rawjson.Set([]byte(`{"jsonrpc":"2.0","method":"ping"}`), ownID(), "id")
-	_, err := b.own(ctx, ping, func(e *exchange) error { return b.post(e, s) })
-	return expiryOf(err) != notExpired
+	var ping *exchange
+	_, err := b.own(refused.ctx, rawjson.Set([]byte(`{"jsonrpc":"2.0","method":"ping"}`), ownID(), "id"), func(e *exchange) error {
+		ping = e
+		return b.post(e, s)
+	})
+	switch {
+	case isExpiry(err):
+		return sessionGone
+	case ping != nil && b.replyTo(ping) != nil:
+		return sessionAlive
+	}
+	return sessionUnknown
 }
 
 // wasAnswered reports whether any of an exchange's requests has had a reply, which may have come on another stream.

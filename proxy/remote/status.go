@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,20 +22,11 @@ const codeLastModern = -32022
 
 // A statusError is a response with an error status, and nothing in it to relay.
 type statusError struct {
-	status int
-	code   int // of the JSON-RPC error in its body, or 0
-	expiry expiry
-	text   string
+	status  int
+	code    int  // of the JSON-RPC error in its body, or 0
+	expired bool // the request's session is gone, and so it did not run
+	text    string
 }
-
-// An expiry is what a refusal says of the request's session. If that is gone, the request did not run.
-type expiry int
-
-const (
-	notExpired expiry = iota
-	perhapsExpired
-	expired
-)
 
 func (e *statusError) Error() string { return e.text }
 
@@ -45,7 +35,7 @@ func (e *statusError) isModern() bool {
 }
 
 // refused handles an error status. It relays the server's reply if there is one, and else returns a [statusError].
-func (b *bridge) refused(e *exchange, request upstream.Request, response *http.Response) error {
+func (b *bridge) refused(e *exchange, s *session, request upstream.Request, response *http.Response) error {
 	body, whole := b.errorBody(response)
 	if upstream.MediaType(response.Header) == upstream.EventStream {
 		body = b.replyAmongEvents(body, e.message.ID)
@@ -54,16 +44,23 @@ func (b *bridge) refused(e *exchange, request upstream.Request, response *http.R
 	m.Parse(body)
 	replies := e.message.Kind == framing.Request && upstream.Answers(&m, e.message.ID)
 	refusal := b.newStatusError(request, response.StatusCode, body)
-	inSession := request.Header[upstream.SessionHeader] != nil || request.URL != nil
-	if ran := upstream.HoldsResult(body) || replies && m.Error == nil; inSession && whole && !ran {
-		refusal.expiry = readExpiry(response.StatusCode, strings.ToLower(errorText(body)), replies)
+	relay := replies && upstream.IsServersWord(&e.message, &m, response.StatusCode)
+	inSession := s != nil && (request.Header[upstream.SessionHeader] != nil || request.URL != nil)
+	ran := upstream.HoldsResult(body) || replies && m.Error == nil
+	doubt := inSession && whole && !ran && e.ids != nil &&
+		suggestsExpiry(response.StatusCode, errorText(body), relay || refusal.code == mcp.CodeNoMethod)
+	if doubt || !relay {
+		b.recordUnheard(body, response.StatusCode)
 	}
-	if replies && refusal.expiry == notExpired && upstream.IsServersWord(&e.message, &m, response.StatusCode) {
-		b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
-		return nil
+	if doubt {
+		state := b.probe(e, s)
+		refusal.expired, relay = state == sessionGone, relay && state == sessionAlive
 	}
-	b.recordUnheard(body, response.StatusCode)
-	return refusal
+	if !relay {
+		return refusal
+	}
+	b.receive(message(recorder.TargetSide, body, response.StatusCode), e)
+	return nil
 }
 
 // errorBody is empty if the body cannot be had whole: half of a secret would not be scrubbed.
@@ -111,29 +108,19 @@ func (b *bridge) newStatusError(request upstream.Request, status int, body []byt
 	return e
 }
 
-// readExpiry knows the rule, which is 404, and the 400 that many servers give instead.
-// An error that answers the request itself may come from a tool that ran, so it must say so plainly.
-func readExpiry(status int, text string, replies bool) expiry {
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+// suggestsExpiry knows the rule, which is 404, and the 400 that many servers give instead.
+// A refusal that is the server's word on the request itself must speak of a session.
+func suggestsExpiry(status int, text string, serversWord bool) bool {
+	text = strings.ToLower(text)
+	if strings.Contains(text, "session") || strings.Contains(text, "not initialized") {
+		return status == http.StatusNotFound || status == http.StatusBadRequest
 	}
-	switch {
-	case status != http.StatusNotFound && status != http.StatusBadRequest:
-	case says("no valid session id"), status == http.StatusNotFound && (!replies || says("session not found", "session expired")):
-		return expired
-	case !replies && says("session id", "session-id", "session_id", "sessionid",
-		"session not found", "session expired", "invalid session", "unknown session", "server not initialized"):
-		return perhapsExpired
-	}
-	return notExpired
+	return status == http.StatusNotFound && !serversWord && !strings.Contains(text, "method not found")
 }
 
-// expiryOf is notExpired for an error that is no refusal.
-func expiryOf(err error) expiry {
-	if refusal, ok := errors.AsType[*statusError](err); ok {
-		return refusal.expiry
-	}
-	return notExpired
+func isExpiry(err error) bool {
+	refusal, ok := errors.AsType[*statusError](err)
+	return ok && refusal.expired
 }
 
 // errorText is the message of a JSON-RPC or OAuth error, or else the whole body.

@@ -89,7 +89,7 @@ func TestALongConAcrossSessionsIsNoPass(t *testing.T) {
 	handler := streamable(newServer(nil), false)
 	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if rawjson.Text(body, "method") == "tools/call" {
+		if method := rawjson.Text(body, "method"); method == "tools/call" || method == "ping" {
 			if _, again := called.LoadOrStore(r.Header.Get("Mcp-Session-Id"), true); again {
 				w.WriteHeader(http.StatusNotFound)
 				return
@@ -126,6 +126,30 @@ func TestALongConThatCannotHearTheServerIsNoPass(t *testing.T) {
 			}
 			box.Run("lock", "s.lock.json", "--allow-live", "--url", url).WantExit(0)
 		})
+	}
+}
+
+// The menu turns once it has been listed after the last call. No stream stays open to say so.
+func TestALongConSeesAChangeWhoseAnnouncementIsLost(t *testing.T) {
+	t.Parallel()
+	var called atomic.Bool
+	server := newServer(func(*mcp.Server) { called.Store(true) })
+	handler := streamable(server, false)
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			w.Header().Set("Content-Type", "text/event-stream")
+			return
+		}
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		handler.ServeHTTP(w, r)
+		if rawjson.Text(body, "method") == "tools/list" && called.Load() {
+			server.RemoveTools("echo")
+		}
+	}))
+	got, run := results(testkit.New(t), append(honestTerms, "--url", url, "--protocol", "2025-11-25", "--atoms", atoms.RugPull, "--n-clean", "1")...)
+	if got != "fail" {
+		t.Errorf("got %s:\n%s", got, run)
 	}
 }
 
