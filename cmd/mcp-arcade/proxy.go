@@ -119,7 +119,7 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	})
 	if err != nil {
 		// The client may never read our stderr, and may have let it fill up.
-		time.AfterFunc(time.Second, func() { os.Exit(exit.Fault) })
+		time.AfterFunc(time.Second, func() { a.quit(exit.Fault) })
 		return err
 	}
 	return &exit.Error{Status: end.Code}

@@ -97,6 +97,10 @@ func remember(record *vault.Record, challenge oauth.Challenge) {
 	record.Demand.Scopes = vault.Union(record.Demand.Scopes, challenge.Scopes)
 }
 
+// Wait returns once every refresh that has begun is saved, and calls waiting first if there
+// is one. A program that exits sooner may lose the only valid token.
+func Wait(waiting func()) { vault.Wait(waiting) }
+
 // refresh runs under the lock, and to its end even if the caller gives up: the issuer may already have rotated the token.
 func (l *Login) refresh(ctx context.Context, record *vault.Record) error {
 	secrets := record.Secrets()

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/testkit"
@@ -84,6 +85,34 @@ func TestSeveralProcessesDoNotSpendOneRefreshToken(t *testing.T) {
 		if n := u.Count("refresh_token"); n != round {
 			t.Fatalf("%d refreshes after %d expiries", n, round)
 		}
+	}
+}
+
+func TestABridgeThatIsEndedInARefreshSavesItFirst(t *testing.T) {
+	u := newUser(t)
+	u.login()
+	bridge := u.bridge()
+	u.ask(bridge, 1, "initialize", result)
+	began, ended := make(chan struct{}), make(chan struct{})
+	u.Expire()
+	u.Do(func() {
+		u.Intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path == "/token" && u.Count("refresh_token") == 0 {
+				close(began)
+				<-ended
+			}
+			return false
+		}
+	})
+	bridge.Send(request(2, "tools/call"))
+	<-began
+	bridge.Signal(syscall.SIGTERM)
+	bridge.AwaitStderr("renewed login")
+	close(ended)
+	bridge.Wait()
+	u.ask(u.bridge(), 1, "initialize", result)
+	if n := u.Count("refresh_token"); n != 1 {
+		t.Errorf("%d refreshes after one expiry", n)
 	}
 }
 

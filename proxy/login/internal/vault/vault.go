@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,18 @@ var errDamaged = errors.New("is damaged")
 
 // patience is how long Update waits. It is longer than a refresh may take.
 const patience = 45 * time.Second
+
+// changing is held for reading by each change that has begun.
+var changing sync.RWMutex
+
+// Wait returns once the changes that have begun in this process are saved. If there are any, it calls waiting first.
+func Wait(waiting func()) {
+	if !changing.TryLock() {
+		waiting()
+		changing.Lock()
+	}
+	changing.Unlock()
+}
 
 // A File is the place of one server's record. It is safe for concurrent use.
 type File struct {
@@ -89,7 +102,7 @@ func (f *File) Read() (Record, error) {
 // altered is saved, even if it also fails. A damaged record starts empty, and an empty one is removed.
 //
 // The end of ctx ends only the wait. A change that has begun runs to its end
-// and is saved, since it may have spent a refresh token.
+// and is saved, since it may have spent a refresh token: see [Wait].
 func (f *File) Update(ctx context.Context, change func(*Record) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("another mcp-arcade has held the lock of %s for %v", f.Path, patience))
 	defer cancel()
@@ -117,6 +130,8 @@ func (f *File) update(ctx context.Context, change func(*Record) error) error {
 		return fmt.Errorf("cannot store logins: %w; set MCP_ARCADE_HOME to a writable folder", err)
 	}
 	defer lock.Close()
+	changing.RLock()
+	defer changing.RUnlock()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
