@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -79,7 +80,7 @@ func TestOverHTTP2OnlyARequestThatNeverBeganIsSentAgain(t *testing.T) {
 			if err == nil {
 				_ = response.Body.Close()
 			}
-			if err == nil || requests.Load() != test.want {
+			if err == nil || requests.Load() != test.want || strings.Contains(err.Error(), "Request.GetBody") {
 				t.Errorf("the server got %d requests, want %d; the error is %v", requests.Load(), test.want, err)
 			}
 		})

@@ -137,7 +137,9 @@ func (c *Client) Explain(err error) error {
 	case errors.Is(err, context.Canceled):
 		format = "the request to %s was given up: %.300s"
 	}
-	return &explained{fmt.Sprintf(format, c.url.Host, c.Scrub(err.Error())), err}
+	// net/http wraps a reset in advice for programmers.
+	text, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "http2: Transport: cannot retry err ["), "] after Request.Body was written")
+	return &explained{fmt.Sprintf(format, c.url.Host, c.Scrub(text)), err}
 }
 
 // Unsent reports whether a request failed for want of a connection, so that it cannot have run.
