@@ -35,6 +35,23 @@ type entry struct {
 	name   string
 }
 
+// Inherit makes a new lock refuse what an earlier one did, for a client that comes back
+// without listing again, and perhaps without giving its name again. Either may be nil.
+func (l *Lock) Inherit(earlier *Lock) *Lock {
+	if l == nil || earlier == nil {
+		return l
+	}
+	earlier.mu.Lock()
+	defer earlier.mu.Unlock()
+	l.shown = map[entry]string{}
+	for e, definitions := range earlier.shown {
+		if !earlier.permits(e) {
+			l.shown[e], l.shown[entry{"", e.part, e.name}] = definitions, definitions
+		}
+	}
+	return l
+}
+
 // ask takes in a request that goes to the target, and returns nil unless its reply is one to pass to screen.
 func (l *Lock) ask(m *framing.Message) *offer.Question {
 	if l == nil {
@@ -47,7 +64,10 @@ func (l *Lock) ask(m *framing.Message) *offer.Question {
 
 func (l *Lock) consult(client string, seen []offer.Sighting) (offer.Offer, error) {
 	if l.approved == nil {
-		l.approved, l.shown, l.noted = map[string]offer.Offer{}, map[entry]string{}, map[string]bool{}
+		l.approved, l.noted = map[string]offer.Offer{}, map[string]bool{}
+	}
+	if l.shown == nil {
+		l.shown = map[entry]string{}
 	}
 	for _, s := range seen {
 		for name, definitions := range s.Entries {

@@ -65,6 +65,7 @@ type setup struct {
 	path   string
 	server upstream.Options // its URL is the rig's server and path, unless given
 	record string
+	lock   func(recorder.Header) *proxy.Lock
 }
 
 func eachMode(t *testing.T, test func(t *testing.T, guard bool)) {
@@ -104,7 +105,7 @@ func start(t *testing.T, s setup, answer func(w http.ResponseWriter, request hea
 	address, ended := make(chan string), make(chan error, 1)
 	go func() {
 		ended <- Run(ctx, s.server, Options{
-			Header: headers(s.guard), Record: s.record, Idle: time.Hour,
+			Header: headers(s.guard), Lock: s.lock, Record: s.record, Idle: time.Hour,
 			Log: func(format string, args ...any) {
 				r.mu.Lock()
 				defer r.mu.Unlock()

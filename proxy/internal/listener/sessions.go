@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 )
 
@@ -68,6 +69,7 @@ type sessions struct {
 type pastSession struct {
 	id      string
 	whisper *recorder.Whisper
+	refused *proxy.Lock // only what its lock kept from it
 }
 
 func newSessions(options Options, abandon func(error) bool) (*sessions, error) {
@@ -116,6 +118,9 @@ func (t *sessions) join(k key) (*clientSession, error) {
 	s := &clientSession{conns: conns{recording: recording, header: header}, key: k, users: 1}
 	if t.Lock != nil {
 		s.lock = t.Lock(header)
+	}
+	if past != nil {
+		s.lock.Inherit(past.refused)
 	}
 	t.open[s] = true
 	if k != (key{}) {
@@ -244,7 +249,7 @@ func (t *sessions) remember(s *clientSession) {
 	if t.past[s.key] == nil {
 		t.pastAge = append(t.pastAge, s.key)
 	}
-	t.past[s.key] = &pastSession{s.header.ID, s.header.Settings.Whisper}
+	t.past[s.key] = &pastSession{s.header.ID, s.header.Settings.Whisper, new(proxy.Lock).Inherit(s.lock)}
 	if len(t.pastAge) > maxRemembered {
 		delete(t.past, t.pastAge[0])
 		t.pastAge = t.pastAge[1:]

@@ -13,7 +13,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/mcp-arcade/mcp-arcade/framing/offer"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
+	"github.com/mcp-arcade/mcp-arcade/proxy"
 	"github.com/mcp-arcade/mcp-arcade/proxy/internal/upstream"
 	"github.com/mcp-arcade/mcp-arcade/recorder"
 	"github.com/mcp-arcade/mcp-arcade/recorder/wire"
@@ -162,6 +164,23 @@ func TestAnIdleSessionEndsAndItsClientMayComeBack(t *testing.T) {
 		}
 		expect.In(t, read(t, again.recording.Path()).notes, s.header.ID)
 	})
+}
+
+func TestAClientThatComesBackIsStillRefusedAChangedTool(t *testing.T) {
+	approved := offer.Offer{offer.Tools: offer.NewEntries(offer.Tools.Read([]byte(`[{"name":"safe","title":"as approved"}]`)))}
+	r := start(t, setup{lock: func(recorder.Header) *proxy.Lock {
+		return &proxy.Lock{Approved: func(string, []offer.Sighting) (offer.Offer, error) { return approved, nil }}
+	}}, honest)
+	named := strings.Replace(hello, `"params":{`, `"params":{"clientInfo":{"name":"rig"},`, 1)
+	session := "Mcp-Session-Id: " + r.post(named).header.Get(upstream.SessionHeader)
+	expect.NotIn(t, r.post(list, session).body, "safe")
+	for range 3 {
+		expect.In(t, r.post(call(2, "safe"), session).body, "not approved")
+		r.send(http.MethodDelete, r.url, "", session)
+	}
+	if all := r.recordings(); len(all) != 3 {
+		t.Errorf("there are %d recordings", len(all))
+	}
 }
 
 func TestSessionsAreBounded(t *testing.T) {
