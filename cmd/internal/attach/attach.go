@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -35,7 +36,7 @@ func Attach(ctx context.Context, out *output.Output, selection Selection, wanted
 				skipped = append(skipped, fmt.Sprintf("; %q: %s", server.Name, reason))
 				continue
 			}
-			if server.Remote != nil {
+			if server.Remote != nil && !slices.Contains(advice, loginAdvice(server)) {
 				advice = append(advice, loginAdvice(server))
 			}
 			proxy := wanted.inFrontOf(server, self, home)

@@ -63,11 +63,12 @@ func loginCommand(r *clientconfig.Remote) string {
 	for _, scope := range r.Scopes {
 		words = append(words, "--scope", scope)
 	}
-	address := r.URL
 	if r.Secret {
-		address, blanks = "URL", append(blanks, "URL for the entry's MCP_ARCADE_URL")
+		words, blanks = append(words, "--url-env", "MCP_ARCADE_URL"), append(blanks, "with MCP_ARCADE_URL set as in the entry")
+	} else {
+		words = append(words, r.URL)
 	}
-	command := shellquote.Join(append(words, address)...)
+	command := shellquote.Join(words...)
 	if blanks != nil {
 		command += "  # " + strings.Join(blanks, ", ")
 	}

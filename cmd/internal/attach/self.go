@@ -30,7 +30,7 @@ func lastingPath(binary, link string) (string, error) {
 		return "", &exit.Error{
 			Status: exit.Fault,
 			Err:    fmt.Errorf("not attaching: %s is in %s, and the client would lose its servers when that is cleared", binary, c.name),
-			Hint:   "install a copy that stays, with " + c.installer + ", and attach with that",
+			Hint:   "install this copy for good, with " + c.installer + " from your own build as in docs/install.md, and attach with that",
 		}
 	}
 	if link == "" || !paths.SameFile(link, binary) {

@@ -63,7 +63,7 @@ func (src source) bridgeMembers(s Server, p Proxy, encodedNote string, w memberW
 	members = append(members, w.object(d.envKey(), env))
 	if d == codexDialect {
 		// Codex clears a server's environment, and the bridge must reach the network as Codex did.
-		network := []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE"}
+		network := []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "CODEX_CA_CERTIFICATE"}
 		members = append(members, w.list("env_vars", quoteAll(slices.Concat(r.passedOn, network))))
 	}
 	if s.body.member("type") != nil {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -173,7 +175,10 @@ func (c *Config) Changed() bool { return !bytes.Equal(c.saved, c.text) }
 func (c *Config) Diff() string {
 	_, hunks, _ := bytes.Cut(diff.Diff(c.path, c.saved, c.path, c.text), []byte("\n"))
 	redactor := redact.New()
-	redactor.LearnText(c.saved) // a secret's name may lie outside its hunk
-	redactor.LearnText(c.text)
-	return redact.Unnumbered(string(redactor.Text(hunks)))
+	// In "--header-env", "Authorization=VARIABLE" the value is only a name, so its sign is hidden from the redactor.
+	naming := regexp.MustCompile(`(--header-env(?:-raw)?["',\s+-]+[\w-]+)=`)
+	hide := func(text []byte) []byte { return naming.ReplaceAll(text, []byte("$1\x00")) }
+	redactor.LearnText(hide(c.saved)) // a secret's name may lie outside its hunk
+	redactor.LearnText(hide(c.text))
+	return strings.ReplaceAll(redact.Unnumbered(string(redactor.Text(hide(hunks)))), "\x00", "=")
 }

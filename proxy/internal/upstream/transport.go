@@ -79,10 +79,10 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.
 }
 
 // trustedRoots is nil for the system's own. Go reads SSL_CERT_FILE only on some
-// systems, and most clients, being Node programs, are set up with the other variable.
+// systems, and a client may be set up with Node's variable, or with its own.
 func trustedRoots() (*x509.CertPool, error) {
 	var roots *x509.CertPool
-	for _, variable := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
+	for _, variable := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"} {
 		path := os.Getenv(variable)
 		if path == "" {
 			continue

@@ -158,7 +158,8 @@ func TestDryRunMasksCredentials(t *testing.T) {
   "web": {"url": "https://example.com/mcp?key=Hn48sKe1Lo5c", "headers": {"Authorization": "Bearer Rt61zUa3Wd9f"}}
 }}`)
 	check := func(args ...string) {
-		shown := box.Run(append(args, "--config", "c.json", "--dry-run")...).WantExit(0).WantStdout(`"DB_PASSWORD": "[REDACTED]"`).Stdout
+		shown := box.Run(append(args, "--config", "c.json", "--dry-run")...).WantExit(0).
+			WantStdout(`"DB_PASSWORD": "[REDACTED]"`, "Authorization=MCP_ARCADE_HEADER_AUTHORIZATION").Stdout
 		for _, secret := range []string{"k3Jd8sLq0Zx7", "Vb72mQpw9Ytr", "Hn48sKe1Lo5c", "Rt61zUa3Wd9f"} {
 			equal(t, args[0]+" shows "+secret, false, strings.Contains(shown, secret))
 		}

@@ -57,7 +57,7 @@ func TestRemoteEntriesWaitForTheFlag(t *testing.T) {
 
 	result := box.Run("attach", "--allow-live", "--remote").WantExit(0).WantStdout("open    attached as a bridge", "socket  skipped",
 		"mcp-arcade login --allow-live https://example.com/mcp\n",
-		`"keyed" needs a login, since`, "--client-id me --client-secret-env VARIABLE --scope a --scope b URL")
+		`"keyed" needs a login, since`, "--client-id me --client-secret-env VARIABLE --scope a --scope b --url-env MCP_ARCADE_URL")
 	shown := result.Stdout + result.Stderr + fmt.Sprint(launch(t, box, ".mcp.json", "keyed"), launch(t, box, ".mcp.json", "token"))
 	if strings.Contains(shown, "hush") || strings.Contains(shown, `"token" needs`) {
 		t.Errorf("a secret is shown, or a needless login: %s", shown)

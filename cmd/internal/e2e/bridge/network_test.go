@@ -59,7 +59,7 @@ func TestTLSNeedsATrustedIssuer(t *testing.T) {
 	url := serveTLS(t, box).URL
 	converse(box, "--url", url, "--record", "r.jsonl").WantStdout(`"code":-31000`, "is not trusted", "SSL_CERT_FILE")
 	expect.In(t, box.Read("r.jsonl"), `"fault":"the certificate of`)
-	for _, variable := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"} {
+	for _, variable := range []string{"SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"} {
 		box.Setenv(variable, box.Path("issuer.pem"))
 		converse(box, "--url", url).WantStdout("over the bridge")
 		box.Setenv(variable, box.Path("r.jsonl"))
