@@ -22,6 +22,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/proxy/login"
 	"github.com/mcp-arcade/mcp-arcade/recorder/store"
@@ -46,13 +47,17 @@ type app struct{ out *output.Output }
 func main() {
 	log.SetOutput(io.Discard) // net/http would quote a stray response there, with its cookies
 	a := &app{out: output.New(os.Stdin, os.Stdout, os.Stderr)}
-	a.quit(a.out.Finish(a.run(context.Background(), os.Args[1:])))
+	err := a.run(context.Background(), os.Args[1:])
+	a.awaitLogin()
+	os.Exit(a.out.Finish(err))
 }
 
-func (a *app) quit(status int) {
-	// Not waited for, since a client may never read our stderr.
-	login.Wait(func() { go a.out.Infof("waiting to store a renewed login") })
-	os.Exit(status)
+// awaitLogin comes before every exit.
+func (a *app) awaitLogin() {
+	login.Wait(func() {
+		interrupt.SurviveBrokenPipe()
+		go a.out.Infof("waiting to store a renewed login") // a client may never read our stderr
+	})
 }
 
 // commands builds only proxy when that is what args ask for, since a client waits on its launch.

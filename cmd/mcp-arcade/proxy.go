@@ -119,7 +119,10 @@ func (a *app) proxy(ctx context.Context, f *sessionFlags, listen *listenFlags, o
 	})
 	if err != nil {
 		// The client may never read our stderr, and may have let it fill up.
-		time.AfterFunc(time.Second, func() { a.quit(exit.Fault) })
+		time.AfterFunc(time.Second, func() {
+			a.awaitLogin()
+			os.Exit(exit.Fault)
+		})
 		return err
 	}
 	return &exit.Error{Status: end.Code}
