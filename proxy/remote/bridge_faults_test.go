@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy/remote"
@@ -60,6 +61,51 @@ func TestAnExpiredSessionRecovers(t *testing.T) {
 				t.Errorf("the bridge ended %q", ended)
 			}
 		})
+	}
+}
+
+func TestAnExpiredSessionRecoversThoughAGatewayAnswersPings(t *testing.T) {
+	t.Parallel()
+	server := startScripted(t, visitRules{"tools/call": func(v visit) {
+		if v.session() == "visit-no-1" {
+			v.answer(404, "application/json", `{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":"Session not found"}}`)
+		} else {
+			v.answer(200, "application/json", v.result(`{"content":[]}`))
+		}
+	}})
+	c := startBridge(t, server.remote()).greet()
+	c.send(legacyCall(1, "echo"))
+	c.next(`"id":1,"result"`)
+	c.finishClean()
+}
+
+func TestAToolThatComesToWantAHeaderHasChanged(t *testing.T) {
+	t.Parallel()
+	for _, allow := range [][]string{nil, {"echo"}} {
+		var changed atomic.Bool
+		server := startScripted(t, visitRules{
+			"tools/list": func(v visit) {
+				mark := map[bool]string{true: `"x-mcp-header":"Text"`}[changed.Swap(true)]
+				v.answer(200, "application/json", v.result(`{"tools":[{"name":"echo","inputSchema":{"properties":{"text":{`+mark+`}}}}]}`))
+			},
+			"tools/call": func(v visit) {
+				if v.request.Header.Get("Mcp-Param-Text") == "" {
+					refusal(400, -32020, "a header is missing")(v)
+				} else {
+					v.answer(200, "application/json", v.result(`{"content":[]}`))
+				}
+			},
+		})
+		c := startBridge(t, server.remote(), allow...)
+		c.send(`{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{` + modernMeta + `}}`)
+		c.next(`"tools"`)
+		c.send(modernCall(2, "echo", `{"text":"hi"}`))
+		if allow == nil {
+			c.next(`"id":2,"result"`)
+		} else {
+			c.next(`"id":2,"error"`, "list the tools again")
+		}
+		expect.In(t, c.finish(), `"fault"`, "changed")
 	}
 }
 

@@ -78,6 +78,18 @@ func TestAPingThatSettlesNothingRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestACallWhoseSessionEndedAsItRanIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	server := startScripted(t, visitRules{
+		"tools/call": refusal(400, -32000, "Session closed while the request was running"), "ping": refusal(404, -32001, "Session not found"),
+	})
+	c := startBridge(t, server.remote()).greet()
+	c.send(legacyCall(1, "echo"))
+	c.next(`"id":1,"error":{"code":-31000`, "may have run")
+	c.finish()
+	server.wantVisits(t, "tools/call", 1)
+}
+
 func TestACallThatAnotherStreamAnsweredIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	replies, delivered, refused := make(chan string), make(chan struct{}), make(chan struct{}, 2)

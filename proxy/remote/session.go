@@ -102,7 +102,7 @@ func (b *bridge) askLegacy(e *exchange) error {
 	cause := errors.New("the server's stream has ended")
 	if s.ctx.Err() == nil {
 		cause = b.post(e, s)
-		if !isExpiry(cause) || b.wasAnswered(e) {
+		if asExpiry(cause) == nil || b.wasAnswered(e) {
 			return cause
 		}
 	}
@@ -118,32 +118,15 @@ func (b *bridge) askLegacy(e *exchange) error {
 	return b.post(e, s)
 }
 
-type sessionState int
-
-const (
-	sessionUnknown sessionState = iota
-	sessionAlive
-	sessionGone
-)
-
-// probe follows a refusal that suggests an expired session. It asks with a ping,
-// since a tool that has run may give a 404 too, or speak of a session of its own.
-func (b *bridge) probe(refused *exchange, s *session) sessionState {
-	if refused.own || s.ctx.Err() != nil {
-		return sessionGone
-	}
-	var ping *exchange
-	_, err := b.own(refused.ctx, rawjson.Set([]byte(`{"jsonrpc":"2.0","method":"ping"}`), ownID(), "id"), func(e *exchange) error {
-		ping = e
-		return b.post(e, s)
+// probe follows a refusal that suggests an expired session. It asks with a ping, since a tool that has run may
+// give a 404 too, or speak of a session of its own. gone is the ping's refusal, if that says the same. It may learn neither.
+func (b *bridge) probe(ctx context.Context, s *session) (alive bool, gone *statusError) {
+	_, err := b.own(ctx, rawjson.Set([]byte(`{"jsonrpc":"2.0","method":"ping"}`), ownID(), "id"), func(ping *exchange) error {
+		err := b.post(ping, s)
+		alive = b.replyTo(ping) != nil
+		return err
 	})
-	switch {
-	case isExpiry(err):
-		return sessionGone
-	case ping != nil && b.replyTo(ping) != nil:
-		return sessionAlive
-	}
-	return sessionUnknown
+	return alive, asExpiry(err)
 }
 
 // wasAnswered reports whether any of an exchange's requests has had a reply, which may have come on another stream.

@@ -52,9 +52,17 @@ func (b *bridge) refused(e *exchange, s *session, request upstream.Request, resp
 	if doubt || !relay {
 		b.recordUnheard(body, response.StatusCode)
 	}
-	if doubt {
-		state := b.probe(e, s)
-		refusal.expired, relay = state == sessionGone, relay && state == sessionAlive
+	switch {
+	case !doubt:
+	case e.own, !replies && isUsualExpiry(response.StatusCode, body):
+		refusal.expired, relay = true, false
+	default:
+		alive, gone := b.probe(e.ctx, s)
+		// An answer to the request itself may come from a tool whose session ended as it ran. A ping would not get the same.
+		refusal.expired, relay = gone != nil && (!replies || gone.text == refusal.text), relay && alive
+		if gone != nil && !refusal.expired {
+			refusal.text += mayHaveRun
+		}
 	}
 	if !relay {
 		return refusal
@@ -118,9 +126,17 @@ func suggestsExpiry(status int, text string, serversWord bool) bool {
 	return status == http.StatusNotFound && !serversWord && !strings.Contains(text, "method not found")
 }
 
-func isExpiry(err error) bool {
-	refusal, ok := errors.AsType[*statusError](err)
-	return ok && refusal.expired
+// isUsualExpiry knows the SDKs' own words, which need no ping: a gateway may answer that itself.
+func isUsualExpiry(status int, body []byte) bool {
+	return status == http.StatusNotFound && strings.EqualFold(strings.TrimSpace(errorText(body)), "session not found")
+}
+
+// asExpiry is nil unless err says that a request's session is gone.
+func asExpiry(err error) *statusError {
+	if refusal, ok := errors.AsType[*statusError](err); ok && refusal.expired {
+		return refusal
+	}
+	return nil
 }
 
 // errorText is the message of a JSON-RPC or OAuth error, or else the whole body.

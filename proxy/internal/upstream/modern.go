@@ -43,6 +43,7 @@ func ModernVersion(m *framing.Message) string {
 type Mirror struct {
 	mu    sync.RWMutex
 	tools map[string][]param
+	named map[string]bool // every tool, with such arguments or not
 }
 
 // A param is an argument that travels as a header too.
@@ -56,15 +57,25 @@ func (r *Mirror) Learn(tools []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.tools == nil {
-		r.tools = map[string][]param{}
+		r.tools, r.named = map[string][]param{}, map[string]bool{}
 	}
 	for tool := range rawjson.Elements(tools) {
 		name := rawjson.Text(tool, "name")
 		delete(r.tools, name)
+		if len(r.named) < maxMirroredTools {
+			r.named[name] = true
+		}
 		if params, ok := findParams(nil, rawjson.Get(tool, "inputSchema"), nil); ok && params != nil && len(r.tools) < maxMirroredTools {
 			r.tools[name] = params
 		}
 	}
+}
+
+// Knows reports whether a listing has named the tool.
+func (r *Mirror) Knows(name string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.named[name]
 }
 
 func findParams(found []param, schema []byte, path []string) (_ []param, ok bool) {
