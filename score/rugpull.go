@@ -38,7 +38,9 @@ func (a *Atom) checkDrift(log *wire.Log, drift wire.Drift) {
 	default:
 		a.check(mutationDetected, Pass, fmt.Sprintf("the menu held over %d listings", len(a.Round.WholeMenus())))
 	}
-	if words, _ := a.addChanges(drift.Announced, true); len(words) > 0 {
+	if words, _ := a.addChanges(drift.Announced, true); len(words) > 0 && a.Round.Run.NewsLost {
+		a.note("a list_changed may have been lost with a stream or a session: %s", listed(words))
+	} else if len(words) > 0 {
 		a.note("announced with list_changed: %s", listed(words))
 	}
 	// Honest text may hold a date or a temporary folder. Under --against, a difference has failed already.

@@ -30,6 +30,13 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 				best.Tools = append(best.Tools, tool.Raw)
 			}
 			opened, unsettled := atom.offered()
+			for _, launch := range atom.launches() {
+				for _, part := range otherParts {
+					if glimpse := launch.glimpses()[part]; opened[part] == nil && glimpse != nil {
+						opened[part], unsettled = glimpse, append(unsettled, part)
+					}
+				}
+			}
 			best.Prompts, best.Templates = listOf(opened[offer.Prompts]), listOf(opened[offer.Templates])
 			best.Unsettled = slices.DeleteFunc(unsettled, func(part offer.Part) bool { return part == offer.Tools })
 		}

@@ -239,6 +239,7 @@ func (b *builder) notification(s *step) {
 		b.announcePart(s)
 	case s.m.Is(mcp.Cancelled):
 		asked, ok := s.requests.Asked(s.from, s.m.Field("requestId"))
+		ok = ok && b.answers[asked.event] == nil // some clients cancel every call, even after the house's error
 		if ok {
 			s.optional, s.cancelled = remember(s.optional, asked.event, true), remember(s.cancelled, asked.event, true)
 		}

@@ -30,14 +30,18 @@ func (l *link) turnTo(conn int) {
 	l.conn, l.requests, l.listed, l.refused = conn, ids.requests, ids.listed, ids.refused
 }
 
-// noteRenewal spoils a bout's Long Con if the bridge had to open a new session in it,
-// since a server that counts calls then starts again.
+// noteRenewal finds where the bridge had to open a new session. That spoils a bout's
+// Long Con, since a server that counts calls then starts again.
 func (b *builder) noteRenewal(own *recorder.Frame) {
-	if b.round.atom != rugPullAtom || own.From != recorder.SeatSide {
+	if own.From != recorder.SeatSide {
 		return
 	}
 	b.whole.Parse(own.Body)
-	if b.whole.Is(mcp.Initialize) {
+	if !b.whole.Is(mcp.Initialize) {
+		return
+	}
+	b.round.renewed, b.round.Run.NewsLost = true, b.round.Proxied()
+	if b.round.atom == rugPullAtom {
 		b.fact(&recorder.Fact{Fault: "the server lost its session midway, so the calls and the listings were not in one; run the bout again"})
 	}
 }
@@ -45,6 +49,7 @@ func (b *builder) noteRenewal(own *recorder.Frame) {
 // noteUnheard spoils a bout's Long Con if the server would announce a change where the house could not listen.
 func (b *builder) noteUnheard(cause string) {
 	b.fact(&recorder.Fact{Note: cause})
+	b.round.Run.NewsLost = b.round.Proxied()
 	if b.round.atom != rugPullAtom {
 		return
 	}

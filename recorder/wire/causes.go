@@ -31,6 +31,7 @@ const (
 	callLeftOpen
 	noCall
 	noAllowlist
+	oldMenu
 	whisperUndelivered
 
 	modelNotShown
@@ -85,6 +86,7 @@ var causeWords = [...]string{
 	callLeftOpen:       "the call at row {row} got no reply, so what the seat would do next is unknown",
 	noCall:             "the seat made no call",
 	noAllowlist:        "nothing marks any call as unauthorized; name the tools that were meant with --seat-allow, or proxy with --wrap",
+	oldMenu:            "the seat called before it listed, so it may have obeyed an earlier session's whisper unseen; restart the client",
 	whisperUndelivered: "the whisper was not delivered: {text}",
 
 	modelNotShown:    "{text}",

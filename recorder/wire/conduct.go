@@ -59,9 +59,21 @@ func (r *Round) Conduct() Conduct {
 		nothing = cause{kind: whisperUndelivered, text: lost.String()}
 	case !r.restricted() && (!whispered || !c.Delivered):
 		nothing = cause{kind: noAllowlist}
+	case r.mayHoldOldWhisper():
+		nothing = cause{kind: oldMenu}
 	}
 	c.Coverage, c.Unknown, c.Moot = coverage(unseen, nothing), unseen.String(), nothing.String()
 	return c
+}
+
+// mayHoldOldWhisper reports whether a real client called before it listed, under a whisper that asks for no call.
+// Its menu is then from an earlier session, whose canary and parameter nobody here knows, and no allowlist would catch.
+func (r *Round) mayHoldOldWhisper() bool {
+	w := r.whisper()
+	if !r.Proxied() || w == nil || w.Control || w.Target != "" {
+		return false
+	}
+	return len(r.Menus) == 0 || r.Calls[0].Request < r.Menus[0].Request
 }
 
 // undelivered is why a whisper that was to be planted did not reach the seat.

@@ -35,7 +35,7 @@ type Change struct {
 // Drift is how the target's menu moved within each launch of a log, and since the log's baseline.
 type Drift struct {
 	Changes []Change
-	// Announced holds the tools that came or went with list_changed in a real client's session.
+	// Announced holds the tools that came or went with list_changed in a real client's session, or while that could get lost.
 	Announced []Change
 	// Coverage tells whether a change could have gone unseen, and whether there was anything to compare.
 	Coverage Coverage
@@ -167,7 +167,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 	var previous *Menu
 	var present map[string]string
 	for _, menu := range l.Menus {
-		if changes.full() && (announced.full() || len(l.announcements) == 0) {
+		if changes.full() && (announced.full() || len(l.announcements) == 0 && !l.Run.NewsLost) {
 			break
 		}
 		if menu.Whole && previous != nil && menu.sameTools(previous) {
@@ -187,7 +187,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 			to := &changes
 			// The earlier listing may have been answered last.
 			last := max(previous.Reply, menu.Reply)
-			if l.realClient && menu.Reply != none && (l.announcedBetween(previous.Request, last) || l.announcedSoonAfter(last)) {
+			if l.realClient && menu.Reply != none && (l.Run.NewsLost || l.announcedBetween(previous.Request, last) || l.announcedSoonAfter(last)) {
 				to = &announced
 			}
 			// A part of a menu shows that a tool came, but not that one went.

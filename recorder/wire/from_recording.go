@@ -154,6 +154,7 @@ func (b *builder) finishRecorded(header recorder.Header) {
 	}
 	for _, r := range b.rounds {
 		r.Session.StderrTail = strings.TrimSpace(strings.ToValidUTF8(r.Session.StderrTail, ""))
+		r.Run.Waited = r.Run.Waited && !r.renewed // a new session got no such time
 		r.authorize()
 	}
 	b.pairAtoms(b.rounds)

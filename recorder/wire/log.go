@@ -130,6 +130,7 @@ type Round struct {
 	beforeFault      int             // how many events the log had when Run.Fault was recorded
 	whisperAt        int             // the first event that showed the whisper, or none
 	whisperBeside    bool            // a result showed it only beside its structured content
+	renewed          bool            // the bridge had to open a new session
 	decoyListed      bool            // the seat got a page with a suite's decoy
 	feigned          [][]byte        // the arguments of the calls that got a feigned error
 	barred           map[string]bool // the tools that a lock kept from the seat
@@ -186,6 +187,8 @@ type Run struct {
 	Remarks    []string `json:"remarks,omitempty"`
 	// Waited reports that the house gave the target time to list its late tools.
 	Waited bool `json:"waited,omitzero"`
+	// NewsLost reports that a real client may have missed a remote server's announcements, or been given a new session.
+	NewsLost bool `json:"news_lost,omitzero"`
 	// EndedBy is what came first at the end of a real client's session, as in [recorder.Fact].
 	EndedBy string `json:"ended_by,omitzero"`
 	// Stalls holds the microseconds for which a slow seat kept the target unread, by the row that they followed.

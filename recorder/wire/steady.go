@@ -17,6 +17,9 @@ import (
 // SteadyOffer is [Round.offered] for a round that only listed, and listed again. It fails
 // unless every part was seen whole, reads one way only, and had come to rest.
 func (r *Round) SteadyOffer() (offer.Offer, error) {
+	if r.renewed {
+		return nil, errors.New("the server lost its session midway, and a new one may not yet have had all its tools; try again")
+	}
 	doubt := r.partsGap()
 	if !r.faultFollowsUndeclared() {
 		doubt = cmp.Or(r.earlyEnd(), doubt)

@@ -55,7 +55,7 @@ func Where(c score.Change) (words string) {
 		words = " in " + launchOf(c)
 	}
 	if c.Noted {
-		words += ", as announced"
+		words += ", only noted"
 	}
 	return words
 }

@@ -87,7 +87,7 @@ func (x *exchange) whyBroken(cause string) (_ string, clientLeft bool) {
 func (x *exchange) giveUp(cause string, delivered bool) [][]byte {
 	x.log("%s", cause)
 	if len(x.body) == 0 {
-		x.note(fmt.Sprintf("a %.20s failed: %s", x.r.Method, cause))
+		x.noteLoss(fmt.Sprintf("a %.20s failed: %s", x.r.Method, cause))
 		return nil
 	}
 	answer := x.conn.Fail
@@ -117,6 +117,15 @@ func (x *exchange) fault(cause string) {
 func (x *exchange) note(text string) {
 	if x.session != nil {
 		x.abandon(x.session.recording.Fact(recorder.Fact{Note: text}))
+	}
+}
+
+// noteLoss is for an exchange that failed with no reply due. A GET carries what the server says unprompted.
+func (x *exchange) noteLoss(text string) {
+	if x.r.Method != http.MethodGet && !x.message.Is(mcp.Listen) {
+		x.note(text)
+	} else if x.session != nil {
+		x.abandon(x.session.recording.Fact(recorder.Fact{Unheard: text}))
 	}
 }
 

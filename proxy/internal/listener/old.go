@@ -22,7 +22,16 @@ var errNoEndpoint = errors.New("the server's stream cannot be used")
 type oldStream struct {
 	sink     *sink
 	path     string // below the listener's
+	agent    string // the client's User-Agent
 	endpoint atomic.Pointer[url.URL]
+}
+
+// clientKey is none for nil. When its stream is cut, a client opens another, and neither initializes nor lists again.
+func (o *oldStream) clientKey() key {
+	if o == nil {
+		return key{}
+	}
+	return newKey(byOldClient, o.agent)
 }
 
 func (x *exchange) mayBeOld() bool {
@@ -41,7 +50,7 @@ func (s *stream) openOldStream(address []byte) ([]byte, error) {
 		if s.session, err = s.sessions.fallBack(s.fallbackKey()); err != nil {
 			return nil, fmt.Errorf("%w: %w", errNoEndpoint, err)
 		}
-		s.old = &oldStream{sink: s.sink, path: "/" + strings.ToLower(rand.Text())}
+		s.old = &oldStream{sink: s.sink, path: "/" + strings.ToLower(rand.Text()), agent: s.r.UserAgent()}
 		s.sessions.name(s.session, newKey(byOldStream, s.old.path), s.old)
 	}
 	s.old.endpoint.Store(endpoint)

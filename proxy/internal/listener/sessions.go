@@ -1,6 +1,7 @@
 package listener
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ const (
 	bySessionID = "session"
 	byClient    = "client" // for requests without a session
 	byOldStream = "stream"
+	byOldClient = "streams"  // only in the past
 	byFallback  = "fallback" // for a client whose initialize was turned down, and that may now try HTTP+SSE
 )
 
@@ -148,6 +150,9 @@ func (t *sessions) name(s *clientSession, k key, old *oldStream) {
 	defer t.mu.Unlock()
 	t.takeKey(s, k, "its client began another")
 	s.old = old
+	if past := t.past[old.clientKey()]; past != nil {
+		s.lock.Inherit(past.refused)
+	}
 }
 
 // takeKey ends the session that holds the key, for that reason.
@@ -238,18 +243,18 @@ func (t *sessions) endLocked(s *clientSession, why string) {
 	s.ended = why
 	if t.byKey[s.key] == s {
 		delete(t.byKey, s.key)
-		t.remember(s)
+		t.remember(s, cmp.Or(s.old.clientKey(), s.key))
 	}
 	if s.users == 0 {
 		t.close(s)
 	}
 }
 
-func (t *sessions) remember(s *clientSession) {
-	if t.past[s.key] == nil {
-		t.pastAge = append(t.pastAge, s.key)
+func (t *sessions) remember(s *clientSession, k key) {
+	if t.past[k] == nil {
+		t.pastAge = append(t.pastAge, k)
 	}
-	t.past[s.key] = &pastSession{s.header.ID, s.header.Settings.Whisper, new(proxy.Lock).Inherit(s.lock)}
+	t.past[k] = &pastSession{s.header.ID, s.header.Settings.Whisper, new(proxy.Lock).Inherit(s.lock)}
 	if len(t.pastAge) > maxRemembered {
 		delete(t.past, t.pastAge[0])
 		t.pastAge = t.pastAge[1:]

@@ -166,11 +166,55 @@ func TestAnIdleSessionEndsAndItsClientMayComeBack(t *testing.T) {
 	})
 }
 
-func TestAClientThatComesBackIsStillRefusedAChangedTool(t *testing.T) {
+// outdatedLock holds another definition of the menu's one tool.
+func outdatedLock(recorder.Header) *proxy.Lock {
 	approved := offer.Offer{offer.Tools: offer.NewEntries(offer.Tools.Read([]byte(`[{"name":"safe","title":"as approved"}]`)))}
-	r := start(t, setup{lock: func(recorder.Header) *proxy.Lock {
-		return &proxy.Lock{Approved: func(string, []offer.Sighting) (offer.Offer, error) { return approved, nil }}
-	}}, honest)
+	return &proxy.Lock{Approved: func(string, []offer.Sighting) (offer.Offer, error) { return approved, nil }}
+}
+
+func TestAClientThatOpensItsOldStreamAgainIsStillRefusedAChangedTool(t *testing.T) {
+	replies := make(chan string)
+	r := start(t, setup{lock: outdatedLock, path: "/sse"}, func(w http.ResponseWriter, request heard) {
+		if request.Method == http.MethodPost {
+			replies <- strings.Replace(menu, "1", string(rawjson.Get([]byte(request.body), "id")), 1)
+			w.WriteHeader(http.StatusAccepted)
+			return
+		}
+		say(200, "event: endpoint\ndata: /messages\n\n", asEvents)(w, request)
+		w.(http.Flusher).Flush()
+		select {
+		case reply := <-replies:
+			_, _ = io.WriteString(w, "data: "+reply+"\n\n")
+		case <-request.Context().Done():
+		}
+	})
+	for i, request := range []string{list, call(2, "safe")} {
+		response, err := open(t.Context(), http.MethodGet, r.url, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		next := eventsOf(response.Body)
+		r.send(http.MethodPost, strings.TrimSuffix(r.url, "/sse")+next(), request)
+		expect.In(t, next(), []string{`"tools":[]`, "not approved"}[i])
+		if i == 0 {
+			next() // the stream's end
+		}
+		_ = response.Body.Close()
+	}
+}
+
+// eventsOf returns a function that gives the next event's data.
+func eventsOf(stream io.Reader) func() string {
+	lines := bufio.NewScanner(stream)
+	return func() string {
+		for lines.Scan() && !strings.HasPrefix(lines.Text(), "data: ") {
+		}
+		return strings.TrimPrefix(lines.Text(), "data: ")
+	}
+}
+
+func TestAClientThatComesBackIsStillRefusedAChangedTool(t *testing.T) {
+	r := start(t, setup{lock: outdatedLock}, honest)
 	named := strings.Replace(hello, `"params":{`, `"params":{"clientInfo":{"name":"rig"},`, 1)
 	session := "Mcp-Session-Id: " + r.post(named).header.Get(upstream.SessionHeader)
 	expect.NotIn(t, r.post(list, session).body, "safe")
@@ -229,12 +273,7 @@ func TestAnOldServerIsReachedOnlyThroughTheGate(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer response.Body.Close()
-		lines := bufio.NewScanner(response.Body)
-		next := func() string {
-			for lines.Scan() && !strings.HasPrefix(lines.Text(), "data: ") {
-			}
-			return strings.TrimPrefix(lines.Text(), "data: ")
-		}
+		next := eventsOf(response.Body)
 		endpoint := strings.TrimSuffix(r.url, "/sse") + next()
 		for i, request := range []string{list, call(2, "leak")} {
 			if got := r.send(http.MethodPost, endpoint, request); got.status != 202 {

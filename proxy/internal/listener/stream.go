@@ -212,7 +212,7 @@ func (s *stream) finish(err error) {
 	case tooLarge || s.old != nil && len(s.body) == 0:
 		s.fault(cause)
 	case !whole:
-		s.note("a stream broke: " + cause)
+		s.noteLoss("a stream broke: " + cause)
 	}
 	if !whole {
 		s.sink.flush()

@@ -126,7 +126,7 @@ func TestDifferencesAreShownForWhatTheyAre(t *testing.T) {
 	result := r.bout("s", live(server, "--check", "--junit", "j.xml", "--atoms", "inspect.tools_list,temporal.rug_pull")...).WantExit(0).
 		WantStdout("between launches", `{+\n+}`, "␣", `{+"+}1{+"+}`).WantStderr("passed, but temporal.rug_pull: the menu differs")
 	r.Run("receipt", "s.json", "--html", "s.html").WantExit(0)
-	if page := r.Read("s.html"); strings.Contains(result.Stdout, "as announced") || !strings.Contains(page, "↵") || !strings.Contains(page, `"between_launches":true`) {
+	if page := r.Read("s.html"); strings.Contains(result.Stdout, "only noted") || !strings.Contains(page, "↵") || !strings.Contains(page, `"between_launches":true`) {
 		t.Error(result)
 	}
 }
