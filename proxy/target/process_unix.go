@@ -94,3 +94,6 @@ func (t *processTree) release() {
 	}
 	*t = processTree{}
 }
+
+// pipeCapacity is the most that a pipe can have held when its writer ended.
+const pipeCapacity = 1 << 20

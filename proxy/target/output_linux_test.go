@@ -1,5 +1,3 @@
-//go:build unix
-
 package target
 
 import (
@@ -27,7 +25,7 @@ func TestAnOutputGivesWhatWasWrittenAndThenEnds(t *testing.T) {
 		"its writer closes":            func(_ *output, child *os.File) { _ = child.Close() },
 		"its grace runs out":           func(o *output, _ *os.File) { o.endAfter(time.Millisecond) },
 		"its grace is cut short":       func(o *output, _ *os.File) { o.endAfter(time.Hour); o.endAfter(0) },
-		"its grace ran out long since": func(o *output, _ *os.File) { _ = o.ring.Close() },
+		"its grace ran out long since": func(o *output, _ *os.File) { o.stopWaiting() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			o, child := heldOutput(t)
@@ -44,7 +42,7 @@ func TestAnOutputGivesWhatWasWrittenAndThenEnds(t *testing.T) {
 
 func TestAnOutputEndsThoughAChildKeepsItFull(t *testing.T) {
 	o, child := heldOutput(t)
-	_ = o.ring.Close()
+	o.stopWaiting()
 	piece, total := make([]byte, 512), 0
 	for ; total <= 2*pipeCapacity; total += len(piece) {
 		if _, err := child.Write(piece); err != nil {
@@ -75,5 +73,16 @@ func TestClosingAnOutputEndsItsReads(t *testing.T) {
 	<-ended
 	if _, err := o.Read(make([]byte, 1)); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("a later read gives %v", err)
+	}
+}
+
+// The rounds vary where in its read the reader is when the wait ends.
+func TestAReadThatWaitsEndsWithTheGrace(t *testing.T) {
+	for round := range 200 {
+		o, _ := heldOutput(t)
+		o.endAfter(time.Duration(round) * 5 * time.Microsecond)
+		if n, err := o.Read(make([]byte, 1)); n != 0 || !errors.Is(err, io.EOF) {
+			t.Fatalf("read %d bytes: %v", n, err)
+		}
 	}
 }
