@@ -22,6 +22,7 @@ import (
 
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/cmdline"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/exit"
+	_ "github.com/mcp-arcade/mcp-arcade/cmd/internal/headstart"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/interrupt"
 	"github.com/mcp-arcade/mcp-arcade/cmd/internal/output"
 	"github.com/mcp-arcade/mcp-arcade/proxy/login"
