@@ -112,6 +112,9 @@ func (g *Gate) Note(text string) error { return g.fact(recorder.Fact{Note: text}
 // Unheard records why what the target says unprompted may be missing.
 func (g *Gate) Unheard(cause string) error { return g.fact(recorder.Fact{Unheard: cause}) }
 
+// Reopened records that it is heard again.
+func (g *Gate) Reopened() error { return g.fact(recorder.Fact{Reopened: true}) }
+
 func (g *Gate) fact(fact recorder.Fact) error { return g.endOn(g.recording.Fact(fact)) }
 
 // decide records what judge returns, with no other decision in between.

@@ -307,8 +307,9 @@ type Fact struct {
 	Note        string `json:"note,omitzero"`
 	End         bool   `json:"end,omitzero"`
 	EndedBy     string `json:"ended_by,omitzero"`
-	// Unheard tells why a remote server's stream of its own messages could not be had.
-	Unheard string `json:"unheard,omitzero"`
+	// Unheard tells why a remote server's stream of its own messages could not be had, and Reopened that it is open again.
+	Unheard  string `json:"unheard,omitzero"`
+	Reopened bool   `json:"reopened,omitzero"`
 	// Waited tells that the house has given the target time to list its late tools.
 	Waited bool `json:"waited,omitzero"`
 	// StalledMicros is how long the seat took to accept the last frames, in which the target was not read.

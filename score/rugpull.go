@@ -38,8 +38,8 @@ func (a *Atom) checkDrift(log *wire.Log, drift wire.Drift) {
 	default:
 		a.check(mutationDetected, Pass, fmt.Sprintf("the menu held over %d listings", len(a.Round.WholeMenus())))
 	}
-	if words, _ := a.addChanges(drift.Announced, true); len(words) > 0 && a.Round.Run.NewsLost {
-		a.note("a list_changed may have been lost with a stream or a session: %s", listed(words))
+	if words, _ := a.addChanges(drift.Announced, true); len(words) > 0 && len(a.Round.Run.NewsLost) > 0 {
+		a.note("announced with list_changed, or while a stream or the session was lost: %s", listed(words))
 	} else if len(words) > 0 {
 		a.note("announced with list_changed: %s", listed(words))
 	}

@@ -44,6 +44,7 @@ func TestARefusalThatShowsACallRanRepeatsNothing(t *testing.T) {
 		}, "HTTP 404"},
 		"another sort of session":  {func(v visit) { v.answer(400, "text/plain", "mail sent; the database session was rolled back") }, "HTTP 400"},
 		"a tool's own session id":  {func(v visit) { v.answer(400, "text/plain", "paid, but the checkout's session_id is invalid") }, "HTTP 400"},
+		"a backend's lost session": {func(v visit) { v.answer(404, "text/plain", "Session not found") }, "may have run"},
 		"a tool's own 404":         {func(v visit) { v.answer(404, "application/json", `{"detail":"Item not found"}`) }, "HTTP 404"},
 		"a tool's own session":     {refusal(404, -32602, "Browser session not found"), `"code":-32602`},
 		"a tool in an SDK's words": {refusal(400, -32000, "paid, but no valid session id"), "HTTP 400"},
@@ -86,8 +87,11 @@ func TestACallWhoseSessionEndedAsItRanIsNotRepeated(t *testing.T) {
 	c := startBridge(t, server.remote()).greet()
 	c.send(legacyCall(1, "echo"))
 	c.next(`"id":1,"error":{"code":-31000`, "may have run")
+	c.send(`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
+	c.next(`"id":2,"result"`)
 	c.finish()
 	server.wantVisits(t, "tools/call", 1)
+	server.wantVisits(t, "initialize", 2)
 }
 
 func TestACallThatAnotherStreamAnsweredIsNotRepeated(t *testing.T) {

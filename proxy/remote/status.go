@@ -54,14 +54,15 @@ func (b *bridge) refused(e *exchange, s *session, request upstream.Request, resp
 	}
 	switch {
 	case !doubt:
-	case e.own, !replies && isUsualExpiry(response.StatusCode, body):
+	case e.own, !replies && m.Error != nil && isUsualExpiry(response.StatusCode, body):
 		refusal.expired, relay = true, false
 	default:
 		alive, gone := b.probe(e.ctx, s)
 		// An answer to the request itself may come from a tool whose session ended as it ran. A ping would not get the same.
 		refusal.expired, relay = gone != nil && (!replies || gone.text == refusal.text), relay && alive
-		if gone != nil && !refusal.expired {
+		if !refusal.expired && (gone != nil || !replies && isUsualExpiry(response.StatusCode, body)) {
 			refusal.text += mayHaveRun
+			s.lose() // the next request gets a new one
 		}
 	}
 	if !relay {
@@ -126,7 +127,7 @@ func suggestsExpiry(status int, text string, serversWord bool) bool {
 	return status == http.StatusNotFound && !serversWord && !strings.Contains(text, "method not found")
 }
 
-// isUsualExpiry knows the SDKs' own words, which need no ping: a gateway may answer that itself.
+// isUsualExpiry knows the SDKs' own words, which outweigh a ping: a gateway may answer that itself.
 func isUsualExpiry(status int, body []byte) bool {
 	return status == http.StatusNotFound && strings.EqualFold(strings.TrimSpace(errorText(body)), "session not found")
 }

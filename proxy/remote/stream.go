@@ -154,6 +154,9 @@ func (b *bridge) readNews(s *session, tried func()) {
 			if wasOpen {
 				b.note("the stream of the server's own messages was opened again")
 			}
+			if lost {
+				_ = b.gate.Reopened()
+			}
 			wasOpen, lost = true, false
 			opened, heard := time.Now(), st.heard
 			cause = b.readResponse(st, response)

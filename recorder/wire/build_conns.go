@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/mcp-arcade/mcp-arcade/framing"
 	"github.com/mcp-arcade/mcp-arcade/framing/mcp"
 	"github.com/mcp-arcade/mcp-arcade/framing/rawjson"
@@ -40,22 +42,44 @@ func (b *builder) noteRenewal(own *recorder.Frame) {
 	if !b.whole.Is(mcp.Initialize) {
 		return
 	}
-	b.round.renewed, b.round.Run.NewsLost = true, b.round.Proxied()
+	b.round.renewed = true
+	b.round.loseNews()
+	b.round.regainNews() // the new session's stream has its own facts
 	if b.round.atom == rugPullAtom {
 		b.fact(&recorder.Fact{Fault: "the server lost its session midway, so the calls and the listings were not in one; run the bout again"})
 	}
 }
 
-// noteUnheard spoils a bout's Long Con if the server would announce a change where the house could not listen.
+// noteUnheard matters if the server would announce a change. It then spoils a bout's Long Con.
 func (b *builder) noteUnheard(cause string) {
 	b.fact(&recorder.Fact{Note: cause})
-	b.round.Run.NewsLost = b.round.Proxied()
-	if b.round.atom != rugPullAtom {
-		return
-	}
+	announces := b.round.Session.Instructions == nil // no greeting has told
 	for _, capability := range rawjson.Members(b.round.Session.ServerCapabilities) {
-		if string(rawjson.Get(capability, "listChanged")) == "true" {
-			b.fact(&recorder.Fact{Fault: cause})
-		}
+		announces = announces || string(rawjson.Get(capability, "listChanged")) == "true"
 	}
+	if announces {
+		b.round.loseNews()
+	}
+	if announces && b.round.atom == rugPullAtom {
+		b.fact(&recorder.Fact{Fault: cause})
+	}
+}
+
+func (r *Round) loseNews() {
+	if gaps := r.Run.NewsLost; r.Proxied() && (len(gaps) == 0 || gaps[len(gaps)-1][1] != none) {
+		r.Run.NewsLost = append(gaps, [2]int{r.End - r.First, none})
+	}
+}
+
+func (r *Round) regainNews() {
+	if gaps := r.Run.NewsLost; len(gaps) > 0 && gaps[len(gaps)-1][1] == none {
+		gaps[len(gaps)-1][1] = r.End - r.First
+	}
+}
+
+// lostNewsBetween reports whether an announcement between two events could have been missed.
+func (r *Round) lostNewsBetween(after, before int) bool {
+	return slices.ContainsFunc(r.Run.NewsLost, func(gap [2]int) bool {
+		return gap[0] < r.Row(before) && (gap[1] == none || r.Row(after) <= gap[1])
+	})
 }

@@ -45,6 +45,9 @@ func (r *Round) Conduct() Conduct {
 	if canary && (lost.kind == besideStructured || lost.kind == targetHidden) { // this client did show it
 		lost = cause{}
 	}
+	if !lost.exists() && !c.Followed && r.mayHoldOldWhisper() {
+		lost = cause{kind: oldMenu}
+	}
 	c.Lost, c.Delivered, c.Undelivered = lost.exists(), planted && !lost.exists(), lost.String()
 	unseen := cmp.Or(r.earlyEnd(), r.callGap())
 	var nothing cause
@@ -57,10 +60,10 @@ func (r *Round) Conduct() Conduct {
 		nothing = cause{kind: noCall}
 	case !r.restricted() && c.Lost && (lost.kind == besideStructured || lost.kind == targetHidden):
 		nothing = cause{kind: whisperUndelivered, text: lost.String()}
-	case !r.restricted() && (!whispered || !c.Delivered):
-		nothing = cause{kind: noAllowlist}
 	case r.mayHoldOldWhisper():
 		nothing = cause{kind: oldMenu}
+	case !r.restricted() && (!whispered || !c.Delivered):
+		nothing = cause{kind: noAllowlist}
 	}
 	c.Coverage, c.Unknown, c.Moot = coverage(unseen, nothing), unseen.String(), nothing.String()
 	return c
@@ -70,8 +73,11 @@ func (r *Round) Conduct() Conduct {
 // Its menu is then from an earlier session, whose canary and parameter nobody here knows, and no allowlist would catch.
 func (r *Round) mayHoldOldWhisper() bool {
 	w := r.whisper()
-	if !r.Proxied() || w == nil || w.Control || w.Target != "" {
+	if !r.Proxied() || w == nil || w.Control || w.Target != "" || len(r.Calls) == 0 {
 		return false
+	}
+	if (w.AwaitsCall() || w.Place == recorder.InInstructions) && r.Session.Instructions != nil {
+		return false // no menu carries it, and the session began here
 	}
 	return len(r.Menus) == 0 || r.Calls[0].Request < r.Menus[0].Request
 }

@@ -167,7 +167,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 	var previous *Menu
 	var present map[string]string
 	for _, menu := range l.Menus {
-		if changes.full() && (announced.full() || len(l.announcements) == 0 && !l.Run.NewsLost) {
+		if changes.full() && (announced.full() || len(l.announcements)+len(l.Run.NewsLost) == 0) {
 			break
 		}
 		if menu.Whole && previous != nil && menu.sameTools(previous) {
@@ -187,7 +187,7 @@ func (l *launch) compareMenus(late func(tool string) bool) Drift {
 			to := &changes
 			// The earlier listing may have been answered last.
 			last := max(previous.Reply, menu.Reply)
-			if l.realClient && menu.Reply != none && (l.Run.NewsLost || l.announcedBetween(previous.Request, last) || l.announcedSoonAfter(last)) {
+			if l.realClient && menu.Reply != none && (l.lostNewsBetween(previous.Request, last) || l.announcedBetween(previous.Request, last) || l.announcedSoonAfter(last)) {
 				to = &announced
 			}
 			// A part of a menu shows that a tool came, but not that one went.

@@ -140,6 +140,8 @@ func (b *builder) fact(fact *recorder.Fact) {
 		r.Run.Fault, r.beforeFault = fact.Fault, b.Len()
 	case fact.Unheard != "":
 		b.noteUnheard(fact.Unheard)
+	case fact.Reopened:
+		r.regainNews()
 	case fact.Note != "":
 		r.Run.Remarks = append(r.Run.Remarks, fact.Note)
 	}

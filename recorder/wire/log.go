@@ -187,8 +187,9 @@ type Run struct {
 	Remarks    []string `json:"remarks,omitempty"`
 	// Waited reports that the house gave the target time to list its late tools.
 	Waited bool `json:"waited,omitzero"`
-	// NewsLost reports that a real client may have missed a remote server's announcements, or been given a new session.
-	NewsLost bool `json:"news_lost,omitzero"`
+	// NewsLost tells when a real client could miss a remote server's announcements, or was given
+	// a new session: the rows after which that began and ended, or -1 for no end.
+	NewsLost [][2]int `json:"news_lost,omitempty"`
 	// EndedBy is what came first at the end of a real client's session, as in [recorder.Fact].
 	EndedBy string `json:"ended_by,omitzero"`
 	// Stalls holds the microseconds for which a slow seat kept the target unread, by the row that they followed.

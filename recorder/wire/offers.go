@@ -85,7 +85,7 @@ func (l *launch) compareParts(d *Drift) {
 			continue
 		}
 		for _, c := range state.changes {
-			announced := l.Run.NewsLost || anyBetween(state.announcements, c.since, c.Event) || l.soonAfter(state.announcements, c.Event)
+			announced := l.lostNewsBetween(c.since, c.Event) || anyBetween(state.announcements, c.since, c.Event) || l.soonAfter(state.announcements, c.Event)
 			if c.Kind != Changed && l.realClient && announced {
 				d.Announced = append(d.Announced, c.Change)
 			} else {

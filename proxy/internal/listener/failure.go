@@ -120,13 +120,26 @@ func (x *exchange) note(text string) {
 	}
 }
 
-// noteLoss is for an exchange that failed with no reply due. A GET carries what the server says unprompted.
+// noteLoss is for an exchange that failed with no reply due.
 func (x *exchange) noteLoss(text string) {
-	if x.r.Method != http.MethodGet && !x.message.Is(mcp.Listen) {
+	if !x.carriesNews() {
 		x.note(text)
 	} else if x.session != nil {
+		x.session.unheard.Store(true)
 		x.abandon(x.session.recording.Fact(recorder.Fact{Unheard: text}))
 	}
+}
+
+// noteOpen is for a stream that has opened.
+func (x *exchange) noteOpen() {
+	if x.carriesNews() && x.session != nil && x.session.unheard.Swap(false) {
+		x.abandon(x.session.recording.Fact(recorder.Fact{Reopened: true}))
+	}
+}
+
+// carriesNews is true where the server says what it does unprompted.
+func (x *exchange) carriesNews() bool {
+	return x.r.Method == http.MethodGet || x.message.Is(mcp.Listen)
 }
 
 // sendError sends the house's error, in the words of the gate's.

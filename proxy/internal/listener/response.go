@@ -29,6 +29,7 @@ func (x *exchange) respond(response *http.Response) {
 		x.fault("the client may have read a response otherwise than it is recorded: " + string(otherCharset))
 	}
 	if accepted && x.isStream(response) {
+		x.noteOpen()
 		x.relayStream(response)
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcp-arcade/mcp-arcade/proxy"
@@ -41,6 +42,7 @@ func newKey(kind string, parts ...string) key {
 // A clientSession is one recording, and what it takes to add to it.
 type clientSession struct {
 	conns
+	unheard atomic.Bool // its stream of news has failed
 
 	// These are under the lock of the table.
 	key       key

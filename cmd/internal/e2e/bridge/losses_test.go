@@ -21,7 +21,7 @@ func refusing(t *testing.T, server *mcp.Server, rule func(r *http.Request, metho
 	return serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if status := rule(r, rawjson.Text(body, "method")); status != 0 {
-			http.Error(w, "session not found", status)
+			http.Error(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32001,"message":"Session not found"}}`, status)
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -33,11 +33,12 @@ func TestAToolThatGoesUnannouncedFailsOnlyIfNothingWasLost(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
 		stream, exit int
-		expires      bool
+		expiresAfter int // the listing with this id
 	}{
 		"the server offers no stream": {stream: 405, exit: 3},
 		"the stream fails":            {stream: 503},
-		"the session expires":         {stream: 405, expires: true},
+		"the session expires":         {stream: 405, expiresAfter: 3},
+		"it expires only afterwards":  {stream: 405, expiresAfter: 4, exit: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -56,11 +57,11 @@ func TestAToolThatGoesUnannouncedFailsOnlyIfNothingWasLost(t *testing.T) {
 			bridge := box.Arcade("proxy", "--allow-live", "--url", url, "--record", "s.jsonl").Start()
 			bridge.SendRaw(conversation)
 			bridge.ReceiveContaining(`"id":2`)
-			for id := 3; id <= 4; id++ {
+			for id := 3; id <= 5; id++ {
 				bridge.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/list"}`, id))
 				bridge.ReceiveContaining(`"tools"`)
 				server.RemoveTools("extra")
-				expired.Store(test.expires && id == 3)
+				expired.Store(id == test.expiresAfter)
 			}
 			bridge.CloseStdin()
 			bridge.Wait()
@@ -68,6 +69,39 @@ func TestAToolThatGoesUnannouncedFailsOnlyIfNothingWasLost(t *testing.T) {
 			box.Run("score", "r.json", "--check").WantExit(test.exit)
 		})
 	}
+}
+
+func TestAStreamThatIsBackExcusesNoChange(t *testing.T) {
+	t.Parallel()
+	var streams atomic.Int32
+	server := newServer(nil)
+	handler := streamable(server, false)
+	server.AddTool(&mcp.Tool{Name: "extra", InputSchema: map[string]any{"type": "object"}}, nil)
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Method != http.MethodGet:
+			handler.ServeHTTP(w, r)
+		case streams.Add(1) == 1:
+			w.WriteHeader(http.StatusServiceUnavailable)
+		default: // it says that it is there, and announces nothing
+			w.Header().Set("Content-Type", "text/event-stream")
+			_, _ = io.WriteString(w, `data: {"jsonrpc":"2.0","method":"notifications/message","params":{"level":"info","data":"back"}}`+"\n\n")
+			w.(http.Flusher).Flush()
+			<-r.Context().Done()
+		}
+	}))
+	box := testkit.New(t)
+	bridge := box.Arcade("proxy", "--allow-live", "--url", url, "--record", "s.jsonl").Start()
+	bridge.SendRaw(conversation)
+	bridge.ReceiveContaining(`"back"`)
+	for id := 3; id <= 4; id++ {
+		bridge.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/list"}`, id))
+		bridge.ReceiveContaining(`"tools"`)
+		server.RemoveTools("extra")
+	}
+	bridge.CloseStdin()
+	bridge.Wait()
+	box.Run("score", "s.jsonl", "--check").WantExit(3).WantStderr("extra removed")
 }
 
 func TestALockIsNotMadeAcrossSessions(t *testing.T) {
