@@ -10,7 +10,7 @@ import (
 	"syscall"
 )
 
-func init() {
+func init() { //nolint:gochecknoinits // main would be too late
 	if len(os.Args) > 1 && os.Args[1] == "proxy" {
 		go prepare()
 	}

@@ -32,10 +32,12 @@ type server struct {
 }
 
 func (s *server) serve() {
+	input := bufio.NewReader(os.Stdin)
 	if s.quirk == "stray line" {
+		_, _ = input.Peek(1) // or the line would race the first request for the first row
 		fmt.Println("starting up")
 	}
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan() && s.quirk != "dead"; {
+	for lines := bufio.NewScanner(input); lines.Scan() && s.quirk != "dead"; {
 		var r request
 		if json.Unmarshal(lines.Bytes(), &r) != nil || r.ID == nil {
 			continue
