@@ -52,18 +52,20 @@ func (b *bridge) refused(e *exchange, s *session, request upstream.Request, resp
 	if doubt || !relay {
 		b.recordUnheard(body, response.StatusCode)
 	}
-	switch {
-	case !doubt:
-	case e.own, !replies && m.Error != nil && isUsualExpiry(response.StatusCode, body):
-		refusal.expired, relay = true, false
-	default:
+	if doubt {
+		usual := !replies && isUsualExpiry(response.StatusCode, body)
+		if e.own || usual && m.Error != nil {
+			refusal.expired = true
+			return refusal
+		}
 		alive, gone := b.probe(e.ctx, s)
 		// An answer to the request itself may come from a tool whose session ended as it ran. A ping would not get the same.
-		refusal.expired, relay = gone != nil && (!replies || gone.text == refusal.text), relay && alive
-		if !refusal.expired && (gone != nil || !replies && isUsualExpiry(response.StatusCode, body)) {
+		refusal.expired = gone != nil && (!replies || gone.text == refusal.text)
+		if !refusal.expired && (gone != nil || usual) {
 			refusal.text += mayHaveRun
 			s.lose() // the next request gets a new one
 		}
+		relay = relay && alive
 	}
 	if !relay {
 		return refusal
