@@ -31,9 +31,10 @@ func (l *Log) AsBaseline(source string) (*recorder.Baseline, error) {
 			}
 			opened, unsettled := atom.offered()
 			for _, launch := range atom.launches() {
+				glimpses := launch.glimpses()
 				for _, part := range otherParts {
-					if glimpse := launch.glimpses()[part]; opened[part] == nil && glimpse != nil {
-						opened[part], unsettled = glimpse, append(unsettled, part)
+					if opened[part] == nil && glimpses[part] != nil {
+						opened[part], unsettled = glimpses[part], append(unsettled, part)
 					}
 				}
 			}
